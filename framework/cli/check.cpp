@@ -6,11 +6,11 @@
 #include "cli/plans.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
+#include "os/resources.hpp"
 #include "report/number_text.hpp"
 #include "report/tables.hpp"
 #include "report/text_table.hpp"
 #include "runner/costs.hpp"
-#include "runner/runner.hpp"
 #include "runner/worker.hpp"
 
 namespace thetahat {

@@ -3,16 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "cli/manifest.hpp"
+#include "cli/manifest_changes.hpp"
+#include "cli/reuse.hpp"
 #include "cli/store_filler.hpp"
-#include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
 #include "measures/precision.hpp"
 #include "numerics/hash.hpp"
+#include "os/interruption.hpp"
 #include "report/number_text.hpp"
-#include "runner/interruption.hpp"
 #include "runner/worker.hpp"
 #include "store/shares.hpp"
 
@@ -82,44 +85,60 @@ void reach(const PrecisionTarget& target, Catalogue& catalogue, const std::optio
   for (std::string& warning : record.warnings()) catalogue.warnings.push_back(std::move(warning));
 }
 
-void borrow(const std::filesystem::path& lender, Store& store, const Catalogue& catalogue,
-            const std::optional<Shard>& shard) {
-  std::error_code absent;
-  if (!std::filesystem::exists(lender / store_file, absent)) return;
-  try {
-    copy_share(Store::open_to_read(lender), store, catalogue, shard);
-  } catch (const InputError&) {
-    log_warning("the results in " + printable(lender.string()) + " cannot be read, or reused");
+/// Of each method that had results under other keys, and now lacks some.
+void explain_recomputing(const Plan& plan, const StoredRun& run, const Store& store) {
+  const StoredRun last = store.run();
+  if (last.manifest.empty() || last.identity == run.identity) return;
+  const Catalogue before = store.catalogue();
+  const std::vector<Cell>& old_cells = before.scenarios.at(0).cells;
+  std::map<std::string, Words> methods_by_reason;
+  for (std::size_t method = 0; method < plan.experiment().methods.size(); ++method) {
+    const std::string& name = plan.experiment().methods[method].name.text;
+    const auto old = std::ranges::find(old_cells, name, &Cell::method);
+    const bool is_alone = old_cells.size() == 1 && plan.experiment().methods.size() == 1;
+    if (old == old_cells.end() && !is_alone) continue;
+    std::set<std::string> dropped;
+    for (const KeyRange& share :
+         shares_of(before, std::nullopt, is_alone ? 0 : old - old_cells.begin())) {
+      dropped.insert(share.key);
+    }
+    for (const KeyRange& share : shares_of(plan.catalogue(), std::nullopt, method))
+      dropped.erase(share.key);
+    if (dropped.empty() || gaps_in(store, shares_of(plan.catalogue(), run.shard, method)).empty())
+      continue;
+    const Words changes = manifest_differences(last.manifest, run.manifest, name);
+    methods_by_reason[changes.empty() ? "its inputs" : list_of(changes)].push_back("'" + name +
+                                                                                   "'");
+  }
+  for (const auto& [reason, methods] : methods_by_reason) {
+    log_note(
+        printable(fmt::format("recomputing {}, after a change to {}", list_of(methods), reason)));
   }
 }
 
-/// Damage is found before anything is written.
 void begin(const Plan& plan, const StoredRun& run, Store& store, const RunSettings& settings) {
-  const Catalogue& catalogue = plan.catalogue();
-  require_sound(store, catalogue, run.shard);
-  store.forget_timeouts(catalogue, run.time_limit);
-  if (settings.lender) {
-    borrow(*settings.lender, store, catalogue, run.shard);
-    store.forget_timeouts(catalogue, run.time_limit);
-  }
-  const ExperimentText& text = plan.experiment().text;
-  store.set_experiment({std::filesystem::absolute(text.file), text.toml, text.overrides});
-  store.set_run(run);
-  store.set_catalogue(catalogue);
+  keep_reusable(plan, run, store, settings);
+  with_salvage(store, [&] {
+    explain_recomputing(plan, run, store);
+    const ExperimentText& text = plan.experiment().text;
+    store.set_experiment({std::filesystem::absolute(text.file), text.toml, text.overrides});
+    store.set_run(run);
+    store.set_catalogue(plan.catalogue());
+  });
 }
 
 Effort compute(const Plan& plan, const std::optional<Shard>& shard, Store& store,
-               const RunSettings& settings) {
-  Effort effort{.started = std::chrono::system_clock::now(), .jobs = settings.jobs};
+               StoreFiller& filler, const RunSettings& settings) {
+  Effort effort{.started = std::chrono::system_clock::now(),
+                .jobs = std::min(settings.jobs, plan.most_workers())};
   const auto start = std::chrono::steady_clock::now();
   Catalogue catalogue = plan.catalogue();
-  StoreFiller filler(plan.catalogue(), store, settings.replay);
   const auto compute_missing = [&] {
     const std::vector<Task> work = missing_work(catalogue, shard, store);
     effort.fits_computed += count_fits(work);
     if (settings.shows_progress) filler.show_progress(count_fits(work));
     run_work(plan, work, settings.jobs, filler);
-    filler.hide_progress();
+    filler.finish();
   };
   if (const std::optional<PrecisionTarget>& target = plan.experiment().target) {
     reach(*target, catalogue, shard, store, compute_missing);
@@ -144,13 +163,18 @@ void complete(const Plan& plan, StoredRun run, Store& store, const RunSettings& 
   Effort effort;
   {
     const DeferredInterruption until_committed;
-    try {
-      effort = compute(plan, run.shard, store, settings);
-    } catch (const Interrupted&) {
+    StoreFiller filler(plan.catalogue(), store, settings.replay);
+    const auto save = [&] {
+      filler.finish();
       store.commit();
+    };
+    try {
+      effort = compute(plan, run.shard, store, filler, settings);
+    } catch (const Interrupted&) {
+      save();
       throw;
     } catch (const WorkerFailure&) {
-      store.commit();
+      save();
       throw;
     }
     run.manifest = finish_manifest(run.manifest, run.shard, effort);

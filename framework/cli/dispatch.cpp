@@ -13,7 +13,8 @@
 #include "diagnostics/text.hpp"
 #include "host/installation.hpp"
 #include "numerics/vector_kernels.hpp"
-#include "runner/interruption.hpp"
+#include "os/interruption.hpp"
+#include "os/standard_streams.hpp"
 
 namespace thetahat {
 namespace {
@@ -75,12 +76,15 @@ Exit find_and_run(const Words& words) {
 }  // namespace
 
 int dispatch(const Words& words) {
+  secure_standard_streams();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails a write, as a full disk does.
   exit_when_interrupted();
   Exit status = Exit::done;
   try {
     status = find_and_run(words);
-    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    if (!std::cout.flush() && !has_broken_pipe()) {
+      throw std::runtime_error("cannot write to standard output");
+    }
   } catch (const HelpShown&) {
     status = Exit::done;
   } catch (const Interrupted&) {

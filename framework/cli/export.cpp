@@ -1,11 +1,11 @@
-#include <fmt/core.h>
-
 #include "cli/command_line.hpp"
 #include "cli/data_export.hpp"
+#include "cli/results_folder.hpp"
 #include "cli/stored_plan.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
 #include "report/tables.hpp"
+#include "store/block_reader.hpp"
 
 namespace thetahat {
 
@@ -15,19 +15,23 @@ Exit export_command(const Words& words) {
   const CommandLine line(words, "export RESULTS [options]",
                          {data_option, plugins_option, commands_option});
   const std::filesystem::path folder = line.operands(1, 1)[0];
-  const Store store = Store::open_to_read(folder);
-  const std::string first = printable((folder / estimates_file).string());
-  if (!line.has(data_option.name)) {
-    export_replications(store, folder);
-    log_note(fmt::format("wrote {} and {}", first, fits_file));
-    return Exit::done;
+  const Store store = Store::open_snapshot(folder);
+  const Catalogue catalogue = store.catalogue();
+  const std::string digest = digest_of_results(store, catalogue);
+  const bool with_data = line.has(data_option.name);
+  OutputFolder output = output_of(store, folder);
+  for (const char* name : {estimates_file, fits_file}) output.require_free(name, false);
+  if (with_data) {
+    output.require_free(data_file, false);
+    const Registry registry(line.plugin_paths());
+    const std::unique_ptr<Plan> plan = plan_again(store, registry, line.has(commands_option.name));
+    export_data(*plan, catalogue, output.stage(data_file, digest));
   }
-
-  const Registry registry(line.plugin_paths());
-  const std::unique_ptr<Plan> plan = plan_again(store, registry, line.has(commands_option.name));
-  export_replications(store, folder);
-  export_data(*plan, store.catalogue(), folder / data_file);
-  log_note(fmt::format("wrote {}, {} and {}", first, fits_file, data_file));
+  write_replications(store, catalogue, output, digest);
+  output.commit();
+  Words names{printable((folder / estimates_file).string()), fits_file};
+  if (with_data) names.emplace_back(data_file);
+  log_note("wrote " + list_of(names));
   return Exit::done;
 }
 

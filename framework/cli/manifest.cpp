@@ -12,7 +12,7 @@
 #include "experiment/overrides.hpp"
 #include "experiment/parse_toml.hpp"
 #include "numerics/hash.hpp"
-#include "report/text_file.hpp"
+#include "numerics/vector_kernels.hpp"
 
 namespace thetahat {
 namespace {
@@ -112,9 +112,10 @@ Json loaded_plugins(const Registry& registry) {
 
 Json versions() {
   static const std::string build = hash_file("/proc/self/exe");
-  return {{"thetahat", THETAHAT_VERSION}, {"build_xxh128", build},
-          {"compiler", __VERSION__},      {"glibc", gnu_get_libc_version()},
-          {"plugin_abi", TH_ABI_VERSION}, {"store_format", store_format}};
+  return {{"thetahat", THETAHAT_VERSION},     {"build_xxh128", build},
+          {"compiler", __VERSION__},          {"glibc", gnu_get_libc_version()},
+          {"plugin_abi", TH_ABI_VERSION},     {"store_format", store_format},
+          {"arithmetic", vector_arithmetic()}};
 }
 
 /// Those that change the last digits.
@@ -126,19 +127,29 @@ Json switches() {
   return set;
 }
 
-std::multiset<std::string> hashes_in(const Json& files) {
-  std::multiset<std::string> hashes;
-  for (const Json& file : files) hashes.insert(file.value("xxh128", ""));
-  return hashes;
+std::string environment_value(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value == nullptr ? "" : value;
+}
+
+/// A run that was killed before it began leaves none.
+Json entries_if_any(const std::string& manifest) {
+  Json value = Json::parse(manifest, nullptr, false);
+  return value.is_object() ? value : Json::object();
 }
 
 }  // namespace
 
-std::string start_manifest(const Plan& plan, const Registry& registry) {
+std::string start_manifest(const Plan& plan, const Registry& registry, const fs::path& results) {
   const Experiment& experiment = plan.experiment();
+  std::error_code unknown;
+  const fs::path from_results =
+      fs::relative(absolute(experiment.text.file), absolute(results), unknown);
   return as_text({{"versions", versions()},
                   {"environment", switches()},
                   {"file", fs::absolute(experiment.text.file).string()},
+                  {"file_from_results", from_results.string()},
+                  {"slurm_job", environment_value("SLURM_JOB_ID")},
                   {"toml", experiment.text.toml},
                   {"set", experiment.text.overrides},
                   {"seed", experiment.seed},
@@ -178,29 +189,32 @@ std::string MergedManifest::text() const {
   return as_text(manifest);
 }
 
-std::vector<std::string> manifest_differences(const std::string& one, const std::string& other) {
-  Json a = from_text(one), b = from_text(other);
-  std::vector<std::string> parts;
-  for (const Json* experiment : {&a["experiment"], &b["experiment"]}) {
-    for (const auto& entry : experiment->items()) {
-      const std::string quoted = "'" + entry.key() + "'";
-      const bool differs =
-          a["experiment"].value(entry.key(), Json()) != b["experiment"].value(entry.key(), Json());
-      if (differs && std::ranges::count(parts, quoted) == 0) parts.push_back(quoted);
-    }
-  }
-  for (const char* files : {"data", "scripts", "plugins"}) {
-    if (hashes_in(a[files]) != hashes_in(b[files])) parts.push_back(fmt::format("its {}", files));
-  }
-  if (a["environment"] != b["environment"]) parts.emplace_back("its environment");
-  if (a["versions"]["build_xxh128"] != b["versions"]["build_xxh128"]) {
-    parts.emplace_back("the build of thetahat");
-  }
-  return parts;
+std::vector<fs::path> experiment_files(const std::string& manifest, const fs::path& results) {
+  const Json entries = entries_if_any(manifest);
+  std::vector<fs::path> files{results / entries.value("file_from_results", ""),
+                              entries.value("file", "")};
+  std::error_code absent;
+  std::erase_if(files, [&](const fs::path& file) { return !fs::is_regular_file(file, absent); });
+  return files;
 }
 
-void write_manifest(const fs::path& folder, const std::string& manifest) {
-  write_text_file(folder / "manifest.json", manifest);
+std::vector<fs::path> input_files(const std::string& manifest, const fs::path& results) {
+  const Json entries = entries_if_any(manifest);
+  std::vector<fs::path> inputs = experiment_files(manifest, results);
+  const fs::path moved = results / entries.value("file_from_results", "");
+  for (const fs::path& experiment : {moved, fs::path(entries.value("file", ""))}) {
+    for (const char* kind : {"data", "scripts"}) {
+      for (const Json& entry : entries.value(kind, Json::array())) {
+        inputs.push_back(experiment.parent_path() / entry.value("file", ""));
+      }
+    }
+  }
+  return inputs;
+}
+
+bool is_from_this_job(const std::string& manifest) {
+  return std::atol(environment_value("SLURM_RESTART_COUNT").c_str()) > 0 &&
+         entries_if_any(manifest).value("slurm_job", "none") == environment_value("SLURM_JOB_ID");
 }
 
 }  // namespace thetahat

@@ -11,6 +11,8 @@
 
 namespace thetahat {
 
+inline constexpr const char* manifest_file = "manifest.json";
+
 /// What one command did.
 struct Effort {
   std::chrono::system_clock::time_point started;
@@ -21,7 +23,8 @@ struct Effort {
 };
 
 /// All but the effort. It hashes the data files, so make it as soon as they have been read.
-std::string start_manifest(const Plan& plan, const Registry& registry);
+std::string start_manifest(const Plan& plan, const Registry& registry,
+                           const std::filesystem::path& results);
 std::string finish_manifest(const std::string& started, const std::optional<Shard>& shard,
                             const Effort& effort);
 
@@ -39,9 +42,15 @@ class MergedManifest {
   bool mixes_c_libraries_ = false;
 };
 
-/// "seed", "data files" and so on, for each part in which the two runs differ.
-std::vector<std::string> manifest_differences(const std::string& one, const std::string& other);
+/// The run's experiment file, wherever there is one: beside `results` as it was, in case the two
+/// have been moved or copied together, and at its old path.
+std::vector<std::filesystem::path> experiment_files(const std::string& manifest,
+                                                    const std::filesystem::path& results);
+/// Those, and their data files and scripts.
+std::vector<std::filesystem::path> input_files(const std::string& manifest,
+                                               const std::filesystem::path& results);
 
-void write_manifest(const std::filesystem::path& folder, const std::string& manifest);
+/// Whether this process is the Slurm job that made the manifest, started again after a requeue.
+bool is_from_this_job(const std::string& manifest);
 
 }  // namespace thetahat

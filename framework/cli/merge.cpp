@@ -1,16 +1,17 @@
 #include <fmt/core.h>
 
-#include <iostream>
 #include <set>
 
 #include "cli/manifest.hpp"
+#include "cli/results_folder.hpp"
+#include "cli/reuse.hpp"
 #include "cli/run_options.hpp"
 #include "cli/shard_set.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
-#include "report/report.hpp"
 #include "store/shares.hpp"
+#include "store/superseded.hpp"
 
 namespace thetahat {
 namespace {
@@ -30,6 +31,14 @@ fs::path read_destination(const CommandLine& line) {
   return out;
 }
 
+/// Shards may come from a machine with other paths, and there is then no telling.
+void refuse_another_experiment(const fs::path& out, const fs::path& shard) {
+  const StoredRun run = Store::open_to_read(shard).run();
+  const std::vector<fs::path> files = experiment_files(run.manifest, shard);
+  const std::optional<StoredRun> last = last_run_in(out);
+  if (last && last->identity != run.identity && !files.empty()) refuse_namesake(out, files[0]);
+}
+
 /// Under a precision target, only a scenario's own shard knows where it stopped.
 void note_stops(const Catalogue& of_shard, Catalogue& whole) {
   const std::set<std::string> known(whole.warnings.begin(), whole.warnings.end());
@@ -47,14 +56,17 @@ void gather(const std::vector<fs::path>& shards, Store& merged) {
   const Store first = Store::open_to_read(shards[0]);
   Catalogue whole = first.catalogue();
   const StoredRun run = first.run();
-  require_sound(merged, whole, std::nullopt);
-  merged.forget_timeouts(whole, run.time_limit);
+  // Removing a block follows its pages, so damage is to be found first.
+  with_salvage(merged, [&] { fits_where(merged, shares_of(whole, std::nullopt), has_numbers); });
 
   MergedManifest manifest;
   for (const fs::path& folder : shards) {
     const Store shard = Store::open_to_read(folder);
     const Catalogue own = shard.catalogue();
-    copy_share(shard, merged, own, shard.run().shard);
+    // A shard may have recomputed what the folder has, as after a crash or a change to a script.
+    const KeyRanges shares = shares_of(own, shard.run().shard);
+    forget(merged, shares);
+    copy_missing(shard, merged, shares);
     merged.commit();
     note_stops(own, whole);
     manifest.add(shard.run().manifest);
@@ -71,18 +83,19 @@ void gather(const std::vector<fs::path>& shards, Store& merged) {
 
 Exit merge_command(const Words& words) {
   const Option out_option{"out", Option::Takes::one_value, "RESULTS",
-                          "the folder for the whole; it keeps what it already has"};
+                          "the folder for the whole; it keeps its other results"};
   const CommandLine line(words, "merge SHARD... --out RESULTS [options]",
-                         {out_option, fresh_option, quiet_option});
+                         {out_option, fresh_option, prune_option, quiet_option});
   if (line.has(quiet_option.name)) set_verbosity(Verbosity::warnings);
   const fs::path out = read_destination(line);
   const std::vector<fs::path> shards = complete_shard_set(line.operands(1));
+  const bool is_fresh = line.has(fresh_option.name);
+  if (!is_fresh) refuse_another_experiment(out, shards[0]);
 
-  Store merged = Store::open_to_write(out, line.has(fresh_option.name));
+  Store merged = Store::open_to_write(out, is_fresh);
   gather(shards, merged);
-  const bool all_have_fits = write_report(merged, out, std::cout);
-  write_manifest(out, merged.run().manifest);
-  std::cout.flush();
+  if (line.has(prune_option.name)) prune(merged, merged.catalogue());
+  const bool all_have_fits = publish(merged, out);
   log_note(
       fmt::format("results are in {}, and no longer need their shards", printable(out.string())));
   return all_have_fits ? Exit::done : Exit::no_usable_fit;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
@@ -52,7 +53,7 @@ RecordedFit only_fit(const Cell& cell, const Block& block) {
         {subject + (subject.empty() ? "" : " ") + score.measure, exactly(block.score(k)[0])});
   }
   for (const auto& [name, numbers] : block.attachments()) {
-    if (name != seconds_attachment) fields.push_back({name, summarise(numbers)});
+    if (is_result(name)) fields.push_back({name, summarise(numbers)});
   }
   return {status, fields};
 }
@@ -80,15 +81,23 @@ std::optional<RecordedFit> stored_fit(const Store& store, const Cell& cell,
 }
 
 std::optional<std::string> difference(const RecordedFit& recomputed, const RecordedFit& stored) {
-  const auto shown = [](const std::string& value) { return value.empty() ? "none" : value; };
-  for (std::size_t k = 0; k < std::min(recomputed.fields.size(), stored.fields.size()); ++k) {
-    const auto& [name, value] = recomputed.fields[k];
-    if (value == stored.fields[k].value) continue;
-    return fmt::format("{} is {}, and the store has {}", name, shown(value),
-                       shown(stored.fields[k].value));
+  std::multimap<std::string_view, std::string_view> in_store;
+  for (const auto& [name, value] : stored.fields) in_store.emplace(name, value);
+  std::vector<std::string> names;
+  std::string first;
+  const auto compare = [&](std::string_view name, std::string_view value, std::string_view other) {
+    if (value == other) return;
+    if (!first.empty()) return void(names.emplace_back(name));
+    first = fmt::format("{} is {}, and the store has {}", name, value.empty() ? "none" : value,
+                        other.empty() ? "none" : other);
+  };
+  for (const auto& [name, value] : recomputed.fields) {
+    const auto entry = in_store.extract(name);
+    compare(name, value, entry ? entry.mapped() : "");
   }
-  if (recomputed.fields.size() == stored.fields.size()) return std::nullopt;
-  return "its draws or predictions are not those in the store";
+  for (const auto& [name, other] : in_store) compare(name, "", other);
+  if (first.empty()) return std::nullopt;
+  return names.empty() ? first : first + "; the fit also differs in " + list_of(names);
 }
 
 }  // namespace thetahat

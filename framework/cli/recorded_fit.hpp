@@ -24,7 +24,8 @@ RecordedFit fit_in(const Cell& cell, const PackedBlock& block, std::uint64_t rep
 std::optional<RecordedFit> stored_fit(const Store& store, const Cell& cell,
                                       std::uint64_t replication);
 
-/// "mu estimate is 1.5, and the store has 2", of the first field that differs.
+/// "mu estimate is 1.5, and the store has 2", of the first field that differs; then the names of
+/// the others.
 std::optional<std::string> difference(const RecordedFit& recomputed, const RecordedFit& stored);
 
 }  // namespace thetahat

@@ -7,16 +7,16 @@
 #include "cli/computing.hpp"
 #include "cli/manifest.hpp"
 #include "cli/plans.hpp"
+#include "cli/results_folder.hpp"
 #include "cli/run_options.hpp"
 #include "cli/shard_option.hpp"
 #include "cli/shell_words.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
-#include "report/report.hpp"
-#include "runner/interruption.hpp"
-
 #include "numerics/tasks.hpp"
+#include "os/interruption.hpp"
+#include "store/superseded.hpp"
 
 namespace thetahat {
 namespace {
@@ -29,6 +29,8 @@ struct Job {
   StoredRun run;
   fs::path folder;
   RunSettings settings;
+  bool is_fresh = false;
+  bool prunes = false;
   std::optional<Exit> outcome;
 };
 
@@ -49,32 +51,44 @@ Job prepare(const Plan& plan, const Registry& registry, const CommandLine& line,
   const fs::path whole = results_folder(line, plan.experiment().text.file);
   Job job{plan, describe_run(plan, shard), shard ? shard_folder(whole, *shard) : whole};
   Store::require_writable(job.folder);
-  job.run.manifest = start_manifest(plan, registry);
+  job.run.manifest = start_manifest(plan, registry, job.folder);
   job.settings = {.jobs = read_jobs(line),
                   .shows_progress = !line.has(quiet_option.name),
                   .replay = {program_invocation_name, "replay", path_operand(job.folder)}};
   for (const std::string& word : line.repeat({plugins_option, commands_option})) {
     job.settings.replay.push_back(word);
   }
-  if (shard && !line.has(fresh_option.name)) job.settings.lender = whole;
+  const bool wants_fresh = line.has(fresh_option.name);
+  const std::optional<StoredRun> last = last_run_in(job.folder);
+  // A job that is requeued has already forgotten what it was to forget.
+  if (!last || last->identity != job.run.identity || !is_from_this_job(last->manifest)) {
+    job.is_fresh = wants_fresh;
+    job.settings.forgets_redone = true;
+  }
+  job.settings.redone = read_redone(line, plan);
+  job.prunes = line.has(prune_option.name);
+  if (!wants_fresh) {
+    refuse_namesake(job.folder, plan.experiment().text.file);
+    if (shard) refuse_namesake(job.settings.lender.emplace(whole), plan.experiment().text.file);
+  }
+  require_free_names(job.folder, plan.catalogue(), job.run);
   return job;
 }
 
-Exit carry_out(const Job& job, bool fresh) {
-  Store store = Store::open_to_write(job.folder, fresh);
+Exit carry_out(const Job& job) {
+  Store store = Store::open_to_write(job.folder, job.is_fresh);
   complete(job.plan, job.run, store, job.settings);
+  if (job.prunes) prune(store, job.plan.catalogue());
+  const bool all_have_fits = publish(store, job.folder);
   const std::optional<Shard>& shard = job.run.shard;
-  const bool all_have_fits = shard || write_report(store, job.folder, std::cout);
-  write_manifest(job.folder, store.run().manifest);
-  std::cout.flush();
   log_note((shard ? shard->name() + " is in " : "results are in ") +
            printable(job.folder.string()));
   return all_have_fits ? Exit::done : Exit::no_usable_fit;
 }
 
-Exit carry_out_or_log(const Job& job, bool fresh) {
+Exit carry_out_or_log(const Job& job) {
   try {
-    return carry_out(job, fresh);
+    return carry_out(job);
   } catch (const Interrupted&) {
     return Exit::interrupted;
   } catch (const InputError& error) {
@@ -106,11 +120,11 @@ void print_summary(const std::vector<Job>& jobs) {
 }
 
 /// One's failure does not stop the rest. The status is the gravest of theirs.
-Exit carry_out_all(std::vector<Job>& jobs, bool fresh) {
+Exit carry_out_all(std::vector<Job>& jobs) {
   for (Job& job : jobs) {
     std::cout << (&job == jobs.data() ? "" : "\n")
               << "== " << printable(job.plan.experiment().text.file.string()) << std::endl;
-    job.outcome = carry_out_or_log(job, fresh);
+    job.outcome = carry_out_or_log(job);
     if (job.outcome == Exit::interrupted) break;
   }
   print_summary(jobs);
@@ -135,12 +149,11 @@ Exit run_command(const Words& words) {
   const Registry registry(line.plugin_paths());
   set_task_processes(read_jobs(line));  // for reading large files
   const std::deque<Plan> plans = plan_all(line, registry);
+  check_redone(line, plans);
   std::vector<Job> jobs;
   jobs.reserve(plans.size());
   for (const Plan& plan : plans) jobs.push_back(prepare(plan, registry, line, shard));
-
-  const bool fresh = line.has(fresh_option.name);
-  return jobs.size() == 1 ? carry_out(jobs[0], fresh) : carry_out_all(jobs, fresh);
+  return jobs.size() == 1 ? carry_out(jobs[0]) : carry_out_all(jobs);
 }
 
 }  // namespace thetahat

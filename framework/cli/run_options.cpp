@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "diagnostics/input_error.hpp"
-#include "runner/runner.hpp"
+#include "diagnostics/text.hpp"
+#include "os/resources.hpp"
 
 namespace thetahat {
 
@@ -13,6 +16,10 @@ using Takes = Option::Takes;
 const Option jobs_option{"jobs", Takes::one_value, "N",
                          "worker processes (default: one for each core)"};
 const Option fresh_option{"fresh", Takes::nothing, "", "forget earlier results first"};
+const Option redo_option{"redo", Takes::many_values, "METHOD",
+                         "forget this method's earlier results first"};
+const Option prune_option{"prune", Takes::nothing, "",
+                          "afterwards, drop the results that the experiment no longer uses"};
 const Option quiet_option{"quiet", Takes::nothing, "",
                           "show no progress or notes; warnings and tables remain"};
 
@@ -23,12 +30,36 @@ std::vector<Option> run_options() {
           plugins_option,
           commands_option,
           fresh_option,
+          redo_option,
+          prune_option,
           quiet_option};
 }
 
 std::size_t read_jobs(const CommandLine& line) {
   constexpr std::size_t most_jobs = 1024;
   return line.count(jobs_option.name, most_jobs).value_or(available_cores());
+}
+
+void check_redone(const CommandLine& line, const std::deque<Plan>& plans) {
+  Words names;
+  for (const Plan& plan : plans) {
+    for (const MethodEntry& method : plan.experiment().methods) names.push_back(method.name.text);
+  }
+  for (const std::string& name : line.values(redo_option.name)) {
+    if (std::ranges::count(names, name) > 0) continue;
+    throw InputError(fmt::format("--redo names '{}', which is no method", name),
+                     suggest(name, names));
+  }
+}
+
+std::vector<std::size_t> read_redone(const CommandLine& line, const Plan& plan) {
+  const Words names = line.values(redo_option.name);
+  const std::vector<MethodEntry>& methods = plan.experiment().methods;
+  std::vector<std::size_t> places;
+  for (std::size_t m = 0; m < methods.size(); ++m) {
+    if (std::ranges::count(names, methods[m].name.text) > 0) places.push_back(m);
+  }
+  return places;
 }
 
 fs::path results_folder(const CommandLine& line, const fs::path& file) {

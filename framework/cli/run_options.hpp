@@ -2,17 +2,25 @@
 #pragma once
 
 #include "cli/command_line.hpp"
+#include "plan/plan.hpp"
 #include "store/shard.hpp"
 
 namespace thetahat {
 
 extern const Option jobs_option;
 extern const Option fresh_option;
+extern const Option redo_option;
+extern const Option prune_option;
 extern const Option quiet_option;
 
 std::vector<Option> run_options();
 
 std::size_t read_jobs(const CommandLine& line);
+
+/// Throws an InputError if `--redo` names a method that none of the plans has.
+void check_redone(const CommandLine& line, const std::deque<Plan>& plans);
+/// The places of the plan's methods that it names.
+std::vector<std::size_t> read_redone(const CommandLine& line, const Plan& plan);
 
 /// DIR/a for a.toml.
 std::filesystem::path results_folder(const CommandLine& line, const std::filesystem::path& file);

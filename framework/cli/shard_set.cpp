@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "cli/manifest.hpp"
+#include "cli/manifest_changes.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
@@ -43,6 +44,7 @@ class Survey {
       }
     }
     name_missing(by_number);
+    name_changed_file();
     if (has_faults_) refuse();
     return by_number;
   }
@@ -56,6 +58,10 @@ class Survey {
       if (!run.shard) return complain(folder.string() + " is a whole run, and no shard");
       found_.push_back(
           {folder, *run.shard, run.identity, is_finished(store, catalogue, run.shard)});
+      for (const std::uint64_t list : file_lists_in(store, shares_of(catalogue, run.shard))) {
+        for (const auto& [path, hash] : decode_file_list(store.file_list(list)))
+          versions_[path].insert(hash);
+      }
     } catch (const InputError& error) {
       log_error(error.what());
       has_faults_ = true;
@@ -105,6 +111,18 @@ class Survey {
                          by_number.size(), is_one ? "is" : "are"));
   }
 
+  /// The machines of a cluster may have their own copies of installed packages.
+  void name_changed_file() {
+    for (const bool is_installed : {false, true}) {
+      const auto changed = std::ranges::find_if(versions_, [&](const auto& file) {
+        return file.second.size() > 1 && fs::path(file.first).is_absolute() == is_installed;
+      });
+      if (changed == versions_.end()) continue;
+      const std::string fault = "the shards have loaded different versions of " + changed->first;
+      return is_installed ? log_warning(printable(fault)) : complain(fault);
+    }
+  }
+
   void complain(const std::string& fault) {
     log_error(printable(fault));
     has_faults_ = true;
@@ -117,6 +135,7 @@ class Survey {
   }
 
   std::vector<Found> found_;
+  std::map<std::string, std::set<std::string>> versions_;  ///< the hashes of each loaded file
   bool has_faults_ = false;
 };
 

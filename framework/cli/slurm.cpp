@@ -5,15 +5,31 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <sstream>
 #include <system_error>
 
+#include "cli/command_line.hpp"
 #include "cli/shell_words.hpp"
-#include "diagnostics/input_error.hpp"
-#include "report/text_file.hpp"
+#include "diagnostics/log.hpp"
+#include "diagnostics/text.hpp"
 
 namespace thetahat {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// sbatch answers "NUMBER" or "NUMBER;CLUSTER", and a site's wrapper may add lines of its own or
+/// drop --parsable.
+std::optional<std::string> job_number_in(std::string_view line) {
+  constexpr std::string_view in_words = "Submitted batch job ";
+  const bool is_in_words = line.starts_with(in_words);
+  if (is_in_words) line.remove_prefix(in_words.size());
+  const std::string_view number = line.substr(0, line.find(is_in_words ? ' ' : ';'));
+  return read_whole_number(number) ? std::optional(std::string(number)) : std::nullopt;
+}
+
+}  // namespace
 
 void refuse_clashing_options(const Words& sbatch_options) {
   for (const std::string& word : sbatch_options) {
@@ -24,12 +40,12 @@ void refuse_clashing_options(const Words& sbatch_options) {
   }
 }
 
-std::string array_of(const std::vector<std::uint64_t>& numbers) {
+std::string array_of(std::span<const std::uint64_t> numbers, std::uint64_t offset) {
   std::string text;
   for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
     while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
-    text += fmt::format("{}{}", first == 0 ? "" : ",", numbers[first]);
-    if (last > first) text += fmt::format("-{}", numbers[last]);
+    text += fmt::format("{}{}", first == 0 ? "" : ",", numbers[first] - offset);
+    if (last > first) text += fmt::format("-{}", numbers[last] - offset);
   }
   return text;
 }
@@ -45,15 +61,15 @@ std::string literal_in_pattern(const fs::path& folder) {
 }
 
 /// sbatch looks for #SBATCH lines only above the first command, so no user's text can be one.
-void write_job_script(const fs::path& file, const std::string& command) {
-  write_text_file(file, fmt::format("#!/bin/sh\nset -e\ncd {}\nexec {}\n",
-                                    shell_word(fs::current_path().string()), command));
+std::string job_script(const std::string& command) {
+  return fmt::format("#!/bin/sh\nset -e\ncd {}\nexec {}\n", shell_word(fs::current_path().string()),
+                     command);
 }
 
-std::string sbatch(const Words& options, const fs::path& script) {
+std::string sbatch(const Words& options, const Words& script) {
   const std::string command =
-      fmt::format("sbatch --parsable {} {}", shell_line(options), shell_word(path_operand(script)));
-  std::FILE* const output = popen(command.c_str(), "r");
+      fmt::format("sbatch --parsable {} {}", shell_line(options), shell_line(script));
+  std::FILE* const output = popen((command + " 2>&1").c_str(), "r");
   if (output == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot start sbatch");
   }
@@ -66,11 +82,23 @@ std::string sbatch(const Words& options, const fs::path& script) {
     throw InputError("there is no sbatch on the PATH",
                      "submit from a machine of the cluster, or start each 'run --shard' yourself");
   }
-  // The answer is "NUMBER" or "NUMBER;CLUSTER". With --wait, a job that has failed has one too.
-  std::string number = answer.substr(0, answer.find_first_not_of("0123456789"));
+  // With --wait, a job that has failed has a number too.
+  std::string number;
+  Words remarks;
+  std::istringstream lines(answer);
+  for (std::string line; std::getline(lines, line);) {
+    if (const std::optional<std::string> found = job_number_in(line)) {
+      number = *found;
+    } else {
+      remarks.push_back(printable(line));
+    }
+  }
+  const bool is_too_long = number.empty() && answer.find("Invalid job array") != std::string::npos;
+  const std::string advice = "it was run as " + command;
+  if (is_too_long) throw ArrayRefused("sbatch does not take the job array", advice);
+  for (const std::string& remark : remarks) log_notice(remark);
   if (!number.empty()) return number;
-  throw InputError("sbatch did not take the job",
-                   "see its message above; it was run as " + command);
+  throw InputError("sbatch did not take the job", "see its message above; " + advice);
 }
 
 }  // namespace thetahat

@@ -5,11 +5,13 @@
 #include "cli/shell_words.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
+#include "report/number_text.hpp"
 
 namespace thetahat {
 namespace {
 
 constexpr std::chrono::seconds time_between_commits{3};
+constexpr std::size_t most_bytes_waiting = 2 << 20;
 constexpr std::size_t most_faults_told = 20;
 
 }  // namespace
@@ -19,8 +21,28 @@ StoreFiller::StoreFiller(const Catalogue& catalogue, Store& store, Words replay)
 
 void StoreFiller::take(const FinishedBlock& block) {
   const Cell& cell = catalogue_.scenarios[block.scenario].cells[block.method];
-  store_.add(cell.key, block.range, block.packed, block.time_limit);
+  if (block.packed.size() < room_to_wait_) {
+    room_to_wait_ -= block.packed.size();
+    waiting_.push_back({cell.key, block.range, std::string(block.packed), block.time_limit});
+  } else {
+    add_waiting();
+    store_.add(cell.key, block.range, block.packed, block.time_limit);
+  }
   if (bar_) bar_->advance(block.range.count);
+}
+
+void StoreFiller::take_file_list(const std::string& list) { store_.add_file_list(list); }
+
+void StoreFiller::finish() {
+  bar_.reset();
+  add_waiting();
+}
+
+void StoreFiller::add_waiting() {
+  room_to_wait_ = 0;
+  for (const WaitingBlock& block : std::exchange(waiting_, {})) {
+    store_.add(block.key, block.range, block.packed, block.time_limit);
+  }
 }
 
 void StoreFiller::hear_of_fault(const Fault& fault) {
@@ -43,10 +65,17 @@ void StoreFiller::hear_of_abandonment(const Fault& last) {
                    printable(method_of(last)), last.scenario + 1, most_faults_in_a_row));
 }
 
+void StoreFiller::hear_of_memory_shortage(std::size_t workers_left) {
+  warn(fmt::format("the system has killed a worker for lack of memory, so the run goes on with {}",
+                   counted(workers_left, "job")));
+}
+
 void StoreFiller::keep_up() {
   if (bar_) bar_->advance(0);
   if (Clock::now() - committed_ < time_between_commits) return;
+  add_waiting();
   store_.commit();
+  room_to_wait_ = most_bytes_waiting;
   committed_ = Clock::now();
 }
 

@@ -17,16 +17,27 @@ class StoreFiller : public Recipient {
   StoreFiller(const Catalogue& catalogue, Store& store, Words replay);
 
   void show_progress(std::uint64_t total_fits) { bar_.emplace(total_fits, true); }
-  void hide_progress() { bar_.reset(); }
+  /// Hides the progress, and adds the blocks that are waiting to the store.
+  void finish();
 
   void take(const FinishedBlock& block) override;
+  void take_file_list(const std::string& list) override;
   void hear_of_fault(const Fault& fault) override;
   void hear_of_abandonment(const Fault& last) override;
+  void hear_of_memory_shortage(std::size_t workers_left) override;
   void keep_up() override;
 
  private:
   using Clock = std::chrono::steady_clock;
 
+  struct WaitingBlock {
+    const std::string& key;
+    Range range;
+    std::string packed;
+    TimeLimit time_limit;
+  };
+
+  void add_waiting();
   const std::string& method_of(const Fault& fault) const;
   void warn(const std::string& message);
 
@@ -35,6 +46,9 @@ class StoreFiller : public Recipient {
   Words replay_;
   std::optional<ProgressBar> bar_;
   Clock::time_point committed_ = Clock::now();
+  /// Writing locks readers out until the next commit. So after each, blocks wait here for a while.
+  std::vector<WaitingBlock> waiting_;
+  std::size_t room_to_wait_ = 0;  ///< in bytes
   // A grid may have 100,000 scenarios, so each method's news is told once.
   std::set<std::pair<std::size_t, std::string>> faults_told_;
   std::set<std::size_t> abandonments_told_;

@@ -1,17 +1,19 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>
 
 #include "cli/computing.hpp"
+#include "cli/manifest.hpp"
 #include "cli/plans.hpp"
+#include "cli/results_folder.hpp"
+#include "cli/reuse.hpp"
 #include "cli/run_options.hpp"
 #include "cli/shell_words.hpp"
 #include "cli/slurm.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
-#include "store/shares.hpp"
 #include "store/store_file.hpp"
 
 namespace thetahat {
@@ -19,12 +21,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool holds_finished(const fs::path& folder, const StoredRun& wanted, const Shard& shard) {
+constexpr const char* shard_script = "shard.sh";
+constexpr const char* merge_script = "merge.sh";
+
+bool has_no_work(const fs::path& folder, const Plan& plan, const StoredRun& run) {
   try {
-    const Store store = Store::open_to_read(folder);
-    const StoredRun run = store.run();
-    return run.identity == wanted.identity && run.shard && run.shard->name() == shard.name() &&
-           is_finished(store, store.catalogue(), run.shard);
+    return is_up_to_date(plan, run, Store::open_to_read(folder));
   } catch (const InputError&) {
     return false;  // The shard's own run starts the store, or says what is wrong with it.
   }
@@ -47,47 +49,87 @@ class Submission {
         logs_(results_.string() + ".slurm") {}
 
   /// Throws an InputError if a folder cannot be used, as when its shard is still running.
-  std::vector<std::uint64_t> shards_left(const Plan& plan) const {
+  std::vector<std::uint64_t> shards_left(const Plan& plan, const Registry& registry) const {
+    const bool is_fresh = line_.has(fresh_option.name);
     Store::require_writable(results_);
-    const StoredRun run = describe_run(plan, std::nullopt);
+    if (!is_fresh) refuse_namesake(results_, file_);
+    StoredRun run = describe_run(plan, std::nullopt);
+    run.manifest = start_manifest(plan, registry, results_);
+    require_free_names(results_, plan.catalogue(), run);
     std::vector<std::uint64_t> numbers;
-    for (Shard shard{1, shards_}; shard.number <= shards_; ++shard.number) {
+    for (Shard shard{1, shards_, plan.experiment().target.has_value()}; shard.number <= shards_;
+         ++shard.number) {
       const fs::path folder = shard_folder(results_, shard);
       Store::require_writable(folder);
-      if (line_.has(fresh_option.name) || !holds_finished(folder, run, shard)) {
+      if (!is_fresh) refuse_namesake(folder, file_);
+      run.shard = shard;
+      if (is_fresh || line_.has(redo_option.name) || !has_no_work(folder, plan, run)) {
         numbers.push_back(shard.number);
       }
     }
     return numbers;
   }
 
-  std::string send_shards(const std::string& array) const {
+  /// A task's shard is its index, plus the script's argument if it has one.
+  void write_scripts() const {
     const Words run = joined({{program_, "run", path_operand(file_)}, line_.repeat(run_options())});
-    return send("shard", "shard-%a.log", {"--array=" + array},
-                fmt::format(R"({} --shard "$SLURM_ARRAY_TASK_ID/{}")", shell_line(run), shards_));
+    const Words merge = joined({{program_, "merge", "--out", path_operand(results_)},
+                                line_.repeat({fresh_option, prune_option, quiet_option})});
+    create_folder(logs_);
+    OutputFolder output(logs_);
+    output.write(shard_script,
+                 job_script(fmt::format(R"-({} --shard "$((SLURM_ARRAY_TASK_ID + ${{1:-0}}))/{}")-",
+                                        shell_line(run), shards_)));
+    output.write(merge_script,
+                 job_script(fmt::format("{} {}.shard-*-of-{}", shell_line(merge),
+                                        shell_word(path_operand(results_)), shards_)));
+    output.commit();
+  }
+
+  /// Gives the jobs. A cluster limits an array's indices (MaxArraySize, by default to 1,000), so
+  /// the arrays are halved until it takes them.
+  Words send_shards(std::span<const std::uint64_t> numbers) const {
+    Words jobs;
+    for (std::uint64_t greatest_index = shards_; !numbers.empty();) {
+      const std::uint64_t offset = numbers.back() <= greatest_index ? 0 : numbers.front() - 1;
+      const auto part = numbers.first(std::ranges::upper_bound(numbers, offset + greatest_index) -
+                                      numbers.begin());
+      try {
+        jobs.push_back(send_array(part, offset));
+      } catch (const ArrayRefused&) {
+        if ((greatest_index /= 2) == 0) throw;
+        continue;
+      }
+      std::cout << fmt::format("job {}: shards {} of {}", jobs.back(), array_of(part), shards_)
+                << std::endl;
+      numbers = numbers.subspan(part.size());
+    }
+    return jobs;
   }
 
   /// It runs even if a shard fails: it then says which, where it would otherwise wait for ever.
-  std::string send_merge(const std::optional<std::string>& after) const {
-    const Words merge = joined({{program_, "merge", "--out", path_operand(results_)},
-                                line_.repeat({fresh_option, quiet_option})});
-    return send("merge", "merge.log", after ? Words{"--dependency=afterany:" + *after} : Words(),
-                fmt::format("{} {}.shard-*-of-{}", shell_line(merge),
-                            shell_word(path_operand(results_)), shards_));
+  std::string send_merge(const Words& after) const {
+    const std::string dependency = fmt::format("--dependency=afterany:{}", fmt::join(after, ":"));
+    return send("merge", "merge.log", after.empty() ? Words() : Words{dependency},
+                {path_operand(logs_ / merge_script)});
   }
 
   const fs::path& results() const { return results_; }
   const fs::path& logs() const { return logs_; }
 
  private:
+  std::string send_array(std::span<const std::uint64_t> numbers, std::uint64_t offset) const {
+    Words script{path_operand(logs_ / shard_script)};
+    if (offset > 0) script.push_back(std::to_string(offset));
+    return send("shard", offset == 0 ? "shard-%a.log" : fmt::format("shard-{}+%a.log", offset),
+                {"--array=" + array_of(numbers, offset)}, script);
+  }
+
   /// The user's options may override the name and the log.
   std::string send(const std::string& role, const std::string& log, const Words& fixed,
-                   const std::string& command) const {
+                   const Words& script) const {
     const Words defaults{"--job-name=thetahat-" + role,
                          "--output=" + literal_in_pattern(fs::absolute(logs_)) + '/' + log};
-    create_folder(logs_);
-    const fs::path script = logs_ / (role + ".sh");
-    write_job_script(script, command);
     return sbatch(joined({defaults, sbatch_options_, fixed}), script);
   }
 
@@ -126,17 +168,13 @@ Exit submit_command(const Words& words) {
   const Submission submission(line, *shards, sbatch_options);
   const Registry registry(line.plugin_paths());
   const std::deque<Plan> plans = plan_all(line, registry);
+  check_redone(line, plans);
   warn_of_idle_shards(plans[0], *shards);
 
-  const std::string array = array_of(submission.shards_left(plans[0]));
-  std::optional<std::string> array_job;
-  if (array.empty()) {
-    log_note("every shard is finished already");
-  } else {
-    array_job = submission.send_shards(array);
-    std::cout << fmt::format("job {}: shards {} of {}", *array_job, array, *shards) << std::endl;
-  }
-  const std::string merge_job = submission.send_merge(array_job);
+  const std::vector<std::uint64_t> shards_left = submission.shards_left(plans[0], registry);
+  if (shards_left.empty()) log_note("every shard is finished already");
+  submission.write_scripts();
+  const std::string merge_job = submission.send_merge(submission.send_shards(shards_left));
   std::cout << fmt::format("job {}: the merge into {}\n", merge_job,
                            printable(submission.results().string()));
   log_note(fmt::format("logs go to {}; if a job fails, submit again to finish what is left",

@@ -2,15 +2,13 @@
 
 #include <iostream>
 
-#include "cli/recorded_fit.hpp"
+#include "cli/recomputation.hpp"
 #include "cli/run_options.hpp"
+#include "cli/staleness.hpp"
 #include "cli/stored_plan.hpp"
-#include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
 #include "report/number_text.hpp"
-#include "runner/runner.hpp"
-#include "store/shares.hpp"
 
 namespace thetahat {
 namespace {
@@ -19,76 +17,36 @@ constexpr std::uint64_t usual_sample = 100;
 constexpr std::uint64_t largest_sample = 100'000;
 constexpr std::uint64_t most_differences_shown = 10;
 
-/// One replication each, evenly spread over the work from its first to its last.
-std::vector<Task> sample_of(const std::vector<Task>& work, std::uint64_t wanted) {
-  std::uint64_t all = 0;
-  for (const Task& task : work) all += task.range.count;
-  const std::uint64_t count = std::min(wanted, all);
-  std::vector<Task> sample;
-  auto task = work.begin();
-  std::uint64_t before_task = 0;
-  for (std::uint64_t i = 0; i < count; ++i) {
-    const std::uint64_t place = i * (all - 1) / std::max<std::uint64_t>(count - 1, 1);
-    while (place >= before_task + task->range.count) before_task += (task++)->range.count;
-    sample.push_back({task->scenario, task->methods, {task->range.first + place - before_task, 1}});
+void require_same_files(const Plan& plan, const Store& store, const Catalogue& catalogue,
+                        const std::optional<Shard>& shard) {
+  StalenessCheck check(plan, 1);
+  for (std::size_t method = 0; method < plan.experiment().methods.size(); ++method) {
+    for (const KeyRange& share : shares_of(catalogue, shard, method)) {
+      const std::optional<std::string> change = check.test_files(store, share);
+      if (!change) continue;
+      throw InputError(fmt::format("method '{}' cannot be recomputed: {} since the run",
+                                   plan.experiment().methods[method].name.text, *change),
+                       "restore it, or run the experiment again");
+    }
   }
-  return sample;
 }
 
-class Comparer : public Recipient {
- public:
-  Comparer(const Catalogue& catalogue, const Store& store) : catalogue_(catalogue), store_(store) {}
-
-  /// A fit that crashed or timed out has no numbers, and would only do so again.
-  void leave_out_faults(std::vector<Task>& sample) {
-    for (Task& task : sample) {
-      passed_over += std::erase_if(task.methods, [&](std::size_t method) {
-        const Status status = stored(task.scenario, method, task.range.first).status;
-        return status == Status::crashed || status == Status::timeout;
-      });
-    }
-    std::erase_if(sample, [](const Task& task) { return task.methods.empty(); });
+Exit conclude(std::uint64_t compared, std::uint64_t different, std::uint64_t passed_over) {
+  if (passed_over > 0) {
+    log_warning(fmt::format("{} crashed or timed out, and cannot be compared",
+                            counted(passed_over, "fit")));
   }
-
-  void take(const FinishedBlock& block) override {
-    const Cell& cell = catalogue_.scenarios[block.scenario].cells[block.method];
-    const std::uint64_t replication = block.range.first;
-    const RecordedFit recomputed = fit_in(cell, {block.range, block.packed}, replication);
-    if (recomputed.status == Status::timeout) {
-      ++passed_over;
-      return;
-    }
-    ++compared;
-    const auto fault = difference(recomputed, stored(block.scenario, block.method, replication));
-    if (!fault || ++different > most_differences_shown) return;
-    std::cout << printable(fmt::format("scenario {}, replication {}, method '{}': {}",
-                                       block.scenario + 1, replication + 1, cell.method, *fault))
-              << '\n';
+  if (compared == 0) {
+    log_error("nothing has been verified, as there is no fit to compare");
+    return Exit::broke;
   }
-
-  std::uint64_t compared = 0, different = 0, passed_over = 0;
-
- private:
-  RecordedFit stored(std::size_t scenario, std::size_t method, std::uint64_t replication) const {
-    return stored_fit(store_, catalogue_.scenarios[scenario].cells[method], replication).value();
-  }
-
-  const Catalogue& catalogue_;
-  const Store& store_;
-};
-
-Exit conclude(const Comparer& comparer) {
-  if (comparer.passed_over > 0) {
-    log_warning(fmt::format("fits that crashed or timed out cannot be compared: the sample has {}",
-                            grouped(comparer.passed_over)));
-  }
-  if (comparer.different == 0) {
-    std::cout << fmt::format("{} of {} recomputed fits have the same bits as in the store\n",
-                             grouped(comparer.compared), grouped(comparer.compared));
+  if (different == 0) {
+    std::cout << fmt::format("{0} of {0} recomputed fits have the same bits as in the store\n",
+                             grouped(compared));
     return Exit::done;
   }
-  std::cout << fmt::format("{} of {} recomputed fits differ from the store\n",
-                           grouped(comparer.different), grouped(comparer.compared))
+  std::cout << fmt::format("{} of {} recomputed fits differ from the store\n", grouped(different),
+                           grouped(compared))
             << std::flush;
   log_error(
       "the results do not repeat. Look for a plugin or program that keeps state, reads the clock "
@@ -109,19 +67,27 @@ Exit verify_command(const Words& words) {
   const Store store = Store::open_to_read(folder);
   const Catalogue catalogue = store.catalogue();
   const std::optional<Shard> shard = store.run().shard;
-  require_sound(store, catalogue, shard);
   if (!is_finished(store, catalogue, shard)) {
     throw InputError(fmt::format("the run in {} is unfinished", folder),
                      "give the same 'thetahat run' command again to finish it");
   }
+  const std::vector<Task> work = comparable_work(store, catalogue, shares_of(catalogue, shard));
 
   const Registry registry(line.plugin_paths());
   const std::unique_ptr<Plan> plan = plan_again(store, registry, line.has(commands_option.name));
-  std::vector<Task> sample = sample_of(all_work(catalogue, shard), size);
-  Comparer comparer(catalogue, store);
-  comparer.leave_out_faults(sample);
-  run_work(*plan, sample, jobs, comparer);
-  return conclude(comparer);
+  require_same_files(*plan, store, catalogue, shard);
+  const std::vector<Task> sample = sample_of(work, size);
+  std::uint64_t compared = 0, different = 0;
+  recompute(*plan, sample, jobs, [&](const RecomputedFit& made) {
+    ++compared;
+    const auto fault = difference(made.fit, stored_fit(store, made.cell, made.replication).value());
+    if (!fault || ++different > most_differences_shown) return;
+    std::cout << printable(
+                     fmt::format("{}, method '{}': {}", made.place(), made.cell.method, *fault))
+              << '\n';
+  });
+  const std::uint64_t without_numbers = count_fits(all_work(catalogue, shard)) - count_fits(work);
+  return conclude(compared, different, without_numbers + count_fits(sample) - compared);
 }
 
 }  // namespace thetahat

@@ -33,6 +33,8 @@ void set_verbosity(Verbosity verbosity) {
 
 void log_note(const std::string& message) { logger().info("{}", message); }
 
+void log_notice(const std::string& message) { logger().warn("{}", message); }
+
 void log_warning(const std::string& message) {
   static std::unordered_set<std::string> given;
   if (open_records > 0) recorded.push_back(message);

@@ -12,6 +12,8 @@ void set_verbosity(Verbosity verbosity);
 
 /// Messages must already be printable.
 void log_note(const std::string& message);
+/// A note that `--quiet` does not hide, as it explains why nothing seems to happen.
+void log_notice(const std::string& message);
 /// A warning that repeats an earlier one is dropped, as each scenario would raise it again.
 void log_warning(const std::string& message);
 void log_error(const std::string& message);

@@ -27,6 +27,11 @@ inline std::string_view name_of(Status status) {
   return status_names.at(static_cast<std::size_t>(status));
 }
 
+/// Whether the fit came to an end of its own, and so has a record to compare with another.
+inline bool has_numbers(Status status) {
+  return status != Status::crashed && status != Status::timeout;
+}
+
 /// Whether the fit's estimates stand.
 inline bool usable(Status status) { return status == Status::ok || status == Status::boundary; }
 

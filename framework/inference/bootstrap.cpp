@@ -47,12 +47,6 @@ double median_bias(const std::vector<double>& sorted, double estimate) {
                          static_cast<double>(sorted.size()));
 }
 
-/// Copies of this process could not share its one conversation with the program.
-bool runs_a_program(const th_estimator& estimator) {
-  return std::ranges::count(std::span(estimator.options, estimator.option_count), TH_OPTION_PROGRAM,
-                            &th_option::type) > 0;
-}
-
 RandomStream resampling_stream(RandomStream of_data) {
   return {hash64(fmt::format("bootstrap {} {}", of_data.key, of_data.replication)), 0};
 }
@@ -131,7 +125,8 @@ std::size_t Bootstrap::collect(RandomStream stream) {
     std::ranges::transform(fit.estimates, output.begin(), &Estimate::value);
     output.back() = static_cast<double>(fit.status);
   };
-  if (runs_a_program(*method_.estimator)) {
+  // Copies of this process could not share its one conversation with a program.
+  if (method_.runs_a_program()) {
     for (std::size_t k = 0; k < resampling_.count; ++k)
       fit_resample(k, {&results[k * width], width});
   } else {

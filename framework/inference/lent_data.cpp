@@ -1,10 +1,13 @@
 #include "inference/lent_data.hpp"
 
+#include <algorithm>
+
 #include "numerics/hash.hpp"
 
 namespace thetahat {
 
-LentData::LentData(Machine& machine, const Lending& lending, double level) : data_(machine.data()) {
+LentData::LentData(Machine& machine, const Lending& lending, double level)
+    : data_(machine.data()), lending_(lending) {
   for (const Lending::Column& column : lending.columns) columns_.push_back(describe(column));
   for (const Lending::Value& value : lending.values) {
     std::vector<const th_column*>& elements = elements_.emplace_back();
@@ -27,6 +30,9 @@ LentData::LentData(Machine& machine, const Lending& lending, double level) : dat
     return hash64("method " + std::to_string(stream.key) + " " +
                   std::to_string(stream.replication));
   };
+  table_.depend_on_file = [](void* context, const char* path) {
+    static_cast<LentData*>(context)->lending_.files_loaded->emplace(path);
+  };
 
   if (nodes_.empty()) return;
   routine_ = &machine.compile(nodes_);
@@ -37,9 +43,11 @@ const th_column* LentData::describe(const Lending::Column& column) {
   std::vector<const char*>& levels = levels_.emplace_back();
   for (const std::string& level : column.levels) levels.push_back(level.c_str());
   nodes_.push_back(column.values);
-  return &all_columns_.emplace_back(th_column{sizeof(th_column),
-                                              static_cast<std::uint32_t>(levels.size()),
-                                              column.name.c_str(), levels.data()});
+  const bool is_ordered = !levels.empty() && (lending_.listed.contains(column.name) ||
+                                              !std::ranges::is_sorted(column.levels));
+  return &all_columns_.emplace_back(
+      th_column{sizeof(th_column), static_cast<std::uint32_t>(levels.size()), column.name.c_str(),
+                levels.data(), nullptr, is_ordered ? 1U : 0U});
 }
 
 }  // namespace thetahat

@@ -4,7 +4,9 @@
 #include <thetahat/abi.h>
 
 #include <deque>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,7 +30,10 @@ struct Lending {
   std::vector<Column> columns;
   std::optional<Column> target;
   std::vector<Value> values;
+  std::set<std::string> listed;  ///< the columns whose levels the user has listed
   std::string folder;
+  /// What the estimator says that it depends on. The method's resamples and folds share the set.
+  std::shared_ptr<std::set<std::string>> files_loaded = std::make_shared<std::set<std::string>>();
 };
 
 class LentData {
@@ -49,6 +54,7 @@ class LentData {
   const th_column* describe(const Lending::Column& column);
 
   const DataSet& data_;
+  const Lending& lending_;
   Routine* routine_ = nullptr;
   Nodes nodes_;
   std::deque<th_column> all_columns_;

@@ -113,6 +113,11 @@ ElementwiseKernel find_elementwise(Operation operation, unsigned shared) {
 
 bool is_avx512() { return HWY_TARGET == HWY_AVX3; }
 
+const char* name_arithmetic() {
+  return HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 ? "AVX2 or AVX-512"
+                                                          : hwy::TargetName(HWY_TARGET);
+}
+
 }  // namespace thetahat::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -121,12 +126,15 @@ namespace thetahat {
 
 HWY_EXPORT(find_elementwise);
 HWY_EXPORT(is_avx512);
+HWY_EXPORT(name_arithmetic);
 
 ElementwiseKernel elementwise_kernel(Operation operation, unsigned shared) {
   return HWY_DYNAMIC_DISPATCH(find_elementwise)(operation, shared);
 }
 
 bool uses_avx512() { return HWY_DYNAMIC_DISPATCH(is_avx512)(); }
+
+const char* vector_arithmetic() { return HWY_DYNAMIC_DISPATCH(name_arithmetic)(); }
 
 bool limit_vector_width(const char* name) {
   const std::string_view cap = name;

@@ -58,6 +58,9 @@ void add_weighted_products(const double* weights, DesignColumns columns, double*
 /// Whether the processor has it, and no cap rules it out.
 bool uses_avx512();
 
+/// Names the vector instructions in use, alike for those that give the same bits.
+const char* vector_arithmetic();
+
 /// Caps the vector width at "avx512", "avx2" or "none", and says whether that is one of them.
 /// Kernels fetched earlier keep their width.
 bool limit_vector_width(const char* name);

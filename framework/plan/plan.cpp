@@ -1,8 +1,6 @@
 #include "plan/plan.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,26 +8,15 @@
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/log.hpp"
 #include "numerics/hash.hpp"
+#include "os/resources.hpp"
 #include "plan/information_bound.hpp"
+#include "plan/lending.hpp"
 #include "plan/review.hpp"
 
 namespace thetahat {
 namespace {
 
 constexpr std::size_t most_scenarios = 100'000;
-
-double machine_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
-
-double process_memory() {
-  double bytes = machine_memory();
-  for (const auto resource : {RLIMIT_DATA, RLIMIT_AS}) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) == 0) bytes = std::min<double>(bytes, limit.rlim_cur);
-  }
-  return bytes;
-}
 
 /// Each column is held once as it is made, and about once more by each method that reads it.
 double bytes_needed(const ScenarioPlan& plan) {
@@ -46,6 +33,16 @@ double bytes_needed(const ScenarioPlan& plan) {
   }
   return static_cast<double>((made.size() + columns) * sizeof(double)) *
          static_cast<double>(plan.data.rows() + (plan.fresh ? plan.fresh->rows() : 0));
+}
+
+/// What a worker takes before it has any data, with the R or Python that it starts for a method.
+double bytes_without_data(const ScenarioPlan& plan) {
+  constexpr double of_worker = 16e6, of_program = 100e6;
+  double bytes = of_worker;
+  for (const MethodPlan& method : plan.methods) {
+    if (method.method.runs_a_program()) bytes += of_program;
+  }
+  return bytes;
 }
 
 /// An estimator promises no errors for the estimands that it declares, so those have their
@@ -174,6 +171,10 @@ Plan::Plan(Experiment experiment, const Registry& registry)
   catalogue_.warnings = record.warnings();
 }
 
+bool Plan::runs_a_program(std::size_t method) const {
+  return thetahat::runs_a_program(experiment_.methods[method], registry_);
+}
+
 void Plan::add_scenarios(const SourceTable& table, Review& review) {
   RowGrouper grouper(table, registry_);
   for (std::size_t point = 0; point < grid_size(experiment_.grid); ++point) {
@@ -214,9 +215,9 @@ ScenarioEntry Plan::entry_for(const Scenario& scenario, const ScenarioPlan& plan
 }
 
 void Plan::require_memory(const ScenarioPlan& plan) {
-  static const double of_process = process_memory();
-  static const double of_machine = machine_memory();
-  const double bytes = std::max(bytes_needed(plan), 1.0);
+  static const double of_process = memory_of_one_process();
+  static const double of_run = available_memory();
+  const double bytes = bytes_needed(plan);
   if (bytes > of_process) {
     const DataSource& source = plan.data.source();
     throw InputError(
@@ -225,7 +226,8 @@ void Plan::require_memory(const ScenarioPlan& plan) {
                     bytes / 1e9, of_process / 1e9),
         "use fewer rows or columns");
   }
-  most_workers_ = std::min(most_workers_, static_cast<std::size_t>(of_machine / bytes));
+  const double workers = of_run / (bytes + bytes_without_data(plan));
+  most_workers_ = std::clamp<std::size_t>(static_cast<std::size_t>(workers), 1, most_workers_);
 }
 
 }  // namespace thetahat

@@ -42,7 +42,9 @@ class Plan {
     return experiment_.replications == 1 && scenario < portrayed_scenarios;
   }
 
-  /// How many workers fit in this machine's memory at once: at least 1.
+  bool runs_a_program(std::size_t method) const;
+
+  /// How many workers fit in the run's memory at once: at least 1.
   std::size_t most_workers() const { return most_workers_; }
 
  private:

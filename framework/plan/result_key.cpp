@@ -1,9 +1,8 @@
 #include "plan/result_key.hpp"
 
-#include <cstdlib>
-
 #include "diagnostics/text.hpp"
 #include "numerics/hash.hpp"
+#include "numerics/vector_kernels.hpp"
 #include "plan/lending.hpp"
 
 namespace thetahat {
@@ -47,6 +46,7 @@ void add_code(Fields& fields, const MethodEntry& entry) {
 void add_components(Fields& fields, const Method& method, const Registry& registry) {
   fields << method.estimator->name << registry.estimator({method.estimator->name}).file_hash
          << method.estimator_options.canonical();
+  for (const std::string& column : method.lending.listed) fields << "ordered" << column;
   if (const th_optimizer* optimizer = method.optimizer.optimizer) {
     fields << optimizer->name << registry.optimizer({optimizer->name}).file_hash
            << method.optimizer.options.canonical();
@@ -82,10 +82,7 @@ std::string result_key(const MethodPlan& plan, const Experiment& experiment,
   }
   for (const std::string& hash : columns) fields << hash;
 
-  // The general paths, and kernels without vectors, give other bits.
-  const char* const width = std::getenv("THETAHAT_SIMD");
-  fields << (plan.method.model.is_fast ? "" : "general")
-         << (width != nullptr && width == std::string("none") ? width : "");
+  fields << (plan.method.model.is_fast ? "" : "general") << vector_arithmetic();
   add_code(fields, entry);
   if (plan.keeps_draws) fields << "draws";
   for (const Definition& loss : experiment.losses) fields << "loss" << loss.name.text << loss.value;

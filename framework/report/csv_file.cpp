@@ -59,15 +59,8 @@ CsvCells& CsvCells::cells(const CsvCells& others) {
 }
 
 CsvFile::CsvFile(std::filesystem::path file)
-    : file_(std::move(file)),
-      partial_(file_.string() + ".partial"),
-      stream_(partial_, std::ios::binary) {
+    : file_(std::move(file)), stream_(file_, std::ios::binary) {
   check();
-}
-
-CsvFile::~CsvFile() {
-  std::error_code ignored;
-  std::filesystem::remove(partial_, ignored);
 }
 
 void CsvFile::write(const CsvCells& row) {
@@ -78,9 +71,6 @@ void CsvFile::write(const CsvCells& row) {
 void CsvFile::finish() {
   stream_.close();
   check();
-  std::error_code failure;
-  std::filesystem::rename(partial_, file_, failure);
-  if (failure) throw std::system_error(failure, "cannot write " + printable(file_.string()));
 }
 
 void CsvFile::check() const {

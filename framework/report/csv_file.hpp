@@ -26,14 +26,10 @@ class CsvCells {
   std::string bytes_;  ///< a comma follows each cell
 };
 
-/// A file that takes its name only when it is whole. Failures throw std::runtime_error.
+/// Failures throw std::runtime_error.
 class CsvFile {
  public:
   explicit CsvFile(std::filesystem::path file);
-  CsvFile(const CsvFile&) = delete;
-  CsvFile& operator=(const CsvFile&) = delete;
-  /// Discards the file unless it is finished.
-  ~CsvFile();
 
   /// The row must have a cell.
   void write(const CsvCells& row);
@@ -43,7 +39,6 @@ class CsvFile {
   void check() const;
 
   std::filesystem::path file_;
-  std::filesystem::path partial_;
   std::ofstream stream_;
 };
 

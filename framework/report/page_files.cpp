@@ -2,26 +2,16 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
 #include <set>
-#include <system_error>
 
+#include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
 #include "plots/svg.hpp"
 #include "report/html.hpp"
 #include "report/paper_tables.hpp"
-#include "report/text_file.hpp"
 
 namespace thetahat {
 namespace {
-
-namespace fs = std::filesystem;
-
-bool starts_with(const fs::path& file, std::string_view opening) {
-  std::string start(opening.size(), '\0');
-  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == opening;
-}
 
 /// Lower-case ASCII words joined by hyphens, which are safe in any file system, shell and link.
 std::string slug(std::string_view text) {
@@ -37,57 +27,51 @@ std::string slug(std::string_view text) {
   return name;
 }
 
-/// A folder that may also hold a user's files. Ours are known by how they start.
-class Subfolder {
+/// The files of plots/ and tables/, whose names come from their subjects.
+class NamedFiles {
  public:
-  explicit Subfolder(fs::path path) : path_(std::move(path)) {}
+  explicit NamedFiles(OutputFolder& output) : output_(output) {}
 
-  /// Gives the file's name, which has a number if it would be that of an earlier one.
-  std::string write(std::string_view stem, std::string_view ending, const std::string& bytes) {
-    if (written_.empty()) fs::create_directories(path_);
-    std::string name = fmt::format("{}{}", slug(stem), ending);
-    for (int copy = 2; !written_.insert(name).second; ++copy)
-      name = fmt::format("{}-{}{}", slug(stem), copy, ending);
-    write_text_file(path_ / name, bytes);
-    return name;
-  }
-
-  void remove_stale(std::string_view ending, std::string_view opening) const {
-    std::error_code absent;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path_, absent)) {
-      const fs::path& file = entry.path();
-      if (file.extension() == ending && !written_.contains(file.filename()) &&
-          entry.is_regular_file() && starts_with(file, opening)) {
-        fs::remove(file);
+  /// Gives the file's name, which has a number if an earlier file or a user's has the plain one.
+  std::string write(std::string_view folder, std::string_view subject, std::string_view ending,
+                    const std::string& bytes) {
+    std::string users_file;
+    for (int copy = 1;; ++copy) {
+      std::string name =
+          fmt::format("{}{}{}", slug(subject), copy == 1 ? "" : fmt::format("-{}", copy), ending);
+      const std::string path = fmt::format("{}/{}", folder, name);
+      if (!tried_.insert(path).second) continue;
+      if (!output_.accepts(path, bytes)) {
+        users_file = path;
+        continue;
       }
+      output_.write(path, bytes);
+      if (users_file.empty()) return name;
+      log_warning(printable(fmt::format("{} is not thetahat's to replace, so the current one is {}",
+                                        (output_.path() / users_file).string(), name)));
+      return name;
     }
   }
 
  private:
-  fs::path path_;
-  std::set<std::string> written_;
+  OutputFolder& output_;
+  std::set<std::string> tried_;
 };
 
 }  // namespace
 
-void write_page_files(const Page& page, const fs::path& folder) {
-  Subfolder tables(folder / "tables");
+void write_page_files(const Page& page, OutputFolder& output) {
+  NamedFiles files(output);
   for (const PageTable& table : page.tables) {
-    tables.write(table.name, ".tex", latex_table(table));
-    tables.write(table.name, ".md", markdown_table(table));
+    files.write("tables", table.name, ".tex", latex_table(table));
+    files.write("tables", table.name, ".md", markdown_table(table));
   }
-  tables.remove_stale(".tex", latex_opening);
-  tables.remove_stale(".md", markdown_opening);
-
-  Subfolder plots(folder / "plots");
   std::vector<Drawing> drawings;
   for (const Illustration& illustration : page.illustrations) {
     std::string svg = plots::draw(illustration.chart);
-    drawings.push_back({plots.write(illustration.name, ".svg", svg), std::move(svg)});
+    drawings.push_back({files.write("plots", illustration.name, ".svg", svg), std::move(svg)});
   }
-  plots.remove_stale(".svg", plots::svg_opening);
-
-  write_text_file(folder / page_file, html_page(page, drawings));
+  output.write(page_file, html_page(page, drawings));
 }
 
 }  // namespace thetahat

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <filesystem>
-
+#include "report/output_folder.hpp"
 #include "report/page.hpp"
 
 namespace thetahat {
 
 inline constexpr const char* page_file = "report.html";
 
-/// Writes report.html, each plot under plots/, and each table under tables/. It removes what an
-/// earlier report wrote there, and nothing else. Failures throw std::runtime_error.
-void write_page_files(const Page& page, const std::filesystem::path& folder);
+/// Stages report.html, each plot under plots/, and each table under tables/. Failures throw
+/// std::runtime_error.
+void write_page_files(const Page& page, OutputFolder& output);
 
 }  // namespace thetahat

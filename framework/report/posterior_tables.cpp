@@ -59,8 +59,8 @@ std::string bayes_factor(const Figures& own, const std::vector<Figures>& all) {
 
 }  // namespace
 
-void report_posteriors(const Store& store, const Catalogue& catalogue,
-                       const std::filesystem::path& folder, std::ostream& terminal, Page& page) {
+void report_posteriors(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+                       std::ostream& terminal, Page& page) {
   std::optional<ResultsTable> draws;
   const CellLabels labels(catalogue);
   TextTable summary(labels.headings(
@@ -76,7 +76,7 @@ void report_posteriors(const Store& store, const Catalogue& catalogue,
                      get(FitField::min_ess), get(FitField::divergences)});
       if (fit.attachment(draws_attachment).size() <= 2) continue;
       if (!draws) {
-        draws.emplace(folder / draws_file, catalogue,
+        draws.emplace(output.stage(draws_file), catalogue,
                       std::vector<std::string>{"method", "chain", "draw", "estimand", "value"});
       }
       draws->start_scenario(scenario);
@@ -91,7 +91,6 @@ void report_posteriors(const Store& store, const Catalogue& catalogue,
     }
   }
   if (draws) draws->finish();
-  if (!draws) std::filesystem::remove(folder / draws_file);
   if (summary.empty()) return;
   print_section(terminal, "Posteriors", summary, fits_file);
   page.add_table("posteriors", "Posteriors", summary, fits_file, "");

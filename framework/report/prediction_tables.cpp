@@ -28,9 +28,16 @@ std::vector<std::span<const double>> sorted_lines(std::span<const double> number
 
 }  // namespace
 
-PredictionTables::PredictionTables(const Catalogue& catalogue, std::filesystem::path folder)
+bool has_risks(const Catalogue& catalogue) {
+  return catalogue.predicts && std::ranges::any_of(catalogue.scenarios[0].cells[0].scores, is_risk);
+}
+
+bool has_predictions(const Catalogue& catalogue) {
+  return catalogue.predicts && catalogue.replications == 1;
+}
+
+PredictionTables::PredictionTables(const Catalogue& catalogue, OutputFolder& output)
     : catalogue_(catalogue),
-      folder_(std::move(folder)),
       labels_(catalogue),
       risk_summary_(labels_.headings({{"loss", Role::label}, {"training risk"}, {"test risk"}})),
       prediction_summary_(labels_.headings({{"row", Role::label},
@@ -41,14 +48,13 @@ PredictionTables::PredictionTables(const Catalogue& catalogue, std::filesystem::
                                             {"lower"},
                                             {"upper"}})) {
   using Columns = std::vector<std::string>;
-  if (!catalogue.predicts) return;
-  if (std::ranges::any_of(catalogue.scenarios[0].cells[0].scores, is_risk)) {
-    risk_file_.emplace(folder_ / risk_file, catalogue,
+  if (has_risks(catalogue)) {
+    risk_file_.emplace(output.stage(risk_file), catalogue,
                        Columns{"method", "loss", "train", "test", "mcse", "replications"});
   }
-  if (catalogue.replications == 1) {
+  if (has_predictions(catalogue)) {
     predictions_file_.emplace(
-        folder_ / predictions_file, catalogue,
+        output.stage(predictions_file), catalogue,
         Columns{"method", "row", "outcome", "probability", "estimate", "sd", "lower", "upper"});
   }
 }
@@ -109,12 +115,8 @@ void PredictionTables::add_lines(std::size_t scenario, const Cell& cell,
 }
 
 void PredictionTables::finish() {
-  const auto finish_or_remove = [this](std::optional<ResultsTable>& table, const char* name) {
-    if (table) return table->finish();
-    std::filesystem::remove(folder_ / name);
-  };
-  finish_or_remove(predictions_file_, predictions_file);
-  finish_or_remove(risk_file_, risk_file);
+  if (predictions_file_) predictions_file_->finish();
+  if (risk_file_) risk_file_->finish();
 }
 
 void PredictionTables::print(std::ostream& out) const {

@@ -1,7 +1,6 @@
 // risk.csv and predictions.csv, and what the terminal and the page show of them.
 #pragma once
 
-#include <filesystem>
 #include <iosfwd>
 #include <optional>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "report/cell_labels.hpp"
 #include "report/figures/grid_plots.hpp"
 #include "report/fit_reader.hpp"
+#include "report/output_folder.hpp"
 #include "report/results_table.hpp"
 
 namespace thetahat {
@@ -16,15 +16,17 @@ namespace thetahat {
 inline constexpr const char* risk_file = "risk.csv";
 inline constexpr const char* predictions_file = "predictions.csv";
 
+bool has_risks(const Catalogue& catalogue);
+bool has_predictions(const Catalogue& catalogue);
+
 class PredictionTables {
  public:
   /// The catalogue must outlive this.
-  PredictionTables(const Catalogue& catalogue, std::filesystem::path folder);
+  PredictionTables(const Catalogue& catalogue, OutputFolder& output);
 
   /// A study's cell, with the mean of each of its scores; or the one fit of any other.
   void add(std::size_t scenario, std::size_t method, const std::vector<Figure>& scores);
   void add(std::size_t scenario, std::size_t method, const StoredFit& fit);
-  /// Names the files that the experiment calls for, and removes the others.
   void finish();
 
   void print(std::ostream& out) const;
@@ -38,7 +40,6 @@ class PredictionTables {
   void add_lines(std::size_t scenario, const Cell& cell, std::span<const double> numbers);
 
   const Catalogue& catalogue_;
-  std::filesystem::path folder_;
   CellLabels labels_;
   std::optional<ResultsTable> risk_file_, predictions_file_;
   TextTable risk_summary_, prediction_summary_;

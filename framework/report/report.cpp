@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <ostream>
 
 #include "diagnostics/log.hpp"
@@ -22,43 +24,35 @@
 namespace thetahat {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// One reading of the store feeds the tables, the terminal and the page.
 class Reporter {
  public:
-  Reporter(const Store& store, const fs::path& folder, std::ostream& terminal)
+  Reporter(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+           std::ostream& terminal)
       : store_(store),
-        catalogue_(store.catalogue()),
-        folder_(folder),
+        catalogue_(catalogue),
+        output_(output),
         terminal_(terminal),
         design_(catalogue_),
-        predictions_(catalogue_, folder),
+        predictions_(catalogue_, output),
         page_(page_about(store, catalogue_)) {}
 
-  bool write(Exports exports) {
-    const bool is_study = catalogue_.replications > 1;
-    is_study ? report_study() : report_fits();
-    if (is_study && exports == Exports::remove) {
-      for (const char* stale : {estimates_file, fits_file}) fs::remove(folder_ / stale);
-    }
-    if (exports == Exports::remove) fs::remove(folder_ / data_file);
-    report_posteriors(store_, catalogue_, folder_, terminal_, page_);
+  bool write() {
+    catalogue_.replications > 1 ? report_study() : report_fits();
+    report_posteriors(store_, catalogue_, output_, terminal_, page_);
     predictions_.print(terminal_);
     predictions_.add_predictions_to(page_);
     terminal_.flush();
     for (const std::string& warning : warnings_) log_warning(warning);
     if (cells_without_fit_ > 0) log_warning(on_missing_fits());
     finish_page();
-    write_page_files(page_, folder_);
+    write_page_files(page_, output_);
     return cells_without_fit_ == 0;
   }
 
  private:
   void report_fits() {
-    export_replications(store_, folder_);
-    for (const char* stale : {performance_file, comparisons_file, failures_file})
-      fs::remove(folder_ / stale);
+    write_replications(store_, catalogue_, output_);
 
     FitSummary summary(catalogue_);
     FitFindings findings(design_);
@@ -84,7 +78,7 @@ class Reporter {
   }
 
   void report_study() {
-    StudyTables tables(catalogue_, folder_);
+    StudyTables tables(catalogue_, output_);
     StudySummary summary(catalogue_);
     StudyAnswer answer(design_);
     StudyFindings findings(design_);
@@ -155,8 +149,8 @@ class Reporter {
   }
 
   const Store& store_;
-  const Catalogue catalogue_;
-  const fs::path& folder_;
+  const Catalogue& catalogue_;
+  OutputFolder& output_;
   std::ostream& terminal_;
   const Design design_;
   PredictionTables predictions_;
@@ -168,9 +162,24 @@ class Reporter {
 
 }  // namespace
 
-bool write_report(const Store& store, const fs::path& folder, std::ostream& terminal,
-                  Exports exports) {
-  return Reporter(store, folder, terminal).write(exports);
+bool write_report(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+                  std::ostream& terminal) {
+  return Reporter(store, catalogue, output, terminal).write();
+}
+
+std::vector<std::string> report_files(const Catalogue& catalogue) {
+  std::vector<std::string> names{page_file, estimates_file, fits_file};
+  if (catalogue.replications > 1)
+    names = {page_file, performance_file, comparisons_file, failures_file};
+  if (has_risks(catalogue)) names.emplace_back(risk_file);
+  if (has_predictions(catalogue)) names.emplace_back(predictions_file);
+  return names;
+}
+
+bool is_report_table(const std::string& name) {
+  constexpr std::array tables{estimates_file, fits_file, performance_file, comparisons_file,
+                              failures_file,  risk_file, predictions_file, draws_file};
+  return std::ranges::count(tables, name) > 0;
 }
 
 }  // namespace thetahat

@@ -1,20 +1,24 @@
 #pragma once
 
-#include <filesystem>
 #include <iosfwd>
+#include <string>
+#include <vector>
 
+#include "report/output_folder.hpp"
 #include "store/store.hpp"
 
 namespace thetahat {
 
-/// What `thetahat export` has written is out of date after a run, but not after a mere report.
-enum class Exports { remove, keep };
+/// Stages the catalogue's tables and page in `output`, and prints a summary. Warns, and returns
+/// false, if some method has no usable fit in some scenario. Throws an InputError if the store
+/// lacks some of the results.
+bool write_report(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+                  std::ostream& terminal);
 
-/// Writes the tables and the page of the store's current experiment into `folder`, removes those of
-/// ours that it does not write, and prints a summary. Warns, and returns false, if some method has
-/// no usable fit in some scenario. Throws an InputError, and changes nothing, if the run is
-/// unfinished.
-bool write_report(const Store& store, const std::filesystem::path& folder, std::ostream& terminal,
-                  Exports exports = Exports::remove);
+/// The files that its report is sure to have, whatever the results.
+std::vector<std::string> report_files(const Catalogue& catalogue);
+
+/// Whether some report would have a table of this name.
+bool is_report_table(const std::string& name);
 
 }  // namespace thetahat

@@ -22,7 +22,7 @@ ResultsTable::ResultsTable(const std::filesystem::path& file, const Catalogue& c
 void ResultsTable::start_scenario(std::size_t scenario) {
   const ScenarioEntry& entry = catalogue_.scenarios[scenario];
   scenario_.clear();
-  scenario_.count(scenario + 1).text(entry.source);
+  scenario_.count(entry.place.value_or(scenario) + 1).text(entry.source);
   for (const std::string& level : entry.levels) scenario_.text(level);
 }
 

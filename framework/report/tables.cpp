@@ -87,13 +87,13 @@ void write_fit(ResultsTable& table, std::uint64_t replication, const CellExport&
 
 }  // namespace
 
-void export_replications(const Store& store, const std::filesystem::path& folder) {
-  const Catalogue catalogue = store.catalogue();
-  ResultsTable estimates(folder / estimates_file, catalogue,
+void write_replications(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+                        const std::string& digest) {
+  ResultsTable estimates(output.stage(estimates_file, digest), catalogue,
                          {"replication", "method", "estimand", "estimate", "se", "lower", "upper",
                           "truth", "truth_cdf", "status"});
   const std::vector<std::string> diagnostics = diagnostic_names(catalogue);
-  ResultsTable fits(folder / fits_file, catalogue, fit_columns(diagnostics));
+  ResultsTable fits(output.stage(fits_file, digest), catalogue, fit_columns(diagnostics));
 
   for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
     estimates.start_scenario(scenario);
@@ -115,13 +115,13 @@ void export_replications(const Store& store, const std::filesystem::path& folder
   fits.finish();
 }
 
-StudyTables::StudyTables(const Catalogue& catalogue, const std::filesystem::path& folder)
-    : performance_(folder / performance_file, catalogue,
+StudyTables::StudyTables(const Catalogue& catalogue, OutputFolder& output)
+    : performance_(output.stage(performance_file), catalogue,
                    {"method", "estimand", "measure", "value", "mcse", "replications"}),
       comparisons_(
-          folder / comparisons_file, catalogue,
+          output.stage(comparisons_file), catalogue,
           {"method", "baseline", "estimand", "measure", "difference", "mcse", "replications"}),
-      failures_(folder / failures_file, catalogue,
+      failures_(output.stage(failures_file), catalogue,
                 {"method", "status", "message", "count", "first_replication"}) {}
 
 void StudyTables::add(std::size_t scenario, const Cell& cell, const Performance& performance) {

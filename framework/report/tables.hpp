@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
+#include <string>
 
 #include "measures/comparisons.hpp"
 #include "measures/performance.hpp"
+#include "report/output_folder.hpp"
 #include "report/results_table.hpp"
 #include "store/catalogue.hpp"
 #include "store/store.hpp"
@@ -19,14 +20,15 @@ inline constexpr const char* performance_file = "performance.csv";
 inline constexpr const char* comparisons_file = "comparisons.csv";
 inline constexpr const char* failures_file = "failures.csv";
 
-/// Writes estimates.csv and fits.csv, by scenario, replication, method and estimand. Throws an
-/// InputError, and writes neither, if the run is unfinished.
-void export_replications(const Store& store, const std::filesystem::path& folder);
+/// Stages estimates.csv and fits.csv, by scenario, replication, method and estimand. `digest` is
+/// for an export. Throws an InputError if the run is unfinished.
+void write_replications(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+                        const std::string& digest = {});
 
 /// performance.csv, comparisons.csv and failures.csv, written as each cell is measured.
 class StudyTables {
  public:
-  StudyTables(const Catalogue& catalogue, const std::filesystem::path& folder);
+  StudyTables(const Catalogue& catalogue, OutputFolder& output);
 
   void add(std::size_t scenario, const Cell& cell, const Performance& performance);
   void add(std::size_t scenario, const Cell& cell, const Cell& baseline,

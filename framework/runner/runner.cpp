@@ -2,18 +2,16 @@
 
 #include <fmt/core.h>
 #include <poll.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <map>
 #include <memory>
 #include <set>
 #include <tuple>
 
 #include "numerics/tasks.hpp"
-#include "runner/interruption.hpp"
+#include "os/interruption.hpp"
 #include "runner/worker.hpp"
 
 namespace thetahat {
@@ -31,7 +29,8 @@ class Runner {
         recipient_(recipient),
         time_limit_(time_limit_of(plan.experiment())),
         queue_(work, plan.catalogue(), workers),
-        workers_(workers) {}
+        workers_(workers),
+        most_busy_(workers) {}
 
   void run() {
     for (hand_out(); std::ranges::any_of(workers_, is_busy); hand_out()) {
@@ -47,9 +46,16 @@ class Runner {
 
   static bool is_busy(const Slot& worker) { return worker && worker->is_busy(); }
 
+  std::size_t count_busy() const { return std::ranges::count_if(workers_, is_busy); }
+
   void hand_out() {
+    std::size_t busy = count_busy();
     for (Slot& worker : workers_) {
       if (is_busy(worker)) continue;
+      if (++busy > most_busy_) {
+        worker.reset();  // Even an idle one holds memory.
+        continue;
+      }
       const std::optional<Task> task = next_task();
       if (!task) return;
       if (!worker) worker = std::make_unique<Worker>(plan_);
@@ -81,13 +87,41 @@ class Runner {
     for (std::size_t i = 0; i < workers_.size(); ++i) {
       stop_if_interrupted();
       if (watched[i].revents == 0) continue;
-      const Task task = workers_[i]->task();
-      if (workers_[i]->finish(answer_)) {
-        pass_on_answer(task);
-      } else {
-        recover(task, std::exchange(workers_[i], nullptr)->end());
-      }
+      hear_from(workers_[i]);
     }
+  }
+
+  void hear_from(Slot& worker) {
+    const Task task = worker->task();
+    const bool has_answered = worker->finish(answer_);
+    if (has_answered && answer_.trouble.empty()) return pass_on_answer(task);
+    const bool lacked_memory = worker->met_memory_shortage();
+    if (has_answered && !lacked_memory) return pass_on_answer(task);
+    const Death death = std::exchange(worker, nullptr)->end();
+    if (!lacked_memory || !death.was_killed) return recover(task, death);
+    retry_with_more_memory(task, has_answered ? answer_.fits - 1 : death.step.value_or(Step()).fit);
+  }
+
+  /// The kernel kills whichever process is largest, so the fit is not at fault, and nothing is
+  /// recorded of it. Fewer workers go on. If it cannot run even alone, the run ends.
+  void retry_with_more_memory(const Task& task, std::uint64_t fit) {
+    const Fault fault = fault_at(task, fit, Status::crashed, "");
+    if (most_busy_ == 1 &&
+        !killed_alone_.emplace(fault.scenario, fault.method, fault.replication).second) {
+      throw WorkerFailure(fmt::format(
+          "there is not enough memory for method '{}' in scenario {}, replication {}, even with "
+          "one "
+          "job; give it more memory or fewer rows, and the same command goes on from here",
+          plan_.catalogue().scenarios[fault.scenario].cells[fault.method].method,
+          fault.scenario + 1, fault.replication + 1));
+    }
+    most_busy_ = std::clamp<std::size_t>(count_busy(), 1, most_busy_);
+    set_task_processes(1);
+    for (Slot& worker : workers_) {
+      if (!is_busy(worker)) worker.reset();
+    }
+    recipient_.hear_of_memory_shortage(most_busy_);
+    queue_.put_back({task});
   }
 
   void pass_on_answer(const Task& task) {
@@ -97,6 +131,7 @@ class Runner {
     }
     hand_out();  // before the writing, so that no worker waits for the disk
     for (std::size_t k = 0; k < answer_.blocks.size(); ++k) {
+      if (!answer_.file_lists[k].empty()) recipient_.take_file_list(answer_.file_lists[k]);
       const Range range{task.range.first, fits_of_method(task, k, answer_.fits)};
       recipient_.take({task.scenario, task.methods[k], range, answer_.blocks[k]});
     }
@@ -186,24 +221,15 @@ class Runner {
   TimeLimit time_limit_;
   TaskQueue queue_;
   std::vector<Slot> workers_;
+  std::size_t most_busy_;
   Answer answer_;
   Clock::time_point last_look_ = Clock::now();
   std::map<std::pair<std::size_t, std::size_t>, FaultTally> tallies_;  ///< by scenario and method
-  std::set<std::tuple<std::size_t, std::size_t, std::uint64_t>> retried_;
+  /// Fits, by scenario, method and replication.
+  std::set<std::tuple<std::size_t, std::size_t, std::uint64_t>> retried_, killed_alone_;
 };
 
 }  // namespace
-
-/// Not every cluster binds a job to the cores that it has been granted.
-std::size_t available_cores() {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  for (const char* variable : {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"}) {
-    const char* const granted = std::getenv(variable);
-    if (granted != nullptr) return std::clamp<long>(std::strtol(granted, nullptr, 10), 1, cores);
-  }
-  return cores;
-}
 
 TimeLimit time_limit_of(const Experiment& experiment) {
   if (!experiment.timeout) return std::nullopt;

@@ -24,14 +24,14 @@ class Recipient {
 
   /// Every fit of the work comes once, in no fixed order.
   virtual void take(const FinishedBlock& block) = 0;
+  /// An encoded list of loaded files, before the first block that names it.
+  virtual void take_file_list(const std::string& /*list*/) {}
   virtual void hear_of_fault(const Fault& /*fault*/) {}
   virtual void hear_of_abandonment(const Fault& /*last*/) {}
+  virtual void hear_of_memory_shortage(std::size_t /*workers_left*/) {}
   /// Several times a second, even if nothing happens.
   virtual void keep_up() {}
 };
-
-/// The number of cores that this process may use.
-std::size_t available_cores();
 
 TimeLimit time_limit_of(const Experiment& experiment);
 

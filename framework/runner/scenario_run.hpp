@@ -24,6 +24,10 @@ class ScenarioRun {
   void fit(std::size_t method, Block& block, std::size_t place);
   /// Completes a block, all of whose places have been fitted.
   void finish(std::size_t method, Block& block);
+  /// Those that the method's estimator has named so far.
+  const std::set<std::string>& files_loaded(std::size_t method) const {
+    return *plan_.methods[method].method.lending.files_loaded;
+  }
 
  private:
   class MethodRun;

@@ -90,6 +90,12 @@ std::vector<Task> missing_work(const Catalogue& catalogue, const std::optional<S
   });
 }
 
+std::vector<Task> work_among(const Catalogue& catalogue,
+                             const std::function<std::vector<Range>(const std::string&)>& wanted) {
+  return work_for(catalogue, std::nullopt,
+                  [&](const std::string& key, Range) { return wanted(key); });
+}
+
 TaskQueue::TaskQueue(const std::vector<Task>& work, const Catalogue& catalogue, std::size_t workers)
     : catalogue_(catalogue), workers_(workers) {
   put_back(work);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,10 @@ std::vector<Task> all_work(const Catalogue& catalogue, const std::optional<Shard
 /// The part of that which the store lacks.
 std::vector<Task> missing_work(const Catalogue& catalogue, const std::optional<Shard>& shard,
                                const Store& store);
+
+/// Of the sorted ranges that `wanted` gives for each cell's key.
+std::vector<Task> work_among(const Catalogue& catalogue,
+                             const std::function<std::vector<Range>(const std::string&)>& wanted);
 
 /// How the work is cut changes no result, so it may follow the clock.
 class TaskQueue {

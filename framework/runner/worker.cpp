@@ -8,6 +8,8 @@
 #include <cstring>
 #include <system_error>
 
+#include "os/control_group.hpp"
+
 namespace thetahat {
 
 Worker::Worker(const Plan& plan) : Worker(plan, Channel::pair()) {}
@@ -31,6 +33,7 @@ void Worker::begin(const Task& task) {
   task_ = task;
   is_busy_ = true;
   last_seen_.reset();
+  earlier_memory_kills_ = ControlGroup::own().memory_kills();
   send_task(channel_, task);  // If it has died, `finish` says so.
 }
 
@@ -47,6 +50,10 @@ std::optional<Step> Worker::overdue_step(std::chrono::nanoseconds passed,
   time_in_step_ = step == last_seen_ ? time_in_step_ + passed : std::chrono::nanoseconds(0);
   last_seen_ = step;
   return time_in_step_ >= limit ? step : std::nullopt;
+}
+
+bool Worker::met_memory_shortage() const {
+  return ControlGroup::own().memory_kills() > earlier_memory_kills_;
 }
 
 Death Worker::end() {

@@ -19,7 +19,7 @@ class WorkerFailure : public std::runtime_error {
 struct Death {
   std::optional<Step> step;
   std::string cause;        ///< "the process ended (Segmentation fault)"
-  bool was_killed = false;  ///< from outside, as when memory runs out
+  bool was_killed = false;  ///< by SIGKILL
 };
 
 /// The parent's handle on a worker, which ends with it.
@@ -43,6 +43,8 @@ class Worker {
   /// To be called often, with the time since the last call. Gives the worker's step once it has
   /// been seen there for all of `limit`.
   std::optional<Step> overdue_step(std::chrono::nanoseconds passed, std::chrono::nanoseconds limit);
+  /// Whether the kernel has killed some process for lack of memory since the task began.
+  bool met_memory_shortage() const;
   /// Kills it, unless it is dead already.
   Death end();
 
@@ -54,6 +56,7 @@ class Worker {
   pid_t process_;
   Task task_;
   bool is_busy_ = false;
+  std::uint64_t earlier_memory_kills_ = 0;
   std::optional<Step> last_seen_;
   std::chrono::nanoseconds time_in_step_{};
 };

@@ -12,6 +12,8 @@
 #include "diagnostics/log.hpp"
 #include "diagnostics/status.hpp"
 #include "numerics/special.hpp"
+#include "os/resources.hpp"
+#include "runner/file_hashes.hpp"
 #include "runner/scenario_run.hpp"
 
 namespace thetahat {
@@ -37,7 +39,7 @@ bool receive_task(const Channel& parent, Task& task) {
 class Server {
  public:
   Server(const Plan& plan, const Channel& parent, StepMarker& marker)
-      : plan_(plan), parent_(parent), marker_(marker) {}
+      : plan_(plan), parent_(parent), marker_(marker), hashes_(plan.experiment().folder) {}
 
   void serve() {
     while (receive_task(parent_, task_)) {
@@ -92,14 +94,26 @@ class Server {
     for (std::size_t k = 0; k < std::min(blocks_.size(), fits); ++k) {
       blocks_[k].truncate(fits_of_method(task_, k, fits));
       run_.value().finish(task_.methods[k], blocks_[k]);
+      parent_.send_list(attach_file_list(run_.value().files_loaded(task_.methods[k]), blocks_[k]));
       blocks_[k].pack(bytes_, -normal_quantile((1 - plan_.catalogue().level) / 2));
       parent_.send_list(bytes_);
     }
   }
 
+  /// Gives the list if the parent has yet to get it.
+  std::string attach_file_list(const std::set<std::string>& paths, Block& block) {
+    if (paths.empty()) return {};
+    std::string list = encode_file_list(hashes_.record(paths));
+    const std::uint64_t id = file_list_id(list);
+    if (!list.empty()) block.set_file_list(id);
+    return lists_sent_.insert(id).second ? list : std::string();
+  }
+
   const Plan& plan_;
   const Channel& parent_;
   StepMarker& marker_;
+  FileHashes hashes_;
+  std::set<std::uint64_t> lists_sent_;
   Task task_;
   std::optional<ScenarioRun> run_;
   std::size_t scenario_ = SIZE_MAX;
@@ -121,8 +135,10 @@ bool send_task(const Channel& worker, const Task& task) {
 bool receive_answer(const Channel& worker, const Task& task, Answer& answer) {
   if (!worker.receive(answer.fits) || !worker.receive_list(answer.trouble)) return false;
   answer.blocks.resize(std::min(task.methods.size(), answer.fits));
-  for (std::string& bytes : answer.blocks) {
-    if (!worker.receive_list(bytes)) return false;
+  answer.file_lists.resize(answer.blocks.size());
+  for (std::size_t k = 0; k < answer.blocks.size(); ++k) {
+    if (!worker.receive_list(answer.file_lists[k]) || !worker.receive_list(answer.blocks[k]))
+      return false;
   }
   return true;
 }
@@ -138,6 +154,7 @@ void be_worker(const Plan& plan, const Channel& parent, pid_t parent_id, StepMar
   // A study may crash thousands of times, and `replay` shows more than a core file.
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
+  yield_to_memory_shortage();
   try {
     Server(plan, parent, marker).serve();
   } catch (const std::bad_alloc&) {

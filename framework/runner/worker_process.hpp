@@ -19,6 +19,8 @@ struct Answer {
   /// Why it cannot; else the message of the last fit, if a program that it ran has crashed.
   std::string trouble;
   std::vector<std::string> blocks;  ///< packed, for the methods of the task that have a fit
+  /// For each of those, its encoded list of loaded files, if this worker has not sent that before.
+  std::vector<std::string> file_lists;
 };
 
 /// How many of the task's first `fits` fits are of its method number `k`.

@@ -50,6 +50,9 @@ inline constexpr const char* draws_attachment = "draws";
 inline constexpr const char* seconds_attachment = "seconds";
 inline constexpr std::uint64_t timed_replications = 256;
 
+/// The id of the list of files that the estimator had loaded: see loaded_files.hpp.
+inline constexpr const char* file_list_attachment = "loaded";
+
 /// Replications `first` to `first + count - 1`. They count from 0 here, and from 1 in tables.
 struct Range {
   std::uint64_t first = 0;
@@ -57,6 +60,8 @@ struct Range {
 
   std::uint64_t end() const { return first + count; }
 };
+
+inline constexpr Range all_replications{0, INT64_MAX};
 
 /// Every field is a double, and NaN stands for none.
 class Block {
@@ -82,6 +87,9 @@ class Block {
     return {values_.data() + start(estimand, field), range_.count};
   }
 
+  /// Every column, one after another.
+  std::span<const double> values() const { return {values_.data(), column_count() * range_.count}; }
+
   /// See ScoreEntry.
   std::span<double> score(std::size_t k) { return {values_.data() + score_start(k), range_.count}; }
   std::span<const double> score(std::size_t k) const {
@@ -93,6 +101,10 @@ class Block {
   const Attachments& attachments() const { return attachments_; }
   /// Empty if there is none of that name.
   std::span<const double> attachment(std::string_view name) const;
+
+  void set_file_list(std::uint64_t id) {
+    attachments_[file_list_attachment] = {static_cast<double>(id)};
+  }
 
   const std::vector<std::string>& messages() const { return messages_; }
   /// The message's place in `messages`, which gains it if it is new. The empty message is at 0.
@@ -126,6 +138,11 @@ class Block {
   std::vector<std::string> messages_;
   std::map<std::string, std::size_t, std::less<>> message_places_;
 };
+
+/// Whether an attachment is among a fit's results, and so the same in every run.
+inline bool is_result(std::string_view attachment) {
+  return attachment != seconds_attachment && attachment != file_list_attachment;
+}
 
 /// Compares bits, so that NaN equals itself and -0 differs from 0.
 bool is_constant(std::span<const double> values);

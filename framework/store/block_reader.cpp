@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
+#include "numerics/hash.hpp"
 #include "store/connection.hpp"
 
 namespace thetahat {
@@ -49,10 +51,33 @@ void BlockReader::fetch(std::uint64_t replication) {
                     printable(cell_.method), replication + 1, replications_),
         "give the same 'thetahat run' command again to finish it");
   }
-  stored_ = store_.connection_->read_block(*found, bytes_);
+  stored_ = store_.connection_->read_block(cell_.key, *found, bytes_);
   if (stored_.estimands() != cell_.estimands.size() || stored_.scores() != cell_.scores.size()) {
     database.report_damage("a block's estimands are not those in the catalogue");
   }
+}
+
+std::string digest_of_results(const Store& store, const Catalogue& catalogue) {
+  std::string digest = hash_text(fmt::format("{}", fmt::join(catalogue.factors, "\n")));
+  const auto add = [&](const std::string& part) { digest = hash_text(digest + part); };
+  for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
+    const ScenarioEntry& entry = catalogue.scenarios[scenario];
+    add(fmt::format("{}\n{}", entry.source, fmt::join(entry.levels, "\n")));
+    for (const Cell& cell : entry.cells) {
+      add(cell.key + cell.method);
+      BlockReader reader(store, cell, catalogue.replications_of(scenario));
+      while (const Block* chunk = reader.next()) {
+        std::vector<double> values(chunk->values().begin(), chunk->values().end());
+        // Blocks that are cut differently may hold NaNs with different bits.
+        std::ranges::replace_if(
+            values, [](double value) { return std::isnan(value); }, NAN);
+        add(hash_text(
+            {reinterpret_cast<const char*>(values.data()), sizeof(double) * values.size()}));
+        for (const std::string& message : chunk->messages()) add(message);
+      }
+    }
+  }
+  return digest;
 }
 
 }  // namespace thetahat

@@ -41,4 +41,7 @@ class BlockReader {
   Block chunk_;
 };
 
+/// A hash of the catalogue's results and their labels. The run must be finished.
+std::string digest_of_results(const Store& store, const Catalogue& catalogue);
+
 }  // namespace thetahat

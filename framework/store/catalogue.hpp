@@ -48,6 +48,8 @@ struct ScenarioEntry {
   std::vector<std::string> levels;  ///< one for each of the catalogue's factors
   std::vector<Cell> cells;
   std::optional<std::uint64_t> stopped_at;  ///< where a precision target was met
+  /// Its place in the experiment, from 0, if the catalogue leaves others out. It is not stored.
+  std::optional<std::size_t> place;
 };
 
 struct Catalogue {

@@ -1,4 +1,4 @@
-// What Store and BlockReader share. No other layer includes this.
+// The rows in which a store keeps its blocks. No other layer includes this.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "os/locked_file.hpp"
 #include "store/database.hpp"
 #include "store/store.hpp"
-#include "store/writer_lock.hpp"
 
 namespace thetahat {
 
@@ -19,15 +19,30 @@ struct Store::Connection {
   };
 
   /// The database must have its tables. A reader has no lock.
-  Connection(std::unique_ptr<WriterLock> held_lock, Database opened);
+  Connection(std::unique_ptr<LockedFile> held_lock, Database opened);
 
   /// The last block under `key` that starts at or before `replication`.
   std::optional<Entry> last_block_up_to(const std::string& key, std::uint64_t replication);
-  /// A view of `bytes`, which it fills. Throws an InputError if they are damaged.
-  PackedBlock read_block(Entry entry, std::string& bytes);
+  /// The first replication of the block that holds this one, or else this one.
+  std::uint64_t start_of_block_at(const std::string& key, std::uint64_t replication);
+  /// A view of `bytes`, which it fills. Throws a DamagedStore.
+  PackedBlock read_block(const std::string& key, Entry entry, std::string& bytes);
+  void write_block(const std::string& key, Range range, std::string_view packed,
+                   std::uint64_t time_limit);
+  /// Runs a statement on each table that holds parts of blocks, whose name stands for its {}.
+  template <typename... Parameters>
+  void change_blocks(std::string_view sql, const Parameters&... parameters) {
+    database.begin();
+    for (const char* table : {"blocks", "block_parts"}) {
+      if (!database.has_table(table)) continue;
+      std::string statement(sql);
+      Statement(database, statement.replace(sql.find("{}"), 2, table).c_str())
+          .execute(parameters...);
+    }
+  }
   void make_room_for(std::size_t bytes);
 
-  std::unique_ptr<WriterLock> lock;
+  std::unique_ptr<LockedFile> lock;
   Database database;
   Statement select_last_block;
   Statement select_ranges;

@@ -9,17 +9,26 @@
 
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
+#include "os/interruption.hpp"
+#include "store/store.hpp"
 
 namespace thetahat {
 namespace {
 
-/// A reader may have to sit out one of the writer's transactions.
-constexpr int lock_patience_ms = 60'000;
+/// SQLite calls this until the lock is free, or it gives 0.
+int wait_for_lock(void* context, int earlier_calls) {
+  LockWait& wait = *static_cast<LockWait*>(context);
+  if (earlier_calls == 0) wait.restart();
+  return wait.pause() ? 1 : 0;
+}
 
 }  // namespace
 
 Database::Database(std::filesystem::path file)
-    : file_(std::move(file)), handle_(nullptr, sqlite3_close) {
+    : file_(std::move(file)),
+      wait_(
+          std::make_unique<LockWait>("another program to let go of " + printable(file_.string()))),
+      handle_(nullptr, sqlite3_close) {
   // Even a reader asks to write, so that it can roll back what a killed run left half done; SQLite
   // settles for reading if the file is protected. An absolute path is never taken for a URI.
   sqlite3* opened = nullptr;
@@ -27,7 +36,7 @@ Database::Database(std::filesystem::path file)
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, nullptr);
   handle_.reset(opened);
   check(code);
-  check(sqlite3_busy_timeout(opened, lock_patience_ms));
+  check(sqlite3_busy_handler(opened, &wait_for_lock, wait_.get()));
   execute("PRAGMA trusted_schema = OFF");
 }
 
@@ -35,12 +44,27 @@ void Database::execute(const std::string& sql) {
   check(sqlite3_exec(handle_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+bool Database::has_table(const std::string& name) {
+  return Statement(*this, "SELECT 1 FROM sqlite_master WHERE name = ?").query(name).next();
+}
+
+/// With a weaker lock, a reader could come later and hold up the commit, while SQLite's cache grew.
 void Database::begin() {
-  if (sqlite3_get_autocommit(handle_.get()) != 0) execute("BEGIN IMMEDIATE");
+  if (sqlite3_get_autocommit(handle_.get()) != 0) execute("BEGIN EXCLUSIVE");
 }
 
 void Database::commit() {
   if (sqlite3_get_autocommit(handle_.get()) == 0) execute("COMMIT");
+}
+
+void Database::replace_with(Database& other) {
+  commit();
+  sqlite3_backup* const copy =
+      sqlite3_backup_init(handle_.get(), "main", other.handle_.get(), "main");
+  if (copy == nullptr) return check(sqlite3_errcode(handle_.get()));
+  const int code = sqlite3_backup_step(copy, -1);
+  check(sqlite3_backup_finish(copy));
+  check(code);
 }
 
 void Database::read_blob(const char* table, const char* column, std::int64_t row,
@@ -54,12 +78,18 @@ void Database::read_blob(const char* table, const char* column, std::int64_t row
 }
 
 void Database::report_damage(const std::string& detail) const {
-  throw InputError(fmt::format("{} is damaged: {}", printable(file_.string()), printable(detail)),
-                   "run the experiment again with --fresh");
+  throw DamagedStore(
+      fmt::format("{} is damaged: {}", file_.string(), detail),
+      "run the experiment again to recompute what is lost; if that fails, add --fresh");
 }
 
 void Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return;
+  if (code == SQLITE_BUSY) stop_if_interrupted();
+  if (code == SQLITE_TOOBIG) {
+    throw InputError("a scenario has too many estimands for the store to list",
+                     "aggregate those that have a value for each row");
+  }
   std::string reason = sqlite3_errmsg(handle_.get());
   // Our statements are fixed, so a plain SQL error means that a table is not as we left it.
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR) {

@@ -7,12 +7,15 @@
 #include <string>
 #include <string_view>
 
+#include "os/lock_wait.hpp"
+
 struct sqlite3;
 struct sqlite3_stmt;
 
 namespace thetahat {
 
-/// Damage is an InputError; any other failure, such as a full disk, is a std::runtime_error.
+/// Damage is a DamagedStore; any other failure, such as a full disk, is a std::runtime_error. It
+/// waits for others' locks without limit, and throws Interrupted if the wait is.
 class Database {
  public:
   /// Creates the file if it is missing.
@@ -22,10 +25,15 @@ class Database {
 
   /// Runs statements that take no parameters.
   void execute(const std::string& sql);
-  /// Opens a transaction unless one is open. Closing the database rolls it back.
+  bool has_table(const std::string& name);
+  /// Opens a transaction unless one is open, once no one else is reading. Closing the database
+  /// rolls it back.
   void begin();
   /// Commits the open transaction, if there is one.
   void commit();
+
+  /// Replaces all the pages with those of another, in one transaction.
+  void replace_with(Database& other);
 
   /// Reads a blob into `bytes` with one copy fewer than a query makes.
   void read_blob(const char* table, const char* column, std::int64_t row, std::string& bytes);
@@ -37,6 +45,7 @@ class Database {
   void check(int code) const;
 
   std::filesystem::path file_;
+  std::unique_ptr<LockWait> wait_;  ///< SQLite holds its address
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

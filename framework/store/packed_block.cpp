@@ -10,8 +10,6 @@
 #include <limits>
 #include <stdexcept>
 
-#include "diagnostics/status.hpp"
-
 namespace thetahat {
 namespace {
 
@@ -230,7 +228,8 @@ PackedBlock::PackedBlock(Range range, std::string_view bytes) : range_(range) {
   require(take<std::uint64_t>(bytes) == checksum(rest));
 
   const auto header = take<Header>(rest);
-  require(header.replications == range.count && range.count > 0 && header.estimand_fields > 0);
+  require(header.replications == range.count && range.count > 0 && header.fit_fields > 0 &&
+          header.estimand_fields > 0);
   fit_fields_ = header.fit_fields;
   estimands_ = header.estimands;
   estimand_fields_ = header.estimand_fields;
@@ -245,6 +244,28 @@ PackedBlock::PackedBlock(Range range, std::string_view bytes) : range_(range) {
   }
   while (messages_.size() < header.messages) messages_.push_back(take_text(rest));
   require(rest.empty());
+}
+
+std::vector<Range> PackedBlock::runs_where(bool (*is_wanted)(Status)) const {
+  const bool is_shared = columns_.front().coding == Coding::constant;
+  std::vector<double> statuses(is_shared ? 1 : range_.count);
+  decode(&columns_.front(), 0, statuses);
+  require_indices(statuses, status_names.size());
+  std::vector<Range> runs;
+  for (std::size_t i = 0; i < statuses.size(); ++i) {
+    if (!is_wanted(static_cast<Status>(statuses[i]))) continue;
+    if (runs.empty() || runs.back().end() != range_.first + i)
+      runs.push_back({range_.first + i, 0});
+    runs.back().count += is_shared ? range_.count : 1;
+  }
+  return runs;
+}
+
+std::uint64_t PackedBlock::file_list() const {
+  const auto found = std::ranges::find(attachments_, file_list_attachment, &Attachment::name);
+  double id = 0;
+  if (found != attachments_.end() && found->length == 1) decode(&found->numbers, 0, {&id, 1});
+  return static_cast<std::uint64_t>(id);
 }
 
 void PackedBlock::copy_into(Block& block) const {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "diagnostics/status.hpp"
 #include "store/block.hpp"
 
 namespace thetahat {
@@ -40,6 +41,11 @@ class PackedBlock {
   Range range() const { return range_; }
   std::size_t estimands() const { return estimands_; }
   std::size_t scores() const { return scores_; }
+
+  /// The runs of consecutive replications whose status is wanted.
+  std::vector<Range> runs_where(bool (*is_wanted)(Status)) const;
+  /// The id of its list of loaded files, or 0.
+  std::uint64_t file_list() const;
 
   /// Fills in the replications that `block` shares with this one, of which there must be some; it
   /// must have as many estimands and scores. Fields that the writer did not know come out as NaN.

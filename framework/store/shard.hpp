@@ -21,6 +21,7 @@ struct Shard {
 
   /// "shard 2 of 3".
   std::string name() const;
+  bool operator==(const Shard&) const = default;
 };
 
 /// The replications of a scenario that a shard computes, which may be none; without a shard, all.

@@ -1,13 +1,14 @@
 #include "store/store.hpp"
 
 #include <stdexcept>
-#include <system_error>
+#include <thread>
 #include <utility>
 
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
 #include "store/catalogue_rows.hpp"
 #include "store/connection.hpp"
+#include "store/shares.hpp"
 #include "store/store_file.hpp"
 
 namespace thetahat {
@@ -21,59 +22,28 @@ TimeLimit as_time_limit(std::uint64_t column) {
   return column == 0 ? TimeLimit() : std::chrono::milliseconds(column);
 }
 
+std::unique_ptr<LockedFile> lock_as_only_writer(const fs::path& file) {
+  // A run that has just been killed takes a moment to let go.
+  constexpr std::chrono::seconds patience{1};
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  auto lock = std::make_unique<LockedFile>(file);
+  while (!lock->try_lock()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw InputError("another run is already writing to " + file.parent_path().string(),
+                       "wait for it to end, or choose another folder with --out");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  return lock;
+}
+
 }  // namespace
-
-Store::Connection::Connection(std::unique_ptr<WriterLock> held_lock, Database opened)
-    : lock(std::move(held_lock)),
-      database(std::move(opened)),
-      select_last_block(database,
-                        "SELECT first, count, rowid FROM blocks WHERE key = ? AND first <= ? "
-                        "ORDER BY first DESC LIMIT 1"),
-      select_ranges(database,
-                    "SELECT first, count, time_limit, rowid FROM blocks "
-                    "WHERE key = ? AND first >= ? AND first < ? ORDER BY first"),
-      insert_block(
-          database,
-          "INSERT INTO blocks (key, first, count, time_limit, packed) VALUES (?, ?, ?, ?, ?)") {
-  // Blocks pass through the cache once, so it is best small enough to stay in the processor's.
-  database.execute("PRAGMA cache_size = 12");
-}
-
-std::optional<Store::Connection::Entry> Store::Connection::last_block_up_to(
-    const std::string& key, std::uint64_t replication) {
-  auto rows = select_last_block.query(key, replication);
-  if (!rows.next()) return std::nullopt;
-  return Entry{{rows.whole(0), rows.whole(1)}, static_cast<std::int64_t>(rows.whole(2))};
-}
-
-PackedBlock Store::Connection::read_block(Entry entry, std::string& bytes) {
-  database.read_blob("blocks", "packed", entry.row, bytes);
-  try {
-    return {entry.range, bytes};
-  } catch (const std::runtime_error&) {
-    database.report_damage("a block of results fails its check");
-  }
-}
-
-/// A write that fails takes the whole transaction with it. So this commits before the disk fills,
-/// and from then on at every block.
-void Store::Connection::make_room_for(std::size_t bytes) {
-  constexpr std::uintmax_t for_the_journal = 4 << 20;
-  const std::uintmax_t needed = 2 * bytes;  // with the page that it leaves part empty
-  if (room < needed + for_the_journal) {
-    if (has_unsaved_blocks) database.commit();
-    std::error_code unknown;  // The answer is then the largest number.
-    room = fs::space(database.file(), unknown).available;
-  }
-  room -= std::min(room, needed);
-  has_unsaved_blocks = true;
-}
 
 Store Store::open_to_write(const fs::path& folder, bool fresh) {
   create_folder(folder);
   require_our_folder(folder);
   const fs::path file = folder / store_file;
-  auto lock = std::make_unique<WriterLock>(file);
+  auto lock = lock_as_only_writer(file);
   if (fresh) {
     // Emptied rather than removed, so that the folder is at no moment without a store.
     fs::resize_file(file, 0);
@@ -81,7 +51,7 @@ Store Store::open_to_write(const fs::path& folder, bool fresh) {
   }
 
   Database database(file);
-  if (!has_tables(database)) create_tables(database);
+  if (!database.has_table("blocks")) create_tables(database);
   // The journal stays a rollback journal, as a write-ahead log needs memory that a network disk
   // cannot share. It would also write every block twice.
   database.execute("PRAGMA synchronous = NORMAL");
@@ -93,7 +63,7 @@ void Store::require_writable(const fs::path& folder) {
   if (!fs::exists(folder, absent)) return;
   create_folder(folder);  // It refuses a file of that name.
   require_our_folder(folder);
-  if (fs::exists(folder / store_file)) const WriterLock only_writer(folder / store_file);
+  if (fs::exists(folder / store_file)) lock_as_only_writer(folder / store_file);
 }
 
 Store Store::open_to_read(const fs::path& folder) {
@@ -102,12 +72,22 @@ Store Store::open_to_read(const fs::path& folder) {
     require_our_format(file);
     Database database(file);
     database.execute("PRAGMA query_only = ON");
-    if (has_tables(database)) {
+    if (database.has_table("blocks")) {
       return Store(std::make_unique<Connection>(nullptr, std::move(database)));
     }
   }
   throw InputError("there are no results in " + printable(folder.string()),
                    "name a folder that holds a store.sqlite, such as results/NAME");
+}
+
+Store Store::open_snapshot(const fs::path& folder) {
+  Store store = open_to_read(folder);
+  store.connection_->database.execute("BEGIN; SELECT 1 FROM run");
+  return store;
+}
+
+bool Store::has_writer(const fs::path& folder) {
+  return LockedFile::is_locked(folder / store_file);
 }
 
 Store::Store(std::unique_ptr<Connection> connection) : connection_(std::move(connection)) {}
@@ -164,32 +144,40 @@ void Store::set_catalogue(const Catalogue& catalogue) {
 
 Catalogue Store::catalogue() const { return read_catalogue_rows(connection_->database); }
 
-std::vector<Range> Store::missing(const std::string& key, std::uint64_t replications) const {
+std::vector<Range> Store::missing_within(const std::string& key, Range wanted) const {
   std::vector<Range> gaps;
-  std::uint64_t next = 0;
-  for (auto rows = connection_->select_ranges.query(key, std::uint64_t{0}, replications);
-       rows.next();) {
-    const Range stored{rows.whole(0), rows.whole(1)};
+  std::uint64_t next = wanted.first;
+  for (const Range stored : blocks_within(key, wanted)) {
     if (stored.first > next) gaps.push_back({next, stored.first - next});
     next = stored.end();
   }
-  if (next < replications) gaps.push_back({next, replications - next});
+  if (next < wanted.end()) gaps.push_back({next, wanted.end() - next});
   return gaps;
 }
 
-std::vector<Range> Store::missing_within(const std::string& key, Range wanted) const {
-  return without(missing(key, wanted.end()), {0, wanted.first});
+std::vector<std::string> Store::keys() const {
+  Statement select(connection_->database, "SELECT DISTINCT key FROM blocks");
+  std::vector<std::string> keys;
+  for (auto rows = select.query(); rows.next();) keys.emplace_back(rows.text(0));
+  return keys;
+}
+
+std::vector<Range> Store::blocks_within(const std::string& key, Range range) const {
+  const std::uint64_t first = connection_->start_of_block_at(key, range.first);
+  std::vector<Range> blocks;
+  for (auto rows = connection_->select_ranges.query(key, first, range.end()); rows.next();) {
+    blocks.push_back({rows.whole(0), rows.whole(1)});
+  }
+  return blocks;
 }
 
 void Store::for_each_block(const std::string& key, Range range,
                            const std::function<void(const StoredBlock&)>& visit) const {
-  const auto before = connection_->last_block_up_to(key, range.first);
-  const std::uint64_t first =
-      before && before->range.end() > range.first ? before->range.first : range.first;
+  const std::uint64_t first = connection_->start_of_block_at(key, range.first);
   std::string bytes;
   for (auto rows = connection_->select_ranges.query(key, first, range.end()); rows.next();) {
     PackedBlock view = connection_->read_block(
-        {{rows.whole(0), rows.whole(1)}, static_cast<std::int64_t>(rows.whole(3))}, bytes);
+        key, {{rows.whole(0), rows.whole(1)}, static_cast<std::int64_t>(rows.whole(3))}, bytes);
     visit({bytes, std::move(view), as_time_limit(rows.whole(2))});
   }
 }
@@ -202,24 +190,88 @@ void Store::add(const std::string& key, Range range, std::string_view packed,
   if (range.count == 0 || (before && before->range.end() > range.first)) {
     throw std::logic_error("a block is empty, or overlaps one that is already stored");
   }
-  connection_->insert_block.execute(key, range.first, range.count, as_column(time_limit),
-                                    Blob{packed});
+  connection_->write_block(key, range, packed, as_column(time_limit));
 }
 
-void Store::forget_timeouts(const Catalogue& catalogue, TimeLimit allowed) {
-  connection_->database.begin();
-  Statement remove(connection_->database,
-                   "DELETE FROM blocks WHERE key = ? AND time_limit > 0 AND time_limit < ?");
-  const std::uint64_t limit = allowed.value_or(std::chrono::milliseconds::max()).count();
-  for (const ScenarioEntry& scenario : catalogue.scenarios) {
-    for (const Cell& cell : scenario.cells) remove.execute(cell.key, limit);
+std::uint64_t Store::forget_timeouts(const std::string& key, TimeLimit allowed) {
+  std::vector<Range> blocks;
+  for (auto rows = connection_->select_ranges.query(key, std::uint64_t{0}, all_replications.end());
+       rows.next();) {
+    const TimeLimit given = as_time_limit(rows.whole(2));
+    if (given && (!allowed || *given < *allowed)) blocks.push_back({rows.whole(0), rows.whole(1)});
   }
+  std::uint64_t fits = 0;
+  for (const Range block : blocks) {
+    remove_block(key, block);
+    fits += block.count;
+  }
+  return fits;
+}
+
+void Store::remove_block(const std::string& key, Range block) {
+  connection_->change_blocks("DELETE FROM {} WHERE key = ? AND first = ?", key, block.first);
+}
+
+void Store::remove_key(const std::string& key) {
+  connection_->change_blocks("DELETE FROM {} WHERE key = ?", key);
+}
+
+void Store::rename_key(const std::string& key, const std::string& to) {
+  connection_->change_blocks("UPDATE {} SET key = ? WHERE key = ?", to, key);
+}
+
+void Store::add_file_list(std::string_view list) {
+  Database& database = connection_->database;
+  database.begin();
+  database.execute(
+      "CREATE TABLE IF NOT EXISTS file_lists (id INTEGER PRIMARY KEY, list BLOB NOT NULL)");
+  Statement(database, "INSERT OR REPLACE INTO file_lists VALUES (?, ?)")
+      .execute(file_list_id(list), Blob{list});
+}
+
+bool Store::has_file_lists() const { return connection_->database.has_table("file_lists"); }
+
+std::string Store::file_list(std::uint64_t id) const {
+  Statement select(connection_->database, "SELECT list FROM file_lists WHERE id = ?");
+  auto rows = select.query(id);
+  if (rows.next() && file_list_id(rows.text(0)) == id) return std::string(rows.text(0));
+  connection_->database.report_damage("a list of loaded files fails its check");
 }
 
 void Store::commit() {
   connection_->database.commit();
   connection_->has_unsaved_blocks = false;
   connection_->room = 0;  // Others write to the disk too, so it is measured again.
+}
+
+void Store::compact() {
+  commit();
+  connection_->database.execute("VACUUM");
+}
+
+/// Damage may be in SQLite's own pointers, which removing a row would follow. So the sound blocks
+/// go to a new database, whose pages then replace these.
+std::uint64_t Store::salvage() {
+  const fs::path spare = connection_->database.file().string() + ".partial";
+  fs::remove(spare);
+  Database database(spare);
+  create_tables(database);
+  database.execute("PRAGMA journal_mode = OFF");
+  Store sound(std::make_unique<Connection>(nullptr, std::move(database)));
+  std::uint64_t lost = 0;
+  for (const std::string& key : keys()) {
+    for (const Range block : blocks_within(key, all_replications)) {
+      try {
+        copy_missing(*this, sound, {{key, block}});
+      } catch (const DamagedStore&) {
+        lost += block.count;
+      }
+    }
+  }
+  sound.commit();
+  connection_->database.replace_with(sound.connection_->database);
+  fs::remove(spare);
+  return lost;
 }
 
 }  // namespace thetahat

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -64,7 +65,11 @@ void require_our_format(const fs::path& file) {
 
 void require_our_folder(const fs::path& folder) {
   const fs::path file = folder / store_file;
-  if (!fs::is_empty(folder) && !fs::is_regular_file(file)) {
+  const auto is_in_sight = [](const fs::directory_entry& entry) {
+    return entry.path().filename() != record_file;  // which `rm *` leaves behind
+  };
+  if (!fs::is_regular_file(file) &&
+      std::ranges::any_of(fs::directory_iterator(folder), is_in_sight)) {
     throw InputError(shown(folder) + " is not empty, and holds no thetahat store",
                      "choose another folder with --out, or empty this one");
   }
@@ -74,10 +79,6 @@ void require_our_folder(const fs::path& folder) {
 bool has_contents(const fs::path& file) {
   std::error_code absent;
   return fs::file_size(file, absent) > 0 && !absent;
-}
-
-bool has_tables(Database& database) {
-  return Statement(database, "SELECT 1 FROM sqlite_schema").query().next();
 }
 
 void create_tables(Database& database) {

@@ -9,7 +9,6 @@ class Database;
 
 /// A run that is killed in its first moments leaves an empty file, which is as good as none.
 bool has_contents(const std::filesystem::path& file);
-bool has_tables(Database& database);
 
 /// Throws an InputError for another program's file, or one of a later format.
 void require_our_format(const std::filesystem::path& file);

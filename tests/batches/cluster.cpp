@@ -29,7 +29,8 @@ std::array<int, 2> free_ports() {
   return ports;
 }
 
-/// The node claims four processors whatever it has, and jobs are scheduled without delay.
+/// The node claims four processors whatever it has, jobs are scheduled without delay, and an
+/// array's indices end at 3.
 std::string configuration(const std::string& folder) {
   const std::array<int, 2> ports = free_ports();
   return fmt::format(R"(ClusterName=tests
@@ -45,6 +46,7 @@ SlurmctldPidFile={0}/controller.pid
 SlurmdPidFile={0}/node.pid
 ProctrackType=proctrack/linuxproc
 MpiDefault=none
+MaxArraySize=4
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0

@@ -101,6 +101,17 @@ TEST(Faults, ALongerTimeoutRecomputesOnlyTheFitsThatLackedTime) {
   EXPECT_EQ(trial.all("fits", {{"status", "ok"}}).size(), 4);
 }
 
+TEST(Faults, TheNextRunTriesTheCrashedFitsAgainAndNoOthers) {
+  Trial trial(uniform_study(60) + faulty_method("aborts", aborts, 0.8), {}, faulty_plugin);
+  const auto tables = tables_in(trial.results());
+  const std::size_t crashes = trial.all("fits", {{"status", "crashed"}}).size();
+  trial.run(faulty_plugin);
+  EXPECT_THAT(trial.outcome.err, HasSubstr(fmt::format("trying again {} fits", crashes)));
+  EXPECT_THAT(trial.outcome.err, HasSubstr(fmt::format("reusing {} of 120", 120 - crashes)));
+  EXPECT_TRUE(exists(trial.results() / "fits.csv"));
+  EXPECT_EQ(tables_in(trial.results()), tables);
+}
+
 TEST(Faults, ATimeoutMustBePositive) {
   const Trial trial(uniform_study(2, "timeout = 0"));
   EXPECT_EQ(trial.outcome.status, 2);

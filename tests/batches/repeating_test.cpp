@@ -50,7 +50,15 @@ TEST(Verify, PassesOverTheFitsThatCrashed) {
   const Trial trial(uniform_study(5) + faulty_method("faulty", aborts, 0), {}, faulty_plugin);
   const Outcome outcome = run_program(Strings{"verify", trial.results()} + faulty_plugin);
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("the sample has 5"));
+  EXPECT_THAT(outcome.err, HasSubstr("5 fits crashed or timed out"));
+}
+
+TEST(Verify, FailsIfThereIsNothingToCompare) {
+  const std::string data = uniform_study(5).substr(0, uniform_study(5).find("[[method]]"));
+  const Trial trial(data + faulty_method("faulty", aborts, 0), {}, faulty_plugin);
+  const Outcome outcome = run_program(Strings{"verify", trial.results()} + faulty_plugin);
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("nothing has been verified"));
 }
 
 TEST(Recomputing, AChangedPluginIsNeitherReusedNorTrusted) {
@@ -65,7 +73,7 @@ TEST(Recomputing, AChangedPluginIsNeitherReusedNorTrusted) {
   for (const Strings& command : {Strings{"verify", batch.results("out")}, replay}) {
     const Outcome outcome = run_program(command + own);
     EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, HasSubstr("has changed since the run"));
+    EXPECT_THAT(outcome.err, HasSubstr("the plugin own.so has changed since the run"));
   }
   EXPECT_THAT(batch.run("out", own).err, HasSubstr("reusing 5 of 10"));
 }
@@ -80,25 +88,6 @@ TEST(Recomputing, AnotherBuildReusesNothing) {
                                     "/lib/thetahat/plugins'");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.err, Not(HasSubstr("reusing")));
-}
-
-TEST(Recomputing, ADamagedStoreIsReportedAndLeftAsItIs) {
-  const Batch batch(normal_study);
-  batch.run("out");
-  run_program({"export", batch.results("out")});
-  const double estimate =
-      read_records(batch.results("out") / "estimates.csv").at(500).number("estimate");
-  const fs::path file = batch.results("out") / "store.sqlite";
-  std::string bytes = contents(file);
-  bytes.at(bytes.find(reinterpret_cast<const char*>(&estimate), 0, sizeof estimate)) ^= 1;
-  batch.folder.write("out/study/store.sqlite", bytes);
-  for (const Strings& command : {batch.command("out"), Strings{"verify", batch.results("out")}}) {
-    const Outcome outcome = run_program(command);
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, HasSubstr("is damaged"));
-    EXPECT_TRUE(contents(file) == bytes);
-  }
-  EXPECT_EQ(batch.run("out", {"--fresh"}).status, 0);
 }
 
 TEST(Replay, TracesTheSearchAndEndsAtTheStoredFit) {
@@ -162,8 +151,7 @@ TEST_F(SeveralFiles, FreshForgetsNothingIfALaterFolderIsRefused) {
 
 TEST_F(SeveralFiles, OneThatBreaksDoesNotStopTheRest) {
   run_program(command({mixed_study}));
-  fs::remove(out / "a/performance.csv");
-  fs::create_directories(out / "a/performance.csv/in the way");
+  fs::create_directories(out / "a/performance.csv.partial/in the way");
   const Outcome outcome = run_program(
       command({mixed_study, uniform_study(2) + faulty_method("faulty", aborts, 0), normal_study}));
   EXPECT_EQ(outcome.status, 1);

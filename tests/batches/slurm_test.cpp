@@ -20,9 +20,9 @@ class Slurm : public ::testing::Test {
   }
   static void TearDownTestSuite() { cluster.reset(); }
 
-  Outcome submit(const Strings& options) const {
+  Outcome submit(const Strings& options, const std::string& shards = "3") const {
     return run_program(Strings{"submit", batch.path("study.toml"), "--out", batch.path(odd_folder),
-                               "--shards", "3"} +
+                               "--shards", shards} +
                            options,
                        cluster->environment());
   }
@@ -48,6 +48,14 @@ TEST_F(Slurm, SubmittingAgainAfterAFailureFinishesToThePlainBytes) {
   EXPECT_EQ(tables_in(batch.results(odd_folder)), batch.plain_tables());
 }
 
+TEST_F(Slurm, MoreShardsThanAnArrayMayHaveGoInSeveral) {
+  const Outcome sent = submit({}, "7");
+  EXPECT_THAT(sent.out,
+              ::testing::ContainsRegex("shards 1-3 of 7\n.*shards 4-6 of 7\n.*shards 7 of 7\n"));
+  ASSERT_TRUE(cluster->drains()) << cluster->logs();
+  EXPECT_EQ(tables_in(batch.results(odd_folder)), batch.plain_tables());
+}
+
 TEST_F(Slurm, AutoFindsItsShardUnderSrunInAJobArray) {
   const Outcome sent = cluster->shell(fmt::format(
       "cd '{}' && sbatch --array=0-1 --ntasks=2 --wrap \"srun '{}' run study.toml --shard auto\"",
@@ -70,6 +78,33 @@ TEST_F(Slurm, NothingIsSentIfAnythingIsWrong) {
   EXPECT_THAT(refusal({"--set", "sede=1"}), HasSubstr("did you mean 'seed'"));
   EXPECT_THAT(refusal({"--", "--partition=none"}), HasSubstr("sbatch did not take the job"));
   EXPECT_THAT(refusal({"--", "--array=1-9"}), HasSubstr("cannot be given here"));
+}
+
+TEST(Submit, FindsTheJobsNumberAmongASitesBanners) {
+  const Batch batch(mixed_study);
+  const fs::path sbatch = batch.folder.write("sbatch", R"(#!/bin/sh
+echo "$*" >> "$0.calls"; echo '2000 core hours are left'; echo '4711;north'; echo '24 hours at most'
+)");
+  fs::permissions(sbatch, fs::perms::owner_all);
+  const Outcome outcome =
+      run_program({"submit", batch.path("study.toml"), "--shards", "2", "--out", batch.path("out")},
+                  {"PATH=" + batch.folder.path().string()});
+  EXPECT_THAT(outcome.err, HasSubstr("2000 core hours are left"));
+  EXPECT_THAT(contents(batch.path("sbatch.calls")), HasSubstr("--dependency=afterany:4711 "));
+}
+
+TEST(Requeue, AJobForgetsOnlyOnceThoughItStartsTwice) {
+  const Batch batch(mixed_study);
+  const auto reuses = [&](const Strings& options, const std::string& job,
+                          const std::string& restarts) {
+    const Strings variables{"SLURM_JOB_ID=" + job, "SLURM_RESTART_COUNT=" + restarts};
+    return batch.run("out", options, variables).err.find("reusing 200") != std::string::npos;
+  };
+  for (const Strings& options : {Strings{"--fresh"}, {"--redo", "normal"}}) {
+    EXPECT_FALSE(reuses(options, "1", "0"));
+    EXPECT_TRUE(reuses(options, "1", "1"));
+    EXPECT_FALSE(reuses(options, "2", "1"));  // It was requeued before it had begun.
+  }
 }
 
 TEST(Submit, SaysSoIfThereIsNoSlurm) {

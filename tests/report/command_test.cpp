@@ -31,6 +31,7 @@ std::map<std::string, std::string> files_in(const fs::path& folder) {
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
     if (entry.is_regular_file()) files[entry.path().lexically_relative(folder)] = contents(entry);
   }
+  files.erase(".written");
   return files;
 }
 

@@ -38,8 +38,17 @@ class Report : public ::testing::Test {
     store.set_experiment({"/somewhere/sample.toml", "seed = 1"});
     store.set_catalogue(catalogue);
     std::ostringstream terminal;
-    all_have_fits = write_report(store, folder.path(), terminal);
+    OutputFolder output(folder.path());
+    all_have_fits = write_report(store, catalogue, output, terminal);
+    output.commit();
+    output.remove_others([](const WrittenFile& file) { return file.hash != unknown_origin; });
     return "\n" + terminal.str();
+  }
+
+  void export_replications() const {
+    OutputFolder output(folder.path());
+    write_replications(store, catalogue, output);
+    output.commit();
   }
 
   std::string table(const std::string& name) const { return "\n" + contents(folder.path() / name); }
@@ -51,7 +60,7 @@ class Report : public ::testing::Test {
       names.push_back(entry.path().filename());
     }
     std::erase_if(names, [](auto& name) {
-      return name == "plots" || name == "tables" || name == "report.html";
+      return name == "plots" || name == "tables" || name == "report.html" || name == record_file;
     });
     return names;
   }
@@ -69,7 +78,7 @@ TEST_F(Report, ExportsByScenarioReplicationMethodAndEstimand) {
   add_method("one", {{{{0.1, 1, -inf, 2, 0}, {2}}}, {{{3}, {4}}}});
   add_method("two", {{{{5}}}, {{{}}, Status::error}});
   store.set_catalogue(catalogue);
-  export_replications(store, folder.path());
+  export_replications();
   EXPECT_EQ(table("estimates.csv"), R"(
 scenario,data,grid.se,replication,method,estimand,estimate,se,lower,upper,truth,truth_cdf,status
 1,sample,-1,1,one,a,0.1,1,-inf,2,0,,ok
@@ -122,7 +131,7 @@ TEST_F(Report, HasTheSameBytesHoweverTheBlocksWereCut) {
     add_scenario();
     add_method("m", fits, seed);
     std::string bytes = report();
-    export_replications(store, folder.path());
+    export_replications();
     for (const char* name : {estimates_file, fits_file, performance_file, failures_file}) {
       bytes += table(name);
     }
@@ -153,7 +162,7 @@ TEST_F(Report, ChangesNothingIfTheRunIsUnfinished) {
   const std::string before = table(performance_file);
   catalogue.replications = 6;
   EXPECT_THROW(report(), InputError);
-  EXPECT_THROW(export_replications(store, folder.path()), InputError);
+  EXPECT_THROW(export_replications(), InputError);
   EXPECT_EQ(table(performance_file), before);
   EXPECT_THAT(files(), UnorderedElementsAre("store.sqlite", performance_file, comparisons_file,
                                             failures_file));

@@ -8,6 +8,7 @@
 #include "diagnostics/input_error.hpp"
 #include "store/block_reader.hpp"
 #include "store/sample_results.hpp"
+#include "store/shares.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace thetahat::testing {
@@ -78,10 +79,11 @@ TEST_F(StoreTest, KeepsTheLatestCatalogue) {
   const auto cells = ElementsAre(
       FieldsAre("m", "k", estimands, ElementsAre(FieldsAre("log", "", ScoreEntry::Role::test_risk)),
                 2, 3, ElementsAre("no", "yes"), "newton"));
-  EXPECT_THAT(reader().catalogue(),
-              FieldsAre("new \"one\"", 0.9, 1'000'000'000, ElementsAre("n"),
-                        ElementsAre(FieldsAre("θ'); --", ElementsAre("10"), cells, 700)), false,
-                        true, ElementsAre("beware")));
+  EXPECT_THAT(
+      reader().catalogue(),
+      FieldsAre("new \"one\"", 0.9, 1'000'000'000, ElementsAre("n"),
+                ElementsAre(FieldsAre("θ'); --", ElementsAre("10"), cells, 700, std::nullopt)),
+                false, true, ElementsAre("beware")));
 }
 
 TEST_F(StoreTest, ListsTheGapsBelowTheWantedCount) {
@@ -192,6 +194,48 @@ TEST_F(StoreTest, ReadsTheSameChunksHoweverTheBlocksWereCut) {
     }
     EXPECT_EQ(blocks.next(), nullptr);
   }
+}
+
+TEST_F(StoreTest, ForgetsAnyFitsAndKeepsTheRestOfTheirBlocks) {
+  Store store = writer();
+  std::mt19937 random(3);
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    cell.key = std::to_string(seed);
+    add_cut_at_random(store, cell.key, fits, seed);
+    KeyRanges unwanted;
+    for (Range range{random() % 300, 1}; range.first < 2800;
+         range.first = range.end() + 1 + random() % 600) {
+      range.count = 1 + random() % 150;
+      unwanted.push_back({cell.key, range});
+    }
+    forget(store, unwanted);
+    const std::vector<Range> gaps = store.missing(cell.key, 3000);
+    ASSERT_EQ(gaps.size(), unwanted.size());
+    for (std::size_t i = 0; i < gaps.size(); ++i) {
+      EXPECT_THAT(gaps[i], FieldsAre(unwanted[i].range.first, unwanted[i].range.count));
+      add_range(store, cell.key, fits, gaps[i]);
+    }
+    BlockReader blocks(store, cell, 3000);
+    while (const Block* chunk = blocks.next()) {
+      EXPECT_TRUE(packed(*chunk) == packed(block_of(fits, chunk->range()))) << "seed " << seed;
+    }
+  }
+}
+
+TEST_F(StoreTest, SplitsABlockThatIsTooLongForOneRow) {
+  Block block = block_of(fits, {0, 1});
+  std::vector<double>& draws = block.attachments()[draws_attachment];
+  draws.resize(2 * most_bytes_a_row / sizeof(double) + 5);
+  for (std::size_t i = 0; i < draws.size(); i += 1000) draws[i] = 0.5 + static_cast<double>(i);
+  const std::string bytes = packed(block);
+  Store store = writer();
+  store.add("first", {0, 1}, bytes);
+  store.rename_key("first", cell.key);
+  EXPECT_TRUE(
+      std::ranges::equal(BlockReader(store, cell, 1).next()->attachment(draws_attachment), draws));
+  store.remove_key(cell.key);
+  store.compact();
+  EXPECT_LT(fs::file_size(file), 1'000'000);
 }
 
 TEST_F(StoreTest, SaysHowToFinishARunWithAGap) {

@@ -122,6 +122,7 @@ TEST(ExportData, WritesGivenColumnsUnderHeadingsOfTheirOwn) {
             "1,,p,1,0,2,'=a,4\n1,,p,1,1,,b,\n1,,p,1,2,4,b,8\n2,,q,1,0,1,b,2\n");
 
   trial.folder().write("experiment.toml", fit_of_a_file);
+  trial.folder().write("d.csv", "site,data,kind\np,1,b\n");
   trial.run();
   EXPECT_FALSE(fs::exists(trial.results() / "data.csv"));
 }

@@ -63,8 +63,7 @@ Outcome Process::wait() {
   rusage usage{};
   wait4(id_, &status, 0, &usage);
   return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-          contents(streams_.path() / "1"), contents(streams_.path() / "2"),
-          static_cast<double>(usage.ru_maxrss)};
+          contents(streams_.path() / "1"), errors(), static_cast<double>(usage.ru_maxrss)};
 }
 
 double Record::number(const std::string& column) const {

@@ -24,6 +24,8 @@ class Process {
  public:
   explicit Process(const Strings& arguments, const Strings& environment = {});
   int id() const { return id_; }
+  /// What it has written to standard error so far.
+  std::string errors() const { return contents(streams_.path() / "2"); }
   Outcome wait();
 
  private:

@@ -3,6 +3,7 @@
 
 #include <thetahat/abi.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -23,6 +24,11 @@ class Data {
   const char* folder() const { return data_->folder; }
   /// Only for `fit`.
   std::uint64_t seed() const { return data_->seed(data_->context); }
+  /// Only for `fit`. A host that cannot keep track of files passes over it.
+  void depend_on_file(const char* path) const {
+    if (data_->size > offsetof(th_data, depend_on_file))
+      data_->depend_on_file(data_->context, path);
+  }
 
  private:
   const th_data* data_;

@@ -10,6 +10,8 @@ typedef struct th_column {
   const char* name;
   const char* const* levels;
   const double* values; /* one for each row, and never NaN */
+  /* The fields from here on are not in version 1. */
+  uint64_t has_ordered_levels; /* 1 if the user gave their order; otherwise they are sorted */
 } th_column;
 
 /* A constant, factor or drawn value. Each element is a column of one row. */
@@ -34,6 +36,10 @@ typedef struct th_data {
   const char* folder; /* the experiment's, as an absolute path */
   void* context;
   uint64_t (*seed)(void* context); /* of the current data set: the only source of randomness */
+  /* The fields from here on are not in version 1. */
+  /* Says, during `fit`, that the results depend on a file, whose path is absolute or from `folder`.
+   * They are then reused only while it is unchanged. Once for each `state` is enough. */
+  void (*depend_on_file)(void* context, const char* path);
 } th_data;
 
 /* Questions about the distribution of the target in a new row. */

@@ -1,4 +1,4 @@
-#include "runner/interruption.hpp"
+#include "os/interruption.hpp"
 
 #include <unistd.h>
 
@@ -30,8 +30,10 @@ void exit_when_interrupted() {
 DeferredInterruption::DeferredInterruption() { is_deferred = 1; }
 DeferredInterruption::~DeferredInterruption() { is_deferred = 0; }
 
+bool is_interrupted() { return is_noted != 0; }
+
 void stop_if_interrupted() {
-  if (is_noted != 0) throw Interrupted();
+  if (is_interrupted()) throw Interrupted();
 }
 
 }  // namespace thetahat

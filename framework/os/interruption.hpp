@@ -21,7 +21,9 @@ class DeferredInterruption {
   ~DeferredInterruption();
 };
 
-/// Throws Interrupted if one has been noted.
+/// Whether one has been noted.
+bool is_interrupted();
+/// Throws Interrupted if so.
 void stop_if_interrupted();
 
 }  // namespace thetahat

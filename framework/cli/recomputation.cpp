@@ -1,0 +1,75 @@
+#include "cli/recomputation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runner/runner.hpp"
+
+namespace thetahat {
+namespace {
+
+class FitVisitor : public Recipient {
+ public:
+  FitVisitor(const Catalogue& catalogue, const std::function<void(const RecomputedFit&)>& visit)
+      : catalogue_(catalogue), visit_(visit) {}
+
+  void take(const FinishedBlock& block) override {
+    const Cell& cell = catalogue_.scenarios[block.scenario].cells[block.method];
+    const std::uint64_t replication = block.range.first;
+    const RecomputedFit made{block.scenario, cell, replication,
+                             fit_in(cell, {block.range, block.packed}, replication)};
+    if (made.fit.status != Status::timeout) visit_(made);
+  }
+
+  void take_file_list(const std::string& list) override { files.merge(decode_file_list(list)); }
+
+  LoadedFiles files;
+
+ private:
+  const Catalogue& catalogue_;
+  const std::function<void(const RecomputedFit&)>& visit_;
+};
+
+}  // namespace
+
+std::vector<Task> comparable_work(const Store& store, const Catalogue& catalogue,
+                                  const KeyRanges& wanted) {
+  std::map<std::string, std::vector<Range>> by_key;
+  for (const auto& [key, range] : fits_where(store, wanted, has_numbers))
+    by_key[key].push_back(range);
+  return work_among(catalogue, [&](const std::string& key) {
+    std::vector<Range>& ranges = by_key[key];
+    std::ranges::sort(ranges, {}, &Range::first);
+    return std::exchange(ranges, {});
+  });
+}
+
+std::vector<Task> sample_of(const std::vector<Task>& work, std::uint64_t size) {
+  std::uint64_t all = 0;
+  for (const Task& task : work) all += task.range.count;
+  const std::uint64_t count = std::min(size, all);
+  std::vector<Task> sample;
+  auto task = work.begin();
+  std::uint64_t before_task = 0;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    const std::uint64_t place = i * (all - 1) / std::max<std::uint64_t>(count - 1, 1);
+    while (place >= before_task + task->range.count) before_task += (task++)->range.count;
+    sample.push_back({task->scenario, task->methods, {task->range.first + place - before_task, 1}});
+  }
+  return sample;
+}
+
+std::string RecomputedFit::place() const {
+  return fmt::format("scenario {}, replication {}", scenario + 1, replication + 1);
+}
+
+LoadedFiles recompute(const Plan& plan, const std::vector<Task>& sample, std::size_t jobs,
+                      const std::function<void(const RecomputedFit&)>& visit) {
+  FitVisitor visitor(plan.catalogue(), visit);
+  run_work(plan, sample, jobs, visitor);
+  return std::move(visitor.files);
+}
+
+}  // namespace thetahat

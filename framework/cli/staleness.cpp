@@ -1,0 +1,88 @@
+#include "cli/staleness.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cli/recomputation.hpp"
+#include "diagnostics/log.hpp"
+#include "diagnostics/text.hpp"
+
+namespace thetahat {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t fits_asked_again = 4;
+
+/// A package may be loaded from elsewhere now, as from another virtual environment, while the old
+/// one stays as it was. Its files then have known names and new contents.
+std::optional<std::string> first_replacement(const LoadedFiles& loaded, const Store& store,
+                                             const KeyRanges& results) {
+  std::set<std::string> names, hashes;
+  for (const std::uint64_t list : file_lists_in(store, results)) {
+    for (const auto& [path, hash] : decode_file_list(store.file_list(list))) {
+      names.insert(fs::path(path).filename());
+      hashes.insert(hash);
+    }
+  }
+  for (const auto& [path, hash] : loaded) {
+    if (names.contains(fs::path(path).filename()) && !hashes.contains(hash)) return path;
+  }
+  return std::nullopt;
+}
+
+using Answers = std::map<std::string, RecordedFit>;
+
+/// One new process makes each fit twice, which shows a program that is random, one that seeds
+/// itself as it starts, and one that remembers its earlier fits.
+bool repeats_itself(const Plan& plan, const std::vector<Task>& sample, const Answers& first) {
+  std::vector<Task> twice = sample;
+  twice.insert(twice.end(), sample.begin(), sample.end());
+  bool is_same = true;
+  recompute(plan, twice, 1, [&](const RecomputedFit& again) {
+    const auto earlier = first.find(again.place());
+    if (earlier != first.end() && difference(again.fit, earlier->second)) is_same = false;
+  });
+  return is_same;
+}
+
+}  // namespace
+
+std::optional<std::string> StalenessCheck::test_files(const Store& store, const KeyRange& results) {
+  for (const std::uint64_t list : file_lists_in(store, {results})) {
+    if (!changed_in_list_.contains(list)) {
+      changed_in_list_[list] = hashes_.first_changed(decode_file_list(store.file_list(list)));
+    }
+    if (const std::optional<std::string>& file = changed_in_list_[list]) {
+      return fmt::format("{}, which it loaded, has changed", *file);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> StalenessCheck::test_answers(const Store& store, std::size_t method,
+                                                        const KeyRanges& results) const {
+  if (!plan_.runs_a_program(method)) return std::nullopt;
+  const std::vector<Task> sample =
+      sample_of(comparable_work(store, plan_.catalogue(), results), fits_asked_again);
+  Answers answers;
+  std::optional<std::string> reason;
+  const LoadedFiles loaded = recompute(plan_, sample, jobs_, [&](const RecomputedFit& made) {
+    answers.emplace(made.place(), made.fit);
+    const auto change =
+        difference(made.fit, stored_fit(store, made.cell, made.replication).value());
+    if (change && !reason) reason = fmt::format("in {}, {}", made.place(), *change);
+  });
+  if (const std::optional<std::string> file = first_replacement(loaded, store, results)) {
+    return fmt::format("it now loads {}", *file);
+  }
+  if (!reason || repeats_itself(plan_, sample, answers)) return reason;
+  log_warning(printable(fmt::format(
+      "method '{}' gives different answers to the same data, so its results cannot be reproduced. "
+      "The stored ones are kept; use the seed that it is sent, or recompute them with --redo",
+      plan_.experiment().methods[method].name.text)));
+  return std::nullopt;
+}
+
+}  // namespace thetahat

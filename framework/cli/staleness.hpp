@@ -1,0 +1,36 @@
+// Whether stored results are out of date though their key is not. A key cannot hold the files that
+// an estimator loads, which are known only once it has run, nor anything else that a program reads.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "plan/plan.hpp"
+#include "runner/file_hashes.hpp"
+#include "store/shares.hpp"
+
+namespace thetahat {
+
+/// Each test gives the reason why results are stale, if they are.
+class StalenessCheck {
+ public:
+  StalenessCheck(const Plan& plan, std::size_t jobs)
+      : plan_(plan), jobs_(jobs), hashes_(plan.experiment().folder) {}
+
+  /// Whether a file that they loaded has changed.
+  std::optional<std::string> test_files(const Store& store, const KeyRange& results);
+
+  /// If the method runs a program: whether a few of these fits now give another answer. A program
+  /// that does not even agree with itself passes, with a warning.
+  std::optional<std::string> test_answers(const Store& store, std::size_t method,
+                                          const KeyRanges& results) const;
+
+ private:
+  const Plan& plan_;
+  std::size_t jobs_;
+  FileHashes hashes_;
+  std::map<std::uint64_t, std::optional<std::string>> changed_in_list_;
+};
+
+}  // namespace thetahat

@@ -1,0 +1,72 @@
+#include "runner/file_hashes.hpp"
+
+#include <stdexcept>
+#include <system_error>
+
+#include "numerics/hash.hpp"
+
+namespace thetahat {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* changed_in_use = "changed while in use";
+
+/// With "..", a path may leave the folder and still move with it.
+std::string relative_if_within(const std::string& path, const fs::path& folder) {
+  const std::string start = folder / "";
+  return path.starts_with(start) ? path.substr(start.size()) : path;
+}
+
+/// The kernel's pseudo-files tell of the machine and the moment.
+bool is_pseudo_file(const std::string& path) {
+  return path.starts_with("/proc/") || path.starts_with("/sys/") || path.starts_with("/dev/fd/") ||
+         path.starts_with("/dev/std");
+}
+
+bool is_in_temporary_folder(const std::string& path) {
+  std::error_code absent;
+  const fs::path folder = fs::temp_directory_path(absent);
+  return !absent && relative_if_within(path, folder) != path;
+}
+
+}  // namespace
+
+FileHashes::FileHashes(const fs::path& folder)
+    : folder_(fs::weakly_canonical(absolute(folder / "."))) {}
+
+LoadedFiles FileHashes::record(const std::set<std::string>& paths) {
+  LoadedFiles files;
+  for (const std::string& given : paths) {
+    const std::string path = relative_if_within(given, folder_);
+    const std::string& hash = hash_of(path);
+    // What a program has just made among the temporary files is no input of its.
+    if (hash.empty() || (hash == changed_in_use && is_in_temporary_folder(path))) continue;
+    files[path] = hash;
+  }
+  return files;
+}
+
+std::optional<std::string> FileHashes::first_changed(const LoadedFiles& files) {
+  for (const auto& [path, hash] : files) {
+    if (hash == changed_in_use || hash != hash_of(path)) return path;
+  }
+  return std::nullopt;
+}
+
+const std::string& FileHashes::hash_of(const std::string& path) {
+  const auto [entry, is_new] = known_.try_emplace(path);
+  std::string& hash = entry->second;
+  try {
+    if (!is_new || is_pseudo_file(path) || !fs::is_regular_file(folder_ / path)) return hash;
+    hash = hash_file(folder_ / path);
+    // A time in the future comes from another machine's clock, and says nothing.
+    const fs::file_time_type written = fs::last_write_time(folder_ / path);
+    if (written > start_ && written <= fs::file_time_type::clock::now()) hash = changed_in_use;
+  } catch (const std::runtime_error&) {
+    hash.clear();
+  }
+  return hash;
+}
+
+}  // namespace thetahat

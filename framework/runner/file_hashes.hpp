@@ -1,0 +1,35 @@
+// The hashes of the files that estimators load, to record with their results or to check against
+// such a record. Each file is read once.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "store/loaded_files.hpp"
+
+namespace thetahat {
+
+class FileHashes {
+ public:
+  /// `folder` is the experiment's. Make this before the files are loaded.
+  explicit FileHashes(const std::filesystem::path& folder);
+
+  /// A file that has changed since this object was made gets a hash that nothing matches, as there
+  /// is no telling which version was loaded.
+  LoadedFiles record(const std::set<std::string>& paths);
+
+  /// The first of the files that is gone, or has another hash now.
+  std::optional<std::string> first_changed(const LoadedFiles& files);
+
+ private:
+  /// Empty for what is no regular file.
+  const std::string& hash_of(const std::string& path);
+
+  std::filesystem::path folder_;  ///< canonical, as a program sees its working directory
+  std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
+  LoadedFiles known_;
+};
+
+}  // namespace thetahat
