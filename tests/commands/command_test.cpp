@@ -1,14 +1,8 @@
 // The command estimator, against a real R and a real Python.
-#include <gmock/gmock.h>
-
-#include "support/program.hpp"
+#include "commands/scripts.hpp"
 
 namespace thetahat::testing {
 namespace {
-
-using ::testing::HasSubstr;
-
-const Strings allowed{"--allow-commands"};
 
 const std::string study = R"-(
 replications = 30
@@ -23,25 +17,6 @@ name = "own"
 estimator = "statistic"
 derive = { mu = { estimate = "mean(x)", se = "sd(x)/sqrt(rows)" } }
 )-";
-
-std::string method(const std::string& run, const std::string& estimands = R"("mu")") {
-  return "[[method]]\nname = 'other'\nestimator = { name = 'command', run = [" + run +
-         "], estimands = [" + estimands + "] }\n";
-}
-
-const std::string in_r = R"("Rscript", "fit.R")";
-const std::string in_python = R"("python3", "fit.py")";
-
-std::map<std::string, std::string> r_script(const std::string& function) {
-  return {{"fit.R", "source(Sys.getenv('THETAHAT_R'))\nserve(" + function + ")\n"}};
-}
-
-std::map<std::string, std::string> python_script(const std::string& arguments,
-                                                 const std::string& body,
-                                                 const std::string& frame = "dict") {
-  return {{"fit.py", "import os, random, thetahat\ndef fit(" + arguments + "):\n    " + body +
-                         "\nthetahat.serve(fit, " + frame + ")\n"}};
-}
 
 void expect_same_as_own(const Trial& trial) {
   ASSERT_EQ(trial.outcome.status, 0) << trial.outcome.err;

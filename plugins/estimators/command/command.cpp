@@ -34,42 +34,57 @@ class Command {
 
   void fit(sdk::FitResult result) {
     try {
-      read_answer(ask(write_request(model_, data_)), estimands_, result);
+      read_answer(ask(write_request(model_, data_)), estimands_, result, shared().loaded);
     } catch (const ProgramEnded& ended) {
-      program().reset();
+      shared().program.reset();
       throw sdk::Failure(TH_FAILURE_CRASHED, ended.what());
     } catch (const NoAnswer&) {
-      program().reset();
+      shared().program.reset();
+      throw;
+    } catch (const std::exception&) {
+      name_loaded_files();
       throw;
     }
+    name_loaded_files();
   }
 
  private:
+  struct SharedProgram {
+    std::unique_ptr<Program> program;
+    std::vector<std::string> loaded;  ///< the files that it has named, each in only one answer
+  };
+
+  void name_loaded_files() {
+    const std::vector<std::string>& loaded = shared().loaded;
+    while (files_named_ < loaded.size()) data_.depend_on_file(loaded[files_named_++].c_str());
+  }
+
   /// A signal from outside, as when a scheduler ends the job, need not be the program's fault.
   std::string ask(const std::string& request) const {
     try {
       return started().exchange(request);
     } catch (const ProgramKilled&) {
-      program().reset();
+      shared().program.reset();
       return started().exchange(request);
     }
   }
 
   Program& started() const {
-    if (!program()) program() = std::make_unique<Program>(arguments_, data_.folder());
-    return *program();
+    std::unique_ptr<Program>& program = shared().program;
+    if (!program) program = std::make_unique<Program>(arguments_, data_.folder());
+    return *program;
   }
 
   /// Starting R takes far longer than most fits, so one process serves every scenario.
-  std::unique_ptr<Program>& program() const {
-    static std::map<std::pair<std::string, std::vector<std::string>>, std::unique_ptr<Program>>
-        running;
+  SharedProgram& shared() const {
+    static std::map<std::pair<std::string, std::vector<std::string>>, SharedProgram> running;
     return running[{data_.folder(), arguments_}];
   }
 
   sdk::Model model_;
   sdk::Data data_;
   std::vector<std::string> arguments_, estimands_;
+  std::size_t files_named_ = 0;
 };
 
 THETAHAT_ESTIMATOR(Command)

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,6 +47,13 @@ void point_at_helpers() {
          (helpers.string() + (others != nullptr ? ":" + std::string(others) : "")).c_str(), 1);
 }
 
+/// Python orders a set of strings anew in each process, and takes a module's cached code for
+/// current if an edit has kept the file's length and second.
+void make_python_repeat() {
+  setenv("PYTHONHASHSEED", "0", 0);
+  setenv("PYTHONDONTWRITEBYTECODE", "1", 0);
+}
+
 /// Outside our process group, so that Ctrl-C stops the run and is not taken for a crash.
 [[noreturn]] void become(const fs::path& program, std::vector<std::string>& arguments,
                          const fs::path& folder, pid_t group, int input, int output) {
@@ -57,6 +65,7 @@ void point_at_helpers() {
   dup2(input, STDIN_FILENO);
   dup2(output, STDOUT_FILENO);
   point_at_helpers();
+  make_python_repeat();
   std::vector<char*> pointers(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
   if (chdir(folder.c_str()) == 0) execv(program.c_str(), pointers.data());
@@ -93,7 +102,7 @@ Program::Program(std::vector<std::string> arguments, const fs::path& folder) {
   unread_ = input[0];
   to_program_ = input[1];
   from_program_ = output[0];
-  fcntl(to_program_, F_SETFL, O_NONBLOCK);
+  for (const int end : {to_program_, from_program_}) fcntl(end, F_SETFL, O_NONBLOCK);
 }
 
 Program::~Program() {
@@ -105,31 +114,42 @@ Program::~Program() {
 
 /// It reads while it writes, or a program that talks early would block both.
 std::string Program::exchange(const std::string& request) {
-  std::string answer;
-  std::array<char, 16384> buffer;
-  for (std::size_t sent = 0; sent < request.size() || !answer.ends_with('\n');) {
+  for (std::size_t sent = 0;;) {
     std::array<pollfd, 2> ends{
         {{from_program_, POLLIN, 0}, {sent < request.size() ? to_program_ : -1, POLLOUT, 0}}};
     // A child of the program may keep its output open after it has gone.
-    const int ready = poll(ends.data(), ends.size(), milliseconds_between_looks);
-    if (ready == 0 && has_ended(process_)) report_end();
-    if (ready <= 0) continue;
+    const bool is_gone =
+        poll(ends.data(), ends.size(), milliseconds_between_looks) == 0 && has_ended(process_);
     if (ends[1].revents != 0) {
       sent +=
           std::max<ssize_t>(write(to_program_, request.data() + sent, request.size() - sent), 0);
     }
-    if (ends[0].revents == 0) continue;
-    const ssize_t count = read(from_program_, buffer.data(), buffer.size());
-    if (count <= 0) report_end();
-    answer.append(buffer.data(), count);
-    if (answer.size() > longest_answer)
+    // In this order, so that the output has all that the program wrote before it read.
+    const bool has_read = sent == request.size() && has_read_all();
+    const bool is_open = read_output() && !is_gone;
+    if (sent == request.size()) {
+      if (auto answer = output_.take_answer(has_read || !is_open)) return std::move(*answer);
+    }
+    if (!is_open) report_end();
+    if (output_.size() > longest_answer)
       throw ProgramEnded("the program wrote 100 MB without an answer");
   }
-  answer.pop_back();
-  return answer;
+}
+
+bool Program::has_read_all() const {
+  int waiting = 0;
+  return ioctl(unread_, FIONREAD, &waiting) == 0 && waiting == 0;
+}
+
+bool Program::read_output() {
+  std::array<char, 1 << 16> buffer;  // as much as a pipe holds
+  const ssize_t count = read(from_program_, buffer.data(), buffer.size());
+  if (count > 0) output_.add({buffer.data(), static_cast<std::size_t>(count)});
+  return count != 0;
 }
 
 void Program::report_end() {
+  output_.pass_on_rest();
   // It may only have closed its output, so it gets a second to end by itself.
   int status = 0;
   for (int look = 0; look < 1000; ++look) {

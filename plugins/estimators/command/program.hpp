@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "output.hpp"
 #include "process_group.hpp"
 
 namespace thetahat::command {
@@ -37,12 +38,16 @@ class Program {
   std::string exchange(const std::string& request);
 
  private:
+  bool has_read_all() const;
+  /// Adds to `output_` what is waiting. Gives false at the end of the output.
+  bool read_output();
   [[noreturn]] void report_end();
 
   ProcessGroup group_;
   pid_t process_;
   int to_program_, from_program_;
   int unread_;  ///< our copy of its end of the pipe, so that writing never raises SIGPIPE
+  Output output_;
 };
 
 }  // namespace thetahat::command

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <set>
 
 namespace thetahat::command {
 namespace {
@@ -18,14 +19,18 @@ std::string quoted(const char* text) {
   return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
-/// JSON has no infinity, but its readers take a number too large for a double as one.
+/// JSON has no infinity, but its readers take a number too large for a double as one. They take
+/// 1e+05 for another type than 99999, and -0 for 0.
 void append_number(std::string& line, double value) {
   if (!std::isfinite(value)) {
     line += std::isnan(value) ? "null" : value > 0 ? "1e999" : "-1e999";
     return;
   }
   std::array<char, 32> digits;
-  line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+  const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+  const auto format = is_whole ? std::chars_format::fixed : std::chars_format::general;
+  line.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value, format).ptr);
+  if (value == 0 && std::signbit(value)) line += ".0";
 }
 
 /// Swaps a list's last comma, if it has one, for its closing bracket.
@@ -81,6 +86,21 @@ double number_in(const json& entry, const char* key, const std::string& estimand
                            " is not one number");
 }
 
+/// A JSON reader would quietly take the last of two values under one key.
+json parse_answer(const std::string& line, std::string& repeated_key) {
+  std::vector<std::set<std::string>> keys;  // of each object that is open
+  const auto watch = [&](int /*depth*/, json::parse_event_t event, const json& parsed) {
+    if (event == json::parse_event_t::object_start) keys.emplace_back();
+    if (event == json::parse_event_t::object_end) keys.pop_back();
+    if (event == json::parse_event_t::key &&
+        !keys.back().insert(parsed.get<std::string>()).second) {
+      repeated_key = parsed.get<std::string>();
+    }
+    return true;
+  };
+  return json::parse(line, watch, false);
+}
+
 }  // namespace
 
 std::string write_request(const sdk::Model& model, const sdk::Data& data) {
@@ -101,6 +121,11 @@ std::string write_request(const sdk::Model& model, const sdk::Data& data) {
     close(line, ']');
   }
   close(line, '}');
+  line += R"("ordered":[)";
+  for (const th_column* column : data.columns()) {
+    if (column->has_ordered_levels != 0) line += quoted(column->name) + ',';
+  }
+  close(line, ']');
   line += R"("values":{)";
   for (const th_value* value : data.values()) append_value(line, *value);
   close(line, '}');
@@ -111,8 +136,14 @@ std::string write_request(const sdk::Model& model, const sdk::Data& data) {
 }
 
 void read_answer(const std::string& line, const std::vector<std::string>& estimands,
-                 sdk::FitResult result) {
-  const json answer = json::parse(line, nullptr, false);
+                 sdk::FitResult result, std::vector<std::string>& loaded) {
+  std::string repeated_key;
+  const json answer = parse_answer(line, repeated_key);
+  if (answer.contains("loaded")) {
+    for (const json& file : answer["loaded"]) loaded.push_back(file.get<std::string>());
+  }
+  if (!repeated_key.empty())
+    throw std::runtime_error("the program gave " + repeated_key + " twice");
   if (answer.contains("error")) {
     const json& why = answer["error"];
     throw std::runtime_error(why.is_string() ? why.get<std::string>() : why.dump());

@@ -16,8 +16,9 @@ struct NoAnswer : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Throws std::runtime_error with the program's own error, or for an estimand that it leaves out.
+/// Adds the files that it names to `loaded`, even if it then throws: std::runtime_error with the
+/// program's own error, or for an estimand that it leaves out.
 void read_answer(const std::string& line, const std::vector<std::string>& estimands,
-                 sdk::FitResult result);
+                 sdk::FitResult result, std::vector<std::string>& loaded);
 
 }  // namespace thetahat::command

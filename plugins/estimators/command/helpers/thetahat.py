@@ -7,11 +7,13 @@
 
     thetahat.serve(fit)
 
-The function gets a pandas data frame and, if it names them, `values`, `level` and `seed`. It
-returns a dictionary: for each estimand a number, or its estimate, se, lower and upper.
+The function gets a pandas data frame and, if it names them, `values`, `levels`, `level` and
+`seed`. It returns a dictionary: for each estimand a number, or its estimate, se, lower and upper.
 """
 
+import contextlib
 import importlib
+import importlib.util
 import inspect
 import json
 import math
@@ -23,10 +25,51 @@ from typing import Any
 
 Fit = Callable[..., Mapping[str, Any]]
 Columns = dict[str, list[Any]]
+Frame = Callable[[Columns], Any]
+
+# It starts each line that is for thetahat. All other output is the user's.
+_MARK = "\x1ethetahat\x1e"
+
+
+class _LoadedFiles:
+    """The modules that have been imported, and the files that have been read but not written."""
+
+    def __init__(self) -> None:
+        self._unreported = {sys.executable}
+        self._passed_over: set[str] = set()
+        self._modules: set[str] = set()
+        sys.addaudithook(self._hear)
+
+    def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or isinstance(arguments[0], int):
+            return
+        with contextlib.suppress(OSError, ValueError):
+            path = os.path.join(os.getcwd(), os.fsdecode(arguments[0]))
+            is_written = arguments[2] & os.O_ACCMODE != os.O_RDONLY
+            source = importlib.util.source_from_cache(path) if path.endswith(".pyc") else path
+            (self._passed_over if is_written else self._unreported).add(path if is_written else source)
+
+    def take_new(self) -> list[str]:
+        if len(sys.modules) != len(self._modules):
+            modules = dict(sys.modules)
+            for name in modules.keys() - self._modules:
+                file = inspect.getattr_static(modules[name], "__file__", None)
+                if isinstance(file, str):
+                    self._unreported.add(file)
+            self._modules = set(modules)
+        new = self._unreported - self._passed_over
+        self._passed_over |= new
+        self._unreported.clear()
+        return [path for path in new if path.isprintable()]
+
+
+_loaded = _LoadedFiles()
 
 
 def _as_json(value: Any) -> float | str | None:
-    number = math.nan if value is None else float(value)
+    if isinstance(value, (list, tuple)) or getattr(value, "size", 1) != 1:
+        raise ValueError("each estimate, se, lower and upper must be one number")
+    number = math.nan if value is None else float(value.item() if hasattr(value, "item") else value)
     if math.isnan(number):
         return None
     return number if math.isfinite(number) else str(number)
@@ -39,30 +82,59 @@ def _as_entry(entry: Any) -> dict[str, float | str | None]:
     return {part: _as_json(value) for part, value in parts.items()}
 
 
-def _answer(fit: Fit, frame: Callable[[Columns], Any], request: dict[str, Any]) -> dict[str, Any]:
+def _as_value(value: Any) -> Any:
+    """A whole number is an int, however large."""
+    if isinstance(value, list):
+        return [_as_value(element) for element in value]
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return math.nan if value is None else value
+
+
+def _as_data(frame: Frame, request: dict[str, Any]) -> Any:
+    data = frame({
+        name: cells if name in request["levels"] else [float(cell) for cell in cells]
+        for name, cells in request["columns"].items()
+    })
+    pandas = sys.modules.get("pandas")
+    if pandas and isinstance(data, pandas.DataFrame):
+        for name in set(request["ordered"]).intersection(data.columns):
+            data[name] = pandas.Categorical(data[name], request["levels"][name], ordered=True)
+    return data
+
+
+def _answer(fit: Fit, frame: Frame, request: dict[str, Any]) -> dict[str, Any]:
     random.seed(request["seed"])
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(request["seed"])
-    columns = {
-        name: cells if name in request["levels"] else [float(cell) for cell in cells]
-        for name, cells in request["columns"].items()
-    }
+    request["values"] = {name: _as_value(value) for name, value in request["values"].items()}
     wanted = inspect.signature(fit).parameters
-    extras = {name: request[name] for name in ("values", "level", "seed") if name in wanted}
-    result = fit(frame(columns), **extras)
-    return {"estimates": {name: _as_entry(entry) for name, entry in result.items()}}
+    extras = {name: request[name] for name in ("values", "levels", "level", "seed") if name in wanted}
+    entries = list(fit(_as_data(frame, request), **extras).items())
+    if len(dict(entries)) < len(entries):
+        raise ValueError("an estimand is given twice")
+    return {"estimates": {name: _as_entry(entry) for name, entry in entries}}
 
 
-def serve(fit: Fit, frame: Callable[[Columns], Any] | None = None) -> None:
+def serve(fit: Fit, frame: Frame | None = None) -> None:
     """`frame` makes the data from a dictionary of lists: `dict` does without pandas."""
-    make_frame = frame or importlib.import_module("pandas").DataFrame
-    # Whatever the function prints, even from C, goes to standard error.
-    answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    # The function may do what it likes with the standard streams, even from C.
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    for line in sys.stdin.buffer:
+    print(_MARK, file=answers, flush=True)
+
+    make_frame = frame or importlib.import_module("pandas").DataFrame
+    # Were the function to import NumPy itself, its first draws would come before any seed.
+    with contextlib.suppress(ImportError):
+        importlib.import_module("numpy.random")
+    for line in requests:
         try:
             reply = _answer(fit, make_frame, json.loads(line))
         except Exception as error:
             reply = {"error": f"{type(error).__name__}: {error}"}
-        sys.stdout.flush()
-        print(json.dumps(reply), file=answers, flush=True)
+        with contextlib.suppress(AttributeError, OSError, ValueError):
+            sys.stdout.flush()
+        reply["loaded"] = _loaded.take_new()
+        print(_MARK + json.dumps(reply, ensure_ascii=False, default=str), file=answers, flush=True)
