@@ -256,7 +256,8 @@ std::uint64_t Store::salvage() {
   fs::remove(spare);
   Database database(spare);
   create_tables(database);
-  database.execute("PRAGMA journal_mode = OFF");
+  database.execute("PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE; SELECT 1 FROM run");
+  fs::remove(spare);  // It lasts while it is open, so nothing is left however this ends.
   Store sound(std::make_unique<Connection>(nullptr, std::move(database)));
   std::uint64_t lost = 0;
   for (const std::string& key : keys()) {
@@ -270,7 +271,6 @@ std::uint64_t Store::salvage() {
   }
   sound.commit();
   connection_->database.replace_with(sound.connection_->database);
-  fs::remove(spare);
   return lost;
 }
 

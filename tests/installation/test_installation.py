@@ -44,7 +44,8 @@ class Installation(unittest.TestCase):
 
     def build_scaffolds(self, names):
         """As one project, so that CMake looks for the compilers once."""
-        lines = ["cmake_minimum_required(VERSION 3.25)", "project(all C CXX)", "add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)"]
+        lines = ["cmake_minimum_required(VERSION 3.25)", "project(all C CXX)",
+                 "add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror)"]
         lines += [f"add_subdirectory({name})" for name in names]
         (self.home / "CMakeLists.txt").write_text("\n".join(lines))
         self.succeed("cmake", "-S", ".", "-B", "build", "-G", "Ninja", "-DCMAKE_BUILD_TYPE=None")

@@ -139,7 +139,8 @@ class Manual(unittest.TestCase):
         in_data = ["file = 'trees.csv'", "by = 3", "levels = { x = [] }"]
         in_method = ["se = 'robust'", "interval = { resamples = 5 }", "truth = true", "parameters = 'mu'",
                      "derive = { m = { se = 1 } }", "estimator = { trim = 1 }", "[predict]"]
-        for toml in ([f"{line}\n{A_SAMPLE}{A_MEAN}" for line in on_top] + [f"{A_SAMPLE}{line}\n{A_MEAN}" for line in in_data]
+        for toml in ([f"{line}\n{A_SAMPLE}{A_MEAN}" for line in on_top]
+                     + [f"{A_SAMPLE}{line}\n{A_MEAN}" for line in in_data]
                      + [A_SAMPLE + A_MEAN + line for line in in_method] + [A_SAMPLE, A_MEAN]):
             with self.subTest(toml=toml):
                 (self.folder / "wrong.toml").write_text(toml)

@@ -4,14 +4,16 @@ options(digits = 9)
 show <- function(name, values) cat(name, format(values), "\n")
 
 miles <- read.csv("river_lengths.csv")$miles
-meanlog <- mean(log(miles)); sdlog <- sqrt(mean((log(miles) - meanlog)^2))
+meanlog <- mean(log(miles))
+sdlog <- sqrt(mean((log(miles) - meanlog)^2))
 show("histogram", hist(miles, seq(100, 3800, 100), right = FALSE, plot = FALSE)$density[1:4])
 show("density", dlnorm(c(100, 470, 3800), meanlog, sdlog))
 show("quantiles", qlnorm(ppoints(141)[c(1, 141)], meanlog, sdlog))
 
 fans <- read.csv("generator_fans.csv")
 km <- summary(survfit(Surv(hours, failed) ~ 1, fans))
-show("times", km$time); show("survival", km$surv)
+show("times", km$time)
+show("survival", km$surv)
 weibull <- survreg(Surv(hours, failed) ~ 1, fans)
 middles <- 1 - (km$surv + c(1, head(km$surv, -1))) / 2
 show("censored quantiles", qweibull(middles, 1 / weibull$scale, exp(coef(weibull))))
@@ -21,7 +23,8 @@ profile <- function(b) logLik(glm(high_risk ~ offset(b * bmi), binomial, diabete
 logistic <- glm(high_risk ~ bmi, binomial, diabetes)
 show("profile", sapply(c(0.18, 0.22, 0.3, 0.33), profile) - logLik(logistic))
 show("curve", predict(logistic, data.frame(bmi = range(diabetes$bmi)), type = "response"))
-line <- lm(progression ~ bmi, diabetes); s <- sqrt(mean(resid(line)^2))
+line <- lm(progression ~ bmi, diabetes)
+s <- sqrt(mean(resid(line)^2))
 show("band", predict(line, data.frame(bmi = 18)) + c(-1, 0, 1) * qnorm(0.975) * s)
 show("residuals", range(resid(line)) / s)
 show("Wilson", prop.test(6, 60, correct = FALSE)$conf.int)

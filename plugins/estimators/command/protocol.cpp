@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstddef>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -123,7 +124,8 @@ std::string write_request(const sdk::Model& model, const sdk::Data& data) {
   close(line, '}');
   line += R"("ordered":[)";
   for (const th_column* column : data.columns()) {
-    if (column->has_ordered_levels != 0) line += quoted(column->name) + ',';
+    if (column->size > offsetof(th_column, has_ordered_levels) && column->has_ordered_levels != 0)
+      line += quoted(column->name) + ',';
   }
   close(line, ']');
   line += R"("values":{)";
