@@ -30,7 +30,7 @@ target_link_libraries(bayes PRIVATE boost_math Eigen3::Eigen)
 
 add_bundled_plugin(command estimators/command)
 target_link_libraries(command PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-foreach(helper thetahat.R thetahat.py)
+foreach(helper thetahat.R serve.R thetahat.py)
   configure_file(estimators/command/helpers/${helper}
                  ${PROJECT_BINARY_DIR}/lib/thetahat/helpers/${helper} COPYONLY)
   install(FILES estimators/command/helpers/${helper} DESTINATION lib/thetahat/helpers)

@@ -13,8 +13,8 @@ struct RunSettings {
   Words replay;  ///< the start of a command that would replay one of the fits
   /// A folder whose results may be copied, in place of computing them.
   std::optional<std::filesystem::path> lender;
-  std::vector<std::size_t> redone;  ///< the methods that are to borrow no results
-  bool forgets_redone = false;      ///< and to lose their own first
+  std::vector<std::size_t> forgotten;  ///< the methods that are to lose their results first
+  std::vector<std::size_t> redone;     ///< those that are to borrow none
 };
 
 /// How the store will know a run of the plan, but for its manifest.

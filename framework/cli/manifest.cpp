@@ -142,6 +142,7 @@ Json entries_if_any(const std::string& manifest) {
 
 std::string start_manifest(const Plan& plan, const Registry& registry, const fs::path& results) {
   const Experiment& experiment = plan.experiment();
+  const auto now = std::chrono::system_clock::now();
   std::error_code unknown;
   const fs::path from_results =
       fs::relative(absolute(experiment.text.file), absolute(results), unknown);
@@ -149,6 +150,7 @@ std::string start_manifest(const Plan& plan, const Registry& registry, const fs:
                   {"environment", switches()},
                   {"file", fs::absolute(experiment.text.file).string()},
                   {"file_from_results", from_results.string()},
+                  {"planned_at", std::chrono::duration<double>(now.time_since_epoch()).count()},
                   {"slurm_job", environment_value("SLURM_JOB_ID")},
                   {"toml", experiment.text.toml},
                   {"set", experiment.text.overrides},
@@ -210,6 +212,23 @@ std::vector<fs::path> input_files(const std::string& manifest, const fs::path& r
     }
   }
   return inputs;
+}
+
+std::string with_redone(const std::string& started, const std::vector<std::string>& methods) {
+  Json manifest = from_text(started);
+  manifest["redone"] = methods;
+  return as_text(manifest);
+}
+
+std::vector<std::string> still_to_redo(const std::string& manifest) {
+  const Json entries = entries_if_any(manifest);
+  return entries.contains("runs") ? std::vector<std::string>()
+                                  : entries.value("redone", std::vector<std::string>());
+}
+
+bool is_later(const std::string& manifest, const std::string& other) {
+  return entries_if_any(manifest).value("planned_at", 0.0) >
+         entries_if_any(other).value("planned_at", 0.0);
 }
 
 bool is_from_this_job(const std::string& manifest) {

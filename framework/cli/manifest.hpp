@@ -50,6 +50,14 @@ std::vector<std::filesystem::path> experiment_files(const std::string& manifest,
 std::vector<std::filesystem::path> input_files(const std::string& manifest,
                                                const std::filesystem::path& results);
 
+/// Adds the methods that are computed anew, under `--fresh` or `--redo`.
+std::string with_redone(const std::string& started, const std::vector<std::string>& methods);
+/// Those, if the run has not finished.
+std::vector<std::string> still_to_redo(const std::string& manifest);
+
+/// Whether the first run was planned after the second.
+bool is_later(const std::string& manifest, const std::string& other);
+
 /// Whether this process is the Slurm job that made the manifest, started again after a requeue.
 bool is_from_this_job(const std::string& manifest);
 

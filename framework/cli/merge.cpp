@@ -56,16 +56,30 @@ void gather(const std::vector<fs::path>& shards, Store& merged) {
   const Store first = Store::open_to_read(shards[0]);
   Catalogue whole = first.catalogue();
   const StoredRun run = first.run();
-  // Removing a block follows its pages, so damage is to be found first.
-  with_salvage(merged, [&] { fits_where(merged, shares_of(whole, std::nullopt), has_numbers); });
+  std::string last_manifest;
+  std::set<std::string> current_keys;  // those of the folder's last run
+  with_salvage(merged, [&] {
+    forget(merged, fits_where(merged, shares_of(whole, std::nullopt),
+                              [](Status status) { return !has_numbers(status); }));
+    last_manifest = merged.run().manifest;
+    if (last_manifest.empty()) return;
+    for (const KeyRange& share : shares_of(merged.catalogue(), std::nullopt))
+      current_keys.insert(share.key);
+  });
 
   MergedManifest manifest;
   for (const fs::path& folder : shards) {
     const Store shard = Store::open_to_read(folder);
     const Catalogue own = shard.catalogue();
-    // A shard may have recomputed what the folder has, as after a crash or a change to a script.
+    // Either may have recomputed what both have, as after a change to a script. The later run
+    // stands.
     const KeyRanges shares = shares_of(own, shard.run().shard);
-    forget(merged, shares);
+    KeyRanges replaced = shares;
+    if (is_later(last_manifest, shard.run().manifest)) {
+      std::erase_if(replaced,
+                    [&](const KeyRange& share) { return current_keys.contains(share.key); });
+    }
+    forget(merged, replaced);
     copy_missing(shard, merged, shares);
     merged.commit();
     note_stops(own, whole);

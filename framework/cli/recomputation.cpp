@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "runner/runner.hpp"
 
@@ -33,18 +32,6 @@ class FitVisitor : public Recipient {
 };
 
 }  // namespace
-
-std::vector<Task> comparable_work(const Store& store, const Catalogue& catalogue,
-                                  const KeyRanges& wanted) {
-  std::map<std::string, std::vector<Range>> by_key;
-  for (const auto& [key, range] : fits_where(store, wanted, has_numbers))
-    by_key[key].push_back(range);
-  return work_among(catalogue, [&](const std::string& key) {
-    std::vector<Range>& ranges = by_key[key];
-    std::ranges::sort(ranges, {}, &Range::first);
-    return std::exchange(ranges, {});
-  });
-}
 
 std::vector<Task> sample_of(const std::vector<Task>& work, std::uint64_t size) {
   std::uint64_t all = 0;

@@ -11,10 +11,6 @@
 
 namespace thetahat {
 
-/// The stored fits among `wanted` that have numbers to compare: all but crashes and timeouts.
-std::vector<Task> comparable_work(const Store& store, const Catalogue& catalogue,
-                                  const KeyRanges& wanted);
-
 /// Tasks of one replication each, evenly spread over the work from its first to its last.
 std::vector<Task> sample_of(const std::vector<Task>& work, std::uint64_t size);
 

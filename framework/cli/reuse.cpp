@@ -26,11 +26,10 @@ class Reuse {
         check_(plan, settings.jobs) {}
 
   void sift() {
-    if (settings_.forgets_redone && !settings_.redone.empty())
-      forget_methods(store_, catalogue_, settings_.redone);
-    forget_faults(shares_of(catalogue_, run_.shard));
+    if (!settings_.forgotten.empty()) forget_methods(store_, catalogue_, settings_.forgotten);
     std::optional<SetAside> aside;
     for (std::size_t method = 0; method < plan_.experiment().methods.size(); ++method) {
+      forget_faults(method, shares_of(catalogue_, run_.shard, method));
       if (!may_go_stale(store_, method)) continue;
       replace_stale(method, aside ? *aside : aside.emplace(store_));
     }
@@ -53,8 +52,7 @@ class Reuse {
     if (crashes_ > 0)
       log_note(fmt::format("trying again {} that crashed", counted(crashes_, "fit")));
     if (timeouts_ > 0) {
-      log_note(
-          fmt::format("trying again {} that had a shorter timeout", counted(timeouts_, "fit")));
+      log_note(fmt::format("trying again {} that ran out of time", counted(timeouts_, "fit")));
     }
   }
 
@@ -63,26 +61,31 @@ class Reuse {
     return plan_.runs_a_program(method) || store.has_file_lists();
   }
 
-  void forget_faults(const KeyRanges& results) {
+  /// A program that has only timed out has named no files, so nothing would show a change in them.
+  void forget_faults(std::size_t method, const KeyRanges& results) {
     const KeyRanges crashes = fits_where(store_, results, is_crash);
     forget(store_, crashes);
     for (const KeyRange& each : crashes) crashes_ += each.range.count;
-    for (const KeyRange& each : results)
-      timeouts_ += store_.forget_timeouts(each.key, run_.time_limit);
+    for (const KeyRange& each : results) {
+      const bool is_untested =
+          plan_.runs_a_program(method) &&
+          fits_where(store_, {{each.key, all_replications}}, has_numbers).empty();
+      timeouts_ += store_.forget_timeouts(each.key, is_untested ? TimeLimit() : run_.time_limit);
+    }
   }
 
   void replace_stale(std::size_t method, SetAside& aside) {
     const KeyRanges shares = shares_of(catalogue_, run_.shard, method);
     std::optional<std::string> reason;
     for (const KeyRange& share : shares) {
-      if (const std::optional<std::string> change = check_.test_files(store_, share)) {
+      if (const std::optional<std::string> change = check_.test_files(store_, method, share)) {
         aside.put(share.key);
         reason = change;
       }
     }
     // The second round is for a change that has been undone, and that no file shows.
     for (const bool is_first : {true, false}) {
-      if (!take_back(shares, aside) && !is_first) break;
+      if (!take_back(method, shares, aside) && !is_first) break;
       store_.commit();  // so that readers need not wait for the program
       const std::optional<std::string> change = check_.test_answers(store_, method, shares);
       if (!change) break;
@@ -95,28 +98,29 @@ class Reuse {
   }
 
   /// Gives each key without results the latest version whose files are unchanged, if there is one.
-  bool take_back(const KeyRanges& shares, SetAside& aside) {
+  bool take_back(std::size_t method, const KeyRanges& shares, SetAside& aside) {
     KeyRanges taken;
     for (const KeyRange& share : shares) {
       for (const std::string& version : aside.versions_of(share.key)) {
         if (!store_.blocks_within(share.key, all_replications).empty()) break;
-        if (check_.test_files(store_, {version, share.range})) continue;
+        if (check_.test_files(store_, method, {version, share.range})) continue;
         aside.take_back(share.key, version);
         taken.push_back(share);
       }
     }
-    forget_faults(taken);
+    forget_faults(method, taken);
     return !taken.empty();
   }
 
   void borrow(const Store& lender, std::size_t method) {
     KeyRanges wanted = gaps_in(store_, shares_of(catalogue_, run_.shard, method));
     if (may_go_stale(lender, method)) {
-      std::erase_if(wanted, [&](const KeyRange& gap) { return check_.test_files(lender, gap); });
+      std::erase_if(wanted,
+                    [&](const KeyRange& gap) { return check_.test_files(lender, method, gap); });
       if (check_.test_answers(lender, method, wanted)) return;
     }
     copy_missing(lender, store_, wanted);
-    forget_faults(wanted);
+    forget_faults(method, wanted);
   }
 
   const Plan& plan_;

@@ -46,6 +46,26 @@ void refuse_shared_folders(const CommandLine& line) {
   }
 }
 
+void choose_what_to_forget(Job& job, const CommandLine& line) {
+  const StoredRun last = last_run_in(job.folder).value_or(StoredRun());
+  Words redone = line.values(redo_option.name);
+  // A job that is requeued has already forgotten what it was to forget.
+  if (last.identity != job.run.identity || !is_from_this_job(last.manifest)) {
+    job.is_fresh = line.has(fresh_option.name);
+    job.settings.forgotten = methods_named(redone, job.plan);
+  }
+  // A shard that is resumed must not borrow back what it forgot.
+  const Words earlier = still_to_redo(last.manifest);
+  for (const MethodEntry& method : job.plan.experiment().methods) {
+    const std::string& name = method.name.text;
+    if (std::ranges::count(redone, name) > 0) continue;
+    if (line.has(fresh_option.name) || std::ranges::count(earlier, name) > 0)
+      redone.push_back(name);
+  }
+  job.settings.redone = methods_named(redone, job.plan);
+  job.run.manifest = with_redone(job.run.manifest, redone);
+}
+
 Job prepare(const Plan& plan, const Registry& registry, const CommandLine& line,
             const std::optional<Shard>& shard) {
   const fs::path whole = results_folder(line, plan.experiment().text.file);
@@ -58,19 +78,12 @@ Job prepare(const Plan& plan, const Registry& registry, const CommandLine& line,
   for (const std::string& word : line.repeat({plugins_option, commands_option})) {
     job.settings.replay.push_back(word);
   }
-  const bool wants_fresh = line.has(fresh_option.name);
-  const std::optional<StoredRun> last = last_run_in(job.folder);
-  // A job that is requeued has already forgotten what it was to forget.
-  if (!last || last->identity != job.run.identity || !is_from_this_job(last->manifest)) {
-    job.is_fresh = wants_fresh;
-    job.settings.forgets_redone = true;
-  }
-  job.settings.redone = read_redone(line, plan);
   job.prunes = line.has(prune_option.name);
-  if (!wants_fresh) {
+  if (!line.has(fresh_option.name)) {
     refuse_namesake(job.folder, plan.experiment().text.file);
     if (shard) refuse_namesake(job.settings.lender.emplace(whole), plan.experiment().text.file);
   }
+  choose_what_to_forget(job, line);
   require_free_names(job.folder, plan.catalogue(), job.run);
   return job;
 }

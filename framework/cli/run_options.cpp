@@ -52,8 +52,7 @@ void check_redone(const CommandLine& line, const std::deque<Plan>& plans) {
   }
 }
 
-std::vector<std::size_t> read_redone(const CommandLine& line, const Plan& plan) {
-  const Words names = line.values(redo_option.name);
+std::vector<std::size_t> methods_named(const Words& names, const Plan& plan) {
   const std::vector<MethodEntry>& methods = plan.experiment().methods;
   std::vector<std::size_t> places;
   for (std::size_t m = 0; m < methods.size(); ++m) {

@@ -19,8 +19,8 @@ std::size_t read_jobs(const CommandLine& line);
 
 /// Throws an InputError if `--redo` names a method that none of the plans has.
 void check_redone(const CommandLine& line, const std::deque<Plan>& plans);
-/// The places of the plan's methods that it names.
-std::vector<std::size_t> read_redone(const CommandLine& line, const Plan& plan);
+/// The places of those of the plan's methods that have these names.
+std::vector<std::size_t> methods_named(const Words& names, const Plan& plan);
 
 /// DIR/a for a.toml.
 std::filesystem::path results_folder(const CommandLine& line, const std::filesystem::path& file);

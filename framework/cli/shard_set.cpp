@@ -59,8 +59,9 @@ class Survey {
       found_.push_back(
           {folder, *run.shard, run.identity, is_finished(store, catalogue, run.shard)});
       for (const std::uint64_t list : file_lists_in(store, shares_of(catalogue, run.shard))) {
-        for (const auto& [path, hash] : decode_file_list(store.file_list(list)))
-          versions_[path].insert(hash);
+        for (const auto& [path, hash] : decode_file_list(store.file_list(list))) {
+          if (!hash.starts_with(written_in_run)) versions_[path].insert(hash);
+        }
       }
     } catch (const InputError& error) {
       log_error(error.what());

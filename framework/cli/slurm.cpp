@@ -29,6 +29,43 @@ std::optional<std::string> job_number_in(std::string_view line) {
   return read_whole_number(number) ? std::optional(std::string(number)) : std::nullopt;
 }
 
+struct SbatchAnswer {
+  std::string command;
+  bool has_succeeded = false;
+  Words lines;  ///< of its standard output and error
+};
+
+SbatchAnswer ask_sbatch(const char* mode, const Words& options, const Words& script) {
+  SbatchAnswer answer{
+      fmt::format("sbatch {} {} {}", mode, shell_line(options), shell_line(script))};
+  std::FILE* const output = popen((answer.command + " 2>&1").c_str(), "r");
+  if (output == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot start sbatch");
+  }
+  std::stringstream text;
+  for (int sign = 0; (sign = std::fgetc(output)) != EOF;) text.put(static_cast<char>(sign));
+  const int status = pclose(output);
+
+  constexpr int not_found = 127;
+  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) {
+    throw InputError("there is no sbatch on the PATH",
+                     "submit from a machine of the cluster, or start each 'run --shard' yourself");
+  }
+  answer.has_succeeded = status == 0;
+  for (std::string line; std::getline(text, line);) answer.lines.push_back(line);
+  return answer;
+}
+
+[[noreturn]] void refuse_job(const SbatchAnswer& answer) {
+  const std::string advice = "it was run as " + answer.command;
+  for (const std::string& line : answer.lines) {
+    if (line.find("Invalid job array") == std::string::npos) continue;
+    throw ArrayRefused("sbatch does not take the job array", advice);
+  }
+  for (const std::string& line : answer.lines) log_notice(printable(line));
+  throw InputError("sbatch did not take the job", "see its message above; " + advice);
+}
+
 }  // namespace
 
 void refuse_clashing_options(const Words& sbatch_options) {
@@ -67,38 +104,25 @@ std::string job_script(const std::string& command) {
 }
 
 std::string sbatch(const Words& options, const Words& script) {
-  const std::string command =
-      fmt::format("sbatch --parsable {} {}", shell_line(options), shell_line(script));
-  std::FILE* const output = popen((command + " 2>&1").c_str(), "r");
-  if (output == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot start sbatch");
-  }
-  std::string answer;
-  for (int sign = 0; (sign = std::fgetc(output)) != EOF;) answer += static_cast<char>(sign);
-  const int status = pclose(output);
-
-  constexpr int not_found = 127;
-  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) {
-    throw InputError("there is no sbatch on the PATH",
-                     "submit from a machine of the cluster, or start each 'run --shard' yourself");
-  }
+  const SbatchAnswer answer = ask_sbatch("--parsable", options, script);
   // With --wait, a job that has failed has a number too.
   std::string number;
   Words remarks;
-  std::istringstream lines(answer);
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : answer.lines) {
     if (const std::optional<std::string> found = job_number_in(line)) {
       number = *found;
     } else {
-      remarks.push_back(printable(line));
+      remarks.push_back(line);
     }
   }
-  const bool is_too_long = number.empty() && answer.find("Invalid job array") != std::string::npos;
-  const std::string advice = "it was run as " + command;
-  if (is_too_long) throw ArrayRefused("sbatch does not take the job array", advice);
-  for (const std::string& remark : remarks) log_notice(remark);
-  if (!number.empty()) return number;
-  throw InputError("sbatch did not take the job", "see its message above; " + advice);
+  if (number.empty()) refuse_job(answer);
+  for (const std::string& remark : remarks) log_notice(printable(remark));
+  return number;
+}
+
+void require_acceptable(const Words& options, const Words& script) {
+  const SbatchAnswer answer = ask_sbatch("--test-only", options, script);
+  if (!answer.has_succeeded) refuse_job(answer);
 }
 
 }  // namespace thetahat

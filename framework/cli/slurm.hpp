@@ -32,5 +32,7 @@ struct ArrayRefused : InputError {
 /// Gives the job's number. `script` is its path and arguments. Throws an InputError if sbatch is
 /// missing or refuses.
 std::string sbatch(const Words& options, const Words& script);
+/// Throws as that would, but sends nothing.
+void require_acceptable(const Words& options, const Words& script);
 
 }  // namespace thetahat

@@ -7,6 +7,7 @@
 #include "cli/recomputation.hpp"
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
+#include "report/number_text.hpp"
 
 namespace thetahat {
 namespace {
@@ -23,13 +24,27 @@ std::optional<std::string> first_replacement(const LoadedFiles& loaded, const St
   for (const std::uint64_t list : file_lists_in(store, results)) {
     for (const auto& [path, hash] : decode_file_list(store.file_list(list))) {
       names.insert(fs::path(path).filename());
-      hashes.insert(hash);
+      hashes.insert(hash.substr(hash.starts_with(written_in_run) ? 1 : 0));
     }
   }
   for (const auto& [path, hash] : loaded) {
+    if (hash.starts_with(written_in_run)) continue;
     if (names.contains(fs::path(path).filename()) && !hashes.contains(hash)) return path;
   }
   return std::nullopt;
+}
+
+/// Errors get a sample of their own, as their cause is often a file or package that was missing.
+std::vector<Task> fits_to_ask_again(const Store& store, const Catalogue& catalogue,
+                                    const KeyRanges& results) {
+  std::vector<Task> sample;
+  for (bool (*const is_wanted)(Status) :
+       {+[](Status status) { return status == Status::error; },
+        +[](Status status) { return status != Status::error && has_numbers(status); }}) {
+    const std::vector<Task> work = work_on(catalogue, fits_where(store, results, is_wanted));
+    for (const Task& task : sample_of(work, fits_asked_again)) sample.push_back(task);
+  }
+  return sample;
 }
 
 using Answers = std::map<std::string, RecordedFit>;
@@ -49,23 +64,40 @@ bool repeats_itself(const Plan& plan, const std::vector<Task>& sample, const Ans
 
 }  // namespace
 
-std::optional<std::string> StalenessCheck::test_files(const Store& store, const KeyRange& results) {
+std::optional<std::string> StalenessCheck::test_files(const Store& store, std::size_t method,
+                                                      const KeyRange& results) {
   for (const std::uint64_t list : file_lists_in(store, {results})) {
     if (!changed_in_list_.contains(list)) {
-      changed_in_list_[list] = hashes_.first_changed(decode_file_list(store.file_list(list)));
+      changed_in_list_[list] = hashes_.changed(decode_file_list(store.file_list(list)));
     }
-    if (const std::optional<std::string>& file = changed_in_list_[list]) {
-      return fmt::format("{}, which it loaded, has changed", *file);
+    for (const auto& [path, hash] : changed_in_list_[list]) {
+      if (hash.starts_with(written_in_run) && is_scratch(path, method)) continue;
+      return fmt::format("{}, which it loaded, has changed", path);
     }
   }
   return std::nullopt;
 }
 
+bool StalenessCheck::is_scratch(const std::string& path, std::size_t method) {
+  if (!loaded_now_.contains(method)) {
+    std::vector<Task> work;
+    for (std::size_t scenario = 0; scenario < plan_.catalogue().scenarios.size(); ++scenario) {
+      work.push_back({scenario, {method}, {0, plan_.catalogue().replications}});
+    }
+    loaded_now_[method] =
+        recompute(plan_, sample_of(work, fits_asked_again), jobs_, [](const RecomputedFit&) {});
+  }
+  return loaded_now_[method][path].starts_with(written_in_run);
+}
+
 std::optional<std::string> StalenessCheck::test_answers(const Store& store, std::size_t method,
                                                         const KeyRanges& results) const {
   if (!plan_.runs_a_program(method)) return std::nullopt;
-  const std::vector<Task> sample =
-      sample_of(comparable_work(store, plan_.catalogue(), results), fits_asked_again);
+  const std::string& name = plan_.experiment().methods[method].name.text;
+  const std::vector<Task> sample = fits_to_ask_again(store, plan_.catalogue(), results);
+  if (sample.empty()) return std::nullopt;
+  log_note(printable(fmt::format("making {} of '{}' again, to see if its stored results still hold",
+                                 counted(sample.size(), "fit"), name)));
   Answers answers;
   std::optional<std::string> reason;
   const LoadedFiles loaded = recompute(plan_, sample, jobs_, [&](const RecomputedFit& made) {
@@ -81,7 +113,7 @@ std::optional<std::string> StalenessCheck::test_answers(const Store& store, std:
   log_warning(printable(fmt::format(
       "method '{}' gives different answers to the same data, so its results cannot be reproduced. "
       "The stored ones are kept; use the seed that it is sent, or recompute them with --redo",
-      plan_.experiment().methods[method].name.text)));
+      name)));
   return std::nullopt;
 }
 

@@ -18,8 +18,9 @@ class StalenessCheck {
   StalenessCheck(const Plan& plan, std::size_t jobs)
       : plan_(plan), jobs_(jobs), hashes_(plan.experiment().folder) {}
 
-  /// Whether a file that they loaded has changed.
-  std::optional<std::string> test_files(const Store& store, const KeyRange& results);
+  /// Whether a file that they loaded has changed, other than one that the method writes each time.
+  std::optional<std::string> test_files(const Store& store, std::size_t method,
+                                        const KeyRange& results);
 
   /// If the method runs a program: whether a few of these fits now give another answer. A program
   /// that does not even agree with itself passes, with a warning.
@@ -27,10 +28,13 @@ class StalenessCheck {
                                           const KeyRanges& results) const;
 
  private:
+  bool is_scratch(const std::string& path, std::size_t method);
+
   const Plan& plan_;
   std::size_t jobs_;
   FileHashes hashes_;
-  std::map<std::uint64_t, std::optional<std::string>> changed_in_list_;
+  std::map<std::uint64_t, LoadedFiles> changed_in_list_;
+  std::map<std::size_t, LoadedFiles> loaded_now_;  ///< by a few fits of each method
 };
 
 }  // namespace thetahat

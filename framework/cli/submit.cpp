@@ -15,6 +15,7 @@
 #include "diagnostics/log.hpp"
 #include "diagnostics/text.hpp"
 #include "store/store_file.hpp"
+#include "store/superseded.hpp"
 
 namespace thetahat {
 namespace {
@@ -70,11 +71,33 @@ class Submission {
     return numbers;
   }
 
+  /// Done here and not by the jobs, as some of those may start twice, or never.
+  void forget_results(const Plan& plan) const {
+    const bool is_fresh = line_.has(fresh_option.name);
+    const std::vector<std::size_t> redone = methods_named(line_.values(redo_option.name), plan);
+    if (!is_fresh && redone.empty()) return;
+    std::vector<fs::path> folders{results_};
+    for (Shard shard{1, shards_}; shard.number <= shards_; ++shard.number)
+      folders.push_back(shard_folder(results_, shard));
+    std::erase_if(folders,
+                  [](const fs::path& folder) { return !has_contents(folder / store_file); });
+    if (!folders.empty()) require_acceptable(sbatch_options_, {path_operand(logs_ / merge_script)});
+    for (const fs::path& folder : folders) {
+      Store store = Store::open_to_write(folder, is_fresh);
+      forget_methods(store, plan.catalogue(), redone);
+      store.commit();
+    }
+  }
+
   /// A task's shard is its index, plus the script's argument if it has one.
   void write_scripts() const {
-    const Words run = joined({{program_, "run", path_operand(file_)}, line_.repeat(run_options())});
+    std::vector<Option> options = run_options();
+    std::erase_if(options, [](const Option& option) {
+      return option.name == fresh_option.name || option.name == redo_option.name;
+    });
+    const Words run = joined({{program_, "run", path_operand(file_)}, line_.repeat(options)});
     const Words merge = joined({{program_, "merge", "--out", path_operand(results_)},
-                                line_.repeat({fresh_option, prune_option, quiet_option})});
+                                line_.repeat({prune_option, quiet_option})});
     create_folder(logs_);
     OutputFolder output(logs_);
     output.write(shard_script,
@@ -174,6 +197,7 @@ Exit submit_command(const Words& words) {
   const std::vector<std::uint64_t> shards_left = submission.shards_left(plans[0], registry);
   if (shards_left.empty()) log_note("every shard is finished already");
   submission.write_scripts();
+  submission.forget_results(plans[0]);
   const std::string merge_job = submission.send_merge(submission.send_shards(shards_left));
   std::cout << fmt::format("job {}: the merge into {}\n", merge_job,
                            printable(submission.results().string()));

@@ -22,7 +22,7 @@ void require_same_files(const Plan& plan, const Store& store, const Catalogue& c
   StalenessCheck check(plan, 1);
   for (std::size_t method = 0; method < plan.experiment().methods.size(); ++method) {
     for (const KeyRange& share : shares_of(catalogue, shard, method)) {
-      const std::optional<std::string> change = check.test_files(store, share);
+      const std::optional<std::string> change = check.test_files(store, method, share);
       if (!change) continue;
       throw InputError(fmt::format("method '{}' cannot be recomputed: {} since the run",
                                    plan.experiment().methods[method].name.text, *change),
@@ -71,7 +71,8 @@ Exit verify_command(const Words& words) {
     throw InputError(fmt::format("the run in {} is unfinished", folder),
                      "give the same 'thetahat run' command again to finish it");
   }
-  const std::vector<Task> work = comparable_work(store, catalogue, shares_of(catalogue, shard));
+  const std::vector<Task> work =
+      work_on(catalogue, fits_where(store, shares_of(catalogue, shard), has_numbers));
 
   const Registry registry(line.plugin_paths());
   const std::unique_ptr<Plan> plan = plan_again(store, registry, line.has(commands_option.name));

@@ -126,7 +126,7 @@ std::size_t Bootstrap::collect(RandomStream stream) {
     output.back() = static_cast<double>(fit.status);
   };
   // Copies of this process could not share its one conversation with a program.
-  if (method_.runs_a_program()) {
+  if (runs_a_program(*method_.estimator)) {
     for (std::size_t k = 0; k < resampling_.count; ++k)
       fit_resample(k, {&results[k * width], width});
   } else {

@@ -13,16 +13,17 @@
 
 namespace thetahat {
 
+inline bool runs_a_program(const th_estimator& estimator) {
+  return std::ranges::count(std::span(estimator.options, estimator.option_count), TH_OPTION_PROGRAM,
+                            &th_option::type) > 0;
+}
+
 struct Prediction;
 struct Resampling;
 
 struct Method {
   /// Whether its estimator has any of these TH_ESTIMATOR flags.
   bool has(std::uint32_t flags) const { return (estimator->flags & flags) != 0; }
-  bool runs_a_program() const {
-    return std::ranges::count(std::span(estimator->options, estimator->option_count),
-                              TH_OPTION_PROGRAM, &th_option::type) > 0;
-  }
 
   Model model;
   std::vector<Estimand> estimands;        ///< the host's to compute, of the working parameters

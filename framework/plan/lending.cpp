@@ -87,10 +87,6 @@ std::vector<Lending::Value> open_values(MethodScope& scope) {
   return values;
 }
 
-bool runs_a_program(const MethodEntry& entry, const Registry& registry) {
-  return !listed_in(entry, registry, TH_OPTION_PROGRAM).empty();
-}
-
 std::string hash_program_files(const MethodEntry& entry, const Registry& registry,
                                const std::filesystem::path& folder) {
   // Once a file, so that every scenario has the same.

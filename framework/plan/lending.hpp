@@ -22,8 +22,6 @@ std::vector<Lending::Column> compile_columns(const std::vector<Name>& names, Com
 /// Every scenario value that the method may read.
 std::vector<Lending::Value> open_values(MethodScope& scope);
 
-bool runs_a_program(const MethodEntry& entry, const Registry& registry);
-
 /// A hash of the files that the arguments of the estimator's program name, so that a change of
 /// script is a change of method. Empty if it runs no program.
 std::string hash_program_files(const MethodEntry& entry, const Registry& registry,

@@ -10,7 +10,6 @@
 #include "numerics/hash.hpp"
 #include "os/resources.hpp"
 #include "plan/information_bound.hpp"
-#include "plan/lending.hpp"
 #include "plan/review.hpp"
 
 namespace thetahat {
@@ -40,7 +39,7 @@ double bytes_without_data(const ScenarioPlan& plan) {
   constexpr double of_worker = 16e6, of_program = 100e6;
   double bytes = of_worker;
   for (const MethodPlan& method : plan.methods) {
-    if (method.method.runs_a_program()) bytes += of_program;
+    if (runs_a_program(*method.method.estimator)) bytes += of_program;
   }
   return bytes;
 }
@@ -169,10 +168,6 @@ Plan::Plan(Experiment experiment, const Registry& registry)
   }
   review.finish();
   catalogue_.warnings = record.warnings();
-}
-
-bool Plan::runs_a_program(std::size_t method) const {
-  return thetahat::runs_a_program(experiment_.methods[method], registry_);
 }
 
 void Plan::add_scenarios(const SourceTable& table, Review& review) {

@@ -42,7 +42,10 @@ class Plan {
     return experiment_.replications == 1 && scenario < portrayed_scenarios;
   }
 
-  bool runs_a_program(std::size_t method) const;
+  bool runs_a_program(std::size_t method) const {
+    return thetahat::runs_a_program(
+        *registry_.estimator(experiment_.methods[method].estimator.name).descriptor);
+  }
 
   /// How many workers fit in the run's memory at once: at least 1.
   std::size_t most_workers() const { return most_workers_; }

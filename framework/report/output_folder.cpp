@@ -80,6 +80,9 @@ void OutputFolder::remove_others(const std::function<bool(const WrittenFile&)>& 
     if (committed_.contains(file.name) || !is_outdated(file)) continue;
     const Occupant found = occupant(file.name);
     if (found == Occupant::ours) fs::remove(folder_ / file.name);
+    if (found == Occupant::ours && !file.digest.empty()) {
+      log_note("the export " + shown(file.name) + " is removed, as the results have changed");
+    }
     if (found == Occupant::of_unknown_origin) move_aside(file.name);
     if (found == Occupant::edited) {
       log_warning(shown(file.name) + " has been edited, so it stays, though it is out of date");

@@ -10,7 +10,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* changed_in_use = "changed while in use";
+bool is_script(const fs::path& file) {
+  return file.extension() == ".R" || file.extension() == ".r" || file.extension() == ".py";
+}
+
+std::string_view unmarked(std::string_view hash) {
+  return hash.substr(hash.starts_with(written_in_run) ? 1 : 0);
+}
 
 /// With "..", a path may leave the folder and still move with it.
 std::string relative_if_within(const std::string& path, const fs::path& folder) {
@@ -41,17 +47,19 @@ LoadedFiles FileHashes::record(const std::set<std::string>& paths) {
     const std::string path = relative_if_within(given, folder_);
     const std::string& hash = hash_of(path);
     // What a program has just made among the temporary files is no input of its.
-    if (hash.empty() || (hash == changed_in_use && is_in_temporary_folder(path))) continue;
-    files[path] = hash;
+    if (hash.empty() || (hash.starts_with(written_in_run) && is_in_temporary_folder(path)))
+      continue;
+    files[path] =
+        hash.starts_with(written_in_run) && is_script(path) ? "edited while in use" : hash;
   }
   return files;
 }
 
-std::optional<std::string> FileHashes::first_changed(const LoadedFiles& files) {
-  for (const auto& [path, hash] : files) {
-    if (hash == changed_in_use || hash != hash_of(path)) return path;
-  }
-  return std::nullopt;
+LoadedFiles FileHashes::changed(LoadedFiles files) {
+  std::erase_if(files, [&](const auto& file) {
+    return unmarked(file.second) == unmarked(hash_of(file.first));
+  });
+  return files;
 }
 
 const std::string& FileHashes::hash_of(const std::string& path) {
@@ -62,7 +70,8 @@ const std::string& FileHashes::hash_of(const std::string& path) {
     hash = hash_file(folder_ / path);
     // A time in the future comes from another machine's clock, and says nothing.
     const fs::file_time_type written = fs::last_write_time(folder_ / path);
-    if (written > start_ && written <= fs::file_time_type::clock::now()) hash = changed_in_use;
+    if (written > start_ && written <= fs::file_time_type::clock::now())
+      hash.insert(0, 1, written_in_run);
   } catch (const std::runtime_error&) {
     hash.clear();
   }

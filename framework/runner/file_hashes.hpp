@@ -3,7 +3,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <set>
 #include <string>
 
@@ -16,12 +15,13 @@ class FileHashes {
   /// `folder` is the experiment's. Make this before the files are loaded.
   explicit FileHashes(const std::filesystem::path& folder);
 
-  /// A file that has changed since this object was made gets a hash that nothing matches, as there
-  /// is no telling which version was loaded.
+  /// A file that has been written to since this object was made is marked `written_in_run`. If it
+  /// is a script it has been edited, and gets a hash that nothing matches, as either version may be
+  /// loaded.
   LoadedFiles record(const std::set<std::string>& paths);
 
-  /// The first of the files that is gone, or has another hash now.
-  std::optional<std::string> first_changed(const LoadedFiles& files);
+  /// Those of the files that are gone, or have other contents now.
+  LoadedFiles changed(LoadedFiles files);
 
  private:
   /// Empty for what is no regular file.

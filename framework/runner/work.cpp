@@ -90,10 +90,13 @@ std::vector<Task> missing_work(const Catalogue& catalogue, const std::optional<S
   });
 }
 
-std::vector<Task> work_among(const Catalogue& catalogue,
-                             const std::function<std::vector<Range>(const std::string&)>& wanted) {
-  return work_for(catalogue, std::nullopt,
-                  [&](const std::string& key, Range) { return wanted(key); });
+std::vector<Task> work_on(const Catalogue& catalogue, const KeyRanges& fits) {
+  std::unordered_map<std::string, std::vector<Range>> by_key;
+  for (const auto& [key, range] : fits) by_key[key].push_back(range);
+  return work_for(catalogue, std::nullopt, [&](const std::string& key, Range /*share*/) {
+    std::ranges::sort(by_key[key], {}, &Range::first);
+    return std::exchange(by_key[key], {});
+  });
 }
 
 TaskQueue::TaskQueue(const std::vector<Task>& work, const Catalogue& catalogue, std::size_t workers)

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <optional>
 #include <vector>
 
-#include "store/store.hpp"
+#include "store/shares.hpp"
 
 namespace thetahat {
 
@@ -30,9 +29,8 @@ std::vector<Task> all_work(const Catalogue& catalogue, const std::optional<Shard
 std::vector<Task> missing_work(const Catalogue& catalogue, const std::optional<Shard>& shard,
                                const Store& store);
 
-/// Of the sorted ranges that `wanted` gives for each cell's key.
-std::vector<Task> work_among(const Catalogue& catalogue,
-                             const std::function<std::vector<Range>(const std::string&)>& wanted);
+/// Just these fits, each in the first cell that has its key.
+std::vector<Task> work_on(const Catalogue& catalogue, const KeyRanges& fits);
 
 /// How the work is cut changes no result, so it may follow the clock.
 class TaskQueue {

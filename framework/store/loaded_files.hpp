@@ -12,6 +12,10 @@ namespace thetahat {
 /// Each file's hash, by its path. A path that is not absolute is from the experiment's folder.
 using LoadedFiles = std::map<std::string, std::string>;
 
+/// It starts the hash of a file that was written to while the estimator ran: perhaps by a user, but
+/// more likely by the estimator, as a cache or as scratch.
+inline constexpr char written_in_run = '~';
+
 /// The form in which a list crosses from a worker and lies in the store.
 std::string encode_file_list(const LoadedFiles& files);
 LoadedFiles decode_file_list(std::string_view bytes);

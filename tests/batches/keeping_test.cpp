@@ -1,6 +1,8 @@
 // What a results folder keeps: the user's files, exports, and results that are still sound.
 #include <fmt/core.h>
 
+#include <csignal>
+
 #include "batches/batch.hpp"
 
 namespace thetahat::testing {
@@ -194,6 +196,17 @@ TEST(Redo, RecomputesOneMethodEvenInAShardThatCouldBorrowIt) {
   const Outcome slip = batch.run("out", {"--redo", "logistc"});
   EXPECT_EQ(slip.status, 2);
   EXPECT_THAT(slip.err, HasSubstr("did you mean 'logistic'"));
+}
+
+TEST(Redo, AShardThatIsResumedBorrowsNothingThatItForgot) {
+  const Batch batch(uniform_study(4) + faulty_method("slow", dawdles, -1));
+  batch.run("out", faulty_plugin + Strings{"--jobs", "4"});
+  const Strings shard = faulty_plugin + Strings{"--shard", "1/2", "--jobs", "1"};
+  Process run(batch.command("out") + shard + Strings{"--fresh"});
+  EXPECT_TRUE(eventually([&] { return !children_of(run.id()).empty(); }));
+  kill(run.id(), SIGKILL);
+  run.wait();
+  EXPECT_THAT(batch.run("out", shard).err, Not(HasSubstr("reusing 4 of 4")));
 }
 
 TEST(Recomputing, SaysWhy) {

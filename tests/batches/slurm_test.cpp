@@ -56,6 +56,15 @@ TEST_F(Slurm, MoreShardsThanAnArrayMayHaveGoInSeveral) {
   EXPECT_EQ(tables_in(batch.results(odd_folder)), batch.plain_tables());
 }
 
+TEST_F(Slurm, WhatIsForgottenStaysSoThoughTheJobsNeverStart) {
+  batch.run(odd_folder);
+  batch.run(odd_folder, {"--shard", "1/3"});
+  ASSERT_EQ(submit({"--redo", "normal", "--", "--hold"}).status, 0);
+  cluster->shell("scancel --partition=all");
+  EXPECT_THAT(batch.run(odd_folder, {"--shard", "1/3"}).err, HasSubstr("reusing 32 of 64"));
+  ASSERT_TRUE(cluster->drains());
+}
+
 TEST_F(Slurm, AutoFindsItsShardUnderSrunInAJobArray) {
   const Outcome sent = cluster->shell(fmt::format(
       "cd '{}' && sbatch --array=0-1 --ntasks=2 --wrap \"srun '{}' run study.toml --shard auto\"",
@@ -77,6 +86,9 @@ TEST_F(Slurm, NothingIsSentIfAnythingIsWrong) {
   };
   EXPECT_THAT(refusal({"--set", "sede=1"}), HasSubstr("did you mean 'seed'"));
   EXPECT_THAT(refusal({"--", "--partition=none"}), HasSubstr("sbatch did not take the job"));
+  batch.run(odd_folder);
+  EXPECT_THAT(refusal({"--fresh", "--", "--partition=none"}), HasSubstr("did not take the job"));
+  EXPECT_THAT(batch.run(odd_folder).err, HasSubstr("reusing 200 of 200"));
   EXPECT_THAT(refusal({"--", "--array=1-9"}), HasSubstr("cannot be given here"));
 }
 

@@ -20,8 +20,8 @@ TEST(Helpers, ListedLevelsReachPandasInOrderAndOtherTextStaysText) {
 columns = { arm = ["placebo", "drug"], size = ["a", "b"], name = ["y", "x"] }
 levels = { arm = ["placebo", "drug"], size = ["a", "b", "c"] }
 )" + method(in_python),
-                      python_script("data, levels", R"(assert data.arm.min() == 'placebo'
-    assert list(data['size'].cat.categories) == ['a', 'b', 'c'] == levels['size']
+                      python_script("data", R"(assert data.arm.min() == 'placebo'
+    assert list(data['size'].cat.categories) == ['a', 'b', 'c']
     assert list(data.name + '!') == ['y!', 'x!']
     return {'mu': 1})",
                                     "None"),
@@ -30,7 +30,7 @@ levels = { arm = ["placebo", "drug"], size = ["a", "b", "c"] }
 
 const std::string awkward_numbers = R"(
 [constants]
-n = [99999, 100000, 5e15, 1e22]
+n = [99999, 100000, 5e15, 1e18, 1e22]
 third = "1/3"
 [data]
 columns = { x = [100000, -0.0, 0.1, 5e-324, 1.7976931348623157e308] }
@@ -38,7 +38,7 @@ columns = { x = [100000, -0.0, 0.1, 5e-324, 1.7976931348623157e308] }
 
 TEST(Helpers, PythonGetsEveryBitAndWholeValuesAsInts) {
   expect_all_ok(Trial(awkward_numbers + method(in_python), python_script("data, values", R"(
-    assert repr(values) == "{'n': [99999, 100000, 5000000000000000, 10000000000000000000000], 'third': 0.3333333333333333}", values
+    assert repr(values) == "{'n': [99999, 100000, 5000000000000000, 1000000000000000000, 1e+22], 'third': 0.3333333333333333}", values
     assert repr(data['x']) == '[100000.0, -0.0, 0.1, 5e-324, 1.7976931348623157e+308]', data
     return {'mu': 1})"),
                       allowed));
@@ -46,7 +46,7 @@ TEST(Helpers, PythonGetsEveryBitAndWholeValuesAsInts) {
 
 TEST(Helpers, RGetsEveryBitAndOnlyDoubles) {
   expect_all_ok(Trial(awkward_numbers + method(in_r), r_script(R"(function(data, values) {
-    stopifnot(identical(values, list(n = c(99999, 100000, 5e15, 1e22), third = 1 / 3)),
+    stopifnot(identical(values, list(n = c(99999, 100000, 5e15, 1e18, 1e22), third = 1 / 3)),
               identical(data$x, c(100000, -0, 1 / 10, 2^-1074, .Machine$double.xmax), num.eq = FALSE))
     list(mu = 1) })"),
                       allowed));
@@ -100,6 +100,26 @@ TEST(Helpers, APythonFunctionMayDoAnythingToItsStreams) {
     return {'mu': 1})");
   files["fit.py"].insert(0, "print('a greeting', flush=True)\n");
   expect_all_ok(Trial(three_fits + method(in_python), files, allowed));
+}
+
+TEST(Helpers, AnRScriptMayTakeAnyNameForItself) {
+  Files files = r_script("function(data) list(mu = I(1))");
+  files["fit.R"].insert(0, "source(local = TRUE, file = 'own.R')\n");
+  files["own.R"] =
+      "I <- function(n) n / 2; file <- c <- send <- answer <- function(...) stop('mine')\n";
+  EXPECT_EQ(Trial(one_fit + method(in_r), files, allowed).estimate("mu").at("estimate"), "0.5");
+}
+
+TEST(Helpers, PrintingIsNoErrorThoughNoOneReadsIt) {
+  const Trial trial(three_fits + method(in_python),
+                    python_script("data", "print('working', flush=True); return {'mu': 1}"));
+  const std::string folder = trial.folder().path();
+  EXPECT_EQ(std::system(("cd '" + folder +
+                         "' && '" BUILD_DIR
+                         "/bin/thetahat' run experiment.toml --out . --allow-commands 2>&1 | true")
+                            .c_str()),
+            0);
+  expect_all_ok(trial);
 }
 
 TEST(Helpers, NumPyIsSeededThoughTheFunctionImportsIt) {

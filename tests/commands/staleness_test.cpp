@@ -57,7 +57,7 @@ class Staleness : public ::testing::Test {
 
 TEST_F(Staleness, AFileThatRSourcesEvenBeforeTheHelper) {
   Files files = r_script("function(data) list(mu = if (data$x == 1) k else 0)");
-  files["fit.R"].insert(0, "source(file.path('lib', 'k.R'))\n");
+  files["fit.R"].insert(0, "suppressMessages(source(file.path('lib', 'k.R')))\n");
   start(in_r, files);
   expect_watched("lib/k.R", "k <- {}\n");
 }
@@ -66,9 +66,45 @@ TEST_F(Staleness, ATableThatRReadsButNotALogThatItWrites) {
   start(in_r, r_script(R"(function(data) {
     cat(Sys.time(), file = "log", append = TRUE); readLines("log", warn = FALSE)
     list(mu = if (data$x == 1) read.csv("k.csv")$k else 0) })"));
-  write("k.csv", "k\n1\n");
-  rerun({"--redo", "other"});
   expect_watched("k.csv", "k\n{}\n");
+}
+
+TEST_F(Staleness, ACacheThatItHasWrittenItself) {
+  trial.emplace(ten_fits + method(in_r), r_script(R"(function(data) {
+    if (!file.exists("cache")) writeLines("1", "cache")
+    list(mu = as.numeric(readLines("cache")) * (data$x == 1)) })"),
+                Strings{allowed[0], "--jobs", "1"});
+  EXPECT_THAT(rerun(), HasSubstr("reusing 10 of 10"));
+  expect_watched("cache", "{}\n");
+}
+
+TEST_F(Staleness, NotTheOutputOfAToolThatItRuns) {
+  trial.emplace(ten_fits + method(in_python),
+                python_script("data", R"(os.system(f"echo {data['x'][0]} > answer")
+    return {'mu': float(open('answer').read())})"),
+                Strings{allowed[0], "--jobs", "1"});
+  write("answer", "left over");
+  EXPECT_THAT(rerun({"--jobs", "1"}), HasSubstr("reusing 10 of 10"));
+  EXPECT_EQ(run_program({"verify", trial.value().results(), allowed[0], "--jobs", "1"}).status, 0);
+}
+
+TEST_F(Staleness, AModuleThatOneFitLacked) {
+  start(in_python, python_script("data", R"(if data['x'] == [1]: import fallback
+    return {'mu': 1})"));
+  EXPECT_EQ(second(), "");
+  write("fallback.py", "");
+  rerun();
+  EXPECT_EQ(second(), "1");
+}
+
+TEST_F(Staleness, AProgramThatHasOnlyTimedOut) {
+  Files files = shell_script("sh value.sh");
+  files["value.sh"] = "sleep 600";
+  const Strings options{allowed[0], "--jobs", "10", "--set", "timeout=1.5"};
+  trial.emplace(ten_fits + method(in_shell), files, options);
+  write("value.sh", "echo 1");
+  trial.value().run(options);
+  EXPECT_EQ(second(), "1");
 }
 
 TEST_F(Staleness, AModuleThatPythonImportsLate) {
@@ -158,6 +194,11 @@ TEST_F(Staleness, ShardsNeitherBorrowNorMixStaleResults) {
   EXPECT_EQ(run_program(merge).status, 0);
   EXPECT_EQ(second(), "2");
   EXPECT_THAT(rerun(), HasSubstr("reusing 10 of 10"));
+
+  write("k.py", "k = 3\n");
+  rerun();
+  EXPECT_EQ(run_program(merge).status, 0);
+  EXPECT_EQ(second(), "3");
 }
 
 TEST_F(Staleness, ABootstrapsResultsFollowItsFilesToo) {

@@ -10,9 +10,11 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 namespace thetahat::command {
 namespace {
@@ -20,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t longest_answer = 100'000'000;
+constexpr std::size_t pipe_bytes = 1 << 16;
 constexpr int milliseconds_between_looks = 100;
 
 /// It leaves the process to be waited for.
@@ -56,14 +59,14 @@ void make_python_repeat() {
 
 /// Outside our process group, so that Ctrl-C stops the run and is not taken for a crash.
 [[noreturn]] void become(const fs::path& program, std::vector<std::string>& arguments,
-                         const fs::path& folder, pid_t group, int input, int output) {
+                         const fs::path& folder, pid_t group, const std::array<int, 3>& streams) {
   setpgid(0, group);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   std::signal(SIGINT, SIG_DFL);
   std::signal(SIGTERM, SIG_DFL);
   std::signal(SIGTTOU, SIG_IGN);
-  dup2(input, STDIN_FILENO);
-  dup2(output, STDOUT_FILENO);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    dup2(streams.at(stream), stream);
   point_at_helpers();
   make_python_repeat();
   std::vector<char*> pointers(arguments.size() + 1);
@@ -94,19 +97,23 @@ Program::Program(std::vector<std::string> arguments, const fs::path& folder) {
   const fs::path program = find_program(arguments.at(0), folder);
   const std::array<int, 2> input = make_pipe();
   const std::array<int, 2> output = make_pipe();
+  const std::array<int, 2> errors = make_pipe();
   process_ = fork();
-  if (process_ == 0) become(program, arguments, folder, group_.id(), input[0], output[1]);
+  if (process_ == 0)
+    become(program, arguments, folder, group_.id(), {input[0], output[1], errors[1]});
   if (process_ < 0)
     throw std::system_error(errno, std::generic_category(), "cannot start the program");
   close(output[1]);
+  close(errors[1]);
+  errors_ = errors[0];
   unread_ = input[0];
   to_program_ = input[1];
   from_program_ = output[0];
-  for (const int end : {to_program_, from_program_}) fcntl(end, F_SETFL, O_NONBLOCK);
+  for (const int end : {to_program_, from_program_, errors_}) fcntl(end, F_SETFL, O_NONBLOCK);
 }
 
 Program::~Program() {
-  for (const int end : {to_program_, from_program_, unread_}) close(end);
+  for (const int end : {to_program_, from_program_, errors_, unread_}) close(end);
   if (process_ == 0) return;
   kill(process_, SIGKILL);
   waitpid(process_, nullptr, 0);
@@ -115,8 +122,9 @@ Program::~Program() {
 /// It reads while it writes, or a program that talks early would block both.
 std::string Program::exchange(const std::string& request) {
   for (std::size_t sent = 0;;) {
-    std::array<pollfd, 2> ends{
-        {{from_program_, POLLIN, 0}, {sent < request.size() ? to_program_ : -1, POLLOUT, 0}}};
+    std::array<pollfd, 3> ends{{{from_program_, POLLIN, 0},
+                                {sent < request.size() ? to_program_ : -1, POLLOUT, 0},
+                                {errors_, POLLIN, 0}}};
     // A child of the program may keep its output open after it has gone.
     const bool is_gone =
         poll(ends.data(), ends.size(), milliseconds_between_looks) == 0 && has_ended(process_);
@@ -127,6 +135,7 @@ std::string Program::exchange(const std::string& request) {
     // In this order, so that the output has all that the program wrote before it read.
     const bool has_read = sent == request.size() && has_read_all();
     const bool is_open = read_output() && !is_gone;
+    pass_on_errors();
     if (sent == request.size()) {
       if (auto answer = output_.take_answer(has_read || !is_open)) return std::move(*answer);
     }
@@ -142,10 +151,17 @@ bool Program::has_read_all() const {
 }
 
 bool Program::read_output() {
-  std::array<char, 1 << 16> buffer;  // as much as a pipe holds
+  std::array<char, pipe_bytes> buffer;
   const ssize_t count = read(from_program_, buffer.data(), buffer.size());
   if (count > 0) output_.add({buffer.data(), static_cast<std::size_t>(count)});
   return count != 0;
+}
+
+void Program::pass_on_errors() {
+  std::array<char, pipe_bytes> buffer;
+  const ssize_t count = read(errors_, buffer.data(), buffer.size());
+  if (count > 0) std::fwrite(buffer.data(), 1, count, stderr);
+  if (count == 0) close(std::exchange(errors_, -1));
 }
 
 void Program::report_end() {
@@ -153,7 +169,9 @@ void Program::report_end() {
   // It may only have closed its output, so it gets a second to end by itself.
   int status = 0;
   for (int look = 0; look < 1000; ++look) {
-    if (waitpid(process_, &status, WNOHANG) == 0) {
+    const bool is_running = waitpid(process_, &status, WNOHANG) == 0;
+    pass_on_errors();
+    if (is_running) {
       usleep(1000);
       continue;
     }

@@ -27,7 +27,8 @@ std::filesystem::path find_program(const std::string& name, const std::filesyste
 
 class Program {
  public:
-  /// No shell sees the arguments. It shares our standard error. It ends with this process, and so
+  /// No shell sees the arguments. What it writes to standard error is passed on, so a pipe
+  /// that loses its reader is no error of its. It ends with this process, and so
   /// does all that it starts.
   Program(std::vector<std::string> arguments, const std::filesystem::path& folder);
   Program(const Program&) = delete;
@@ -41,11 +42,12 @@ class Program {
   bool has_read_all() const;
   /// Adds to `output_` what is waiting. Gives false at the end of the output.
   bool read_output();
+  void pass_on_errors();
   [[noreturn]] void report_end();
 
   ProcessGroup group_;
   pid_t process_;
-  int to_program_, from_program_;
+  int to_program_, from_program_, errors_;
   int unread_;  ///< our copy of its end of the pipe, so that writing never raises SIGPIPE
   Output output_;
 };

@@ -7,8 +7,8 @@
 
     thetahat.serve(fit)
 
-The function gets a pandas data frame and, if it names them, `values`, `levels`, `level` and
-`seed`. It returns a dictionary: for each estimand a number, or its estimate, se, lower and upper.
+The function gets a pandas data frame and, if it names them, `values`, `level` and `seed`. It
+returns a dictionary: for each estimand a number, or its estimate, se, lower and upper.
 """
 
 import contextlib
@@ -32,22 +32,20 @@ _MARK = "\x1ethetahat\x1e"
 
 
 class _LoadedFiles:
-    """The modules that have been imported, and the files that have been read but not written."""
+    """The modules that have been imported, and the files that have been opened for reading."""
 
     def __init__(self) -> None:
         self._unreported = {sys.executable}
-        self._passed_over: set[str] = set()
+        self._reported: set[str] = set()
         self._modules: set[str] = set()
         sys.addaudithook(self._hear)
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event != "open" or isinstance(arguments[0], int):
+        if event != "open" or isinstance(arguments[0], int) or arguments[2] & os.O_ACCMODE == os.O_WRONLY:
             return
         with contextlib.suppress(OSError, ValueError):
             path = os.path.join(os.getcwd(), os.fsdecode(arguments[0]))
-            is_written = arguments[2] & os.O_ACCMODE != os.O_RDONLY
-            source = importlib.util.source_from_cache(path) if path.endswith(".pyc") else path
-            (self._passed_over if is_written else self._unreported).add(path if is_written else source)
+            self._unreported.add(importlib.util.source_from_cache(path) if path.endswith(".pyc") else path)
 
     def take_new(self) -> list[str]:
         if len(sys.modules) != len(self._modules):
@@ -57,10 +55,10 @@ class _LoadedFiles:
                 if isinstance(file, str):
                     self._unreported.add(file)
             self._modules = set(modules)
-        new = self._unreported - self._passed_over
-        self._passed_over |= new
+        new = self._unreported - self._reported
+        self._reported |= new
         self._unreported.clear()
-        return [path for path in new if path.isprintable()]
+        return list(new)
 
 
 _loaded = _LoadedFiles()
@@ -83,10 +81,10 @@ def _as_entry(entry: Any) -> dict[str, float | str | None]:
 
 
 def _as_value(value: Any) -> Any:
-    """A whole number is an int, however large."""
+    """A whole number is an int, up to the 64 bits that NumPy can compute with."""
     if isinstance(value, list):
         return [_as_value(element) for element in value]
-    if isinstance(value, float) and value.is_integer():
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**63:
         return int(value)
     return math.nan if value is None else value
 
@@ -109,7 +107,7 @@ def _answer(fit: Fit, frame: Frame, request: dict[str, Any]) -> dict[str, Any]:
         sys.modules["numpy"].random.seed(request["seed"])
     request["values"] = {name: _as_value(value) for name, value in request["values"].items()}
     wanted = inspect.signature(fit).parameters
-    extras = {name: request[name] for name in ("values", "levels", "level", "seed") if name in wanted}
+    extras = {name: request[name] for name in ("values", "level", "seed") if name in wanted}
     entries = list(fit(_as_data(frame, request), **extras).items())
     if len(dict(entries)) < len(entries):
         raise ValueError("an estimand is given twice")
