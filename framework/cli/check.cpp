@@ -16,10 +16,6 @@
 namespace thetahat {
 namespace {
 
-std::string counted(std::uint64_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
-}
-
 std::string describe(const Truth& truth) {
   if (!truth.value) return "none";
   return truth.value->is_constant() ? fmt::format("{:.6g}", truth.value->number) : "varies";

@@ -65,9 +65,11 @@ void OutputFolder::commit() {
     if (found == Occupant::edited) {
       log_warning(shown(name) + " has been edited, and is left as it is");
     }
-    const bool stays =
-        found == Occupant::edited || found == Occupant::users || found == Occupant::input;
-    stays ? void(fs::remove(staged(name))) : fs::rename(staged(name), folder_ / name);
+    if (found == Occupant::edited || found == Occupant::users || found == Occupant::input) {
+      fs::remove(staged(name));
+    } else {
+      fs::rename(staged(name), folder_ / name);
+    }
     record_.forget(name);
     record_.add(file);
     staged_.erase(name);

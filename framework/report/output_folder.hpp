@@ -48,8 +48,8 @@ class OutputFolder {
   enum class Occupant { none, ours, of_unknown_origin, edited, users, input };
 
   Occupant occupant(const std::string& name) const;
-  bool is_writable(const std::string& name, Occupant occupant, const std::string& hash) const;
-  [[noreturn]] void refuse(const std::string& name, Occupant occupant) const;
+  bool is_writable(const std::string& name, Occupant found, const std::string& hash) const;
+  [[noreturn]] void refuse(const std::string& name, Occupant found) const;
   std::string shown(const std::string& name) const;
   std::filesystem::path staged(const std::string& name) const;
   void move_aside(const std::string& name) const;
