@@ -28,6 +28,8 @@ Value compile_index(Compiler& compiler, const Expression& expression);
 /// `linear` and `slopes`.
 std::optional<Value> compile_linear(Compiler& compiler, const Expression& call);
 
+Value compile_date(Compiler& compiler, const Expression& call);
+
 /// `sum`, `mean`, `quantile` and the like, of numbers. `first` is the call's first argument.
 Value compile_aggregate(Compiler& compiler, const Expression& call, const Value& first);
 const std::vector<std::string>& aggregate_names();

@@ -160,6 +160,7 @@ Value Compiler::outline_of(const Target& target) {
   for (const Expression& index : target.indices) {
     const Value column = compile(index);
     if (outline.is_single() && column.nodes.size() == 1 && column.extent() == per_row) {
+      scope_->check_factor(column.nodes[0]);
       outline.by.push_back(column.nodes[0]);
       continue;
     }
@@ -270,6 +271,7 @@ Value Compiler::choice(const Expression& call) {
 
 Value Compiler::call(const Expression& call) {
   if (call.text == "if") return choice(call);
+  if (call.text == "date") return compile_date(*this, call);
   const auto is_among = [&](const std::vector<std::string>& names) {
     return std::ranges::count(names, call.text) > 0;
   };
@@ -296,7 +298,7 @@ Value Compiler::call(const Expression& call) {
   std::vector<std::string> known = elementwise_function_names();
   for (const auto& more :
        {aggregate_names(), distribution_function_names(), distribution_names(*registry_),
-        std::vector<std::string>{"linear", "slopes"}}) {
+        std::vector<std::string>{"date", "linear", "slopes"}}) {
     known.insert(known.end(), more.begin(), more.end());
   }
   throw InputError({call.where.file, call.where.offset, call.text.size()},

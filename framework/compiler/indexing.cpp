@@ -19,6 +19,7 @@ Value compile_subscript(Compiler& compiler, const Expression& expression) {
   if (!index.is_single() || index.nodes[0]->has_parameters()) {
     throw InputError(expression.where, "an index must be one number, level or column of the data");
   }
+  compiler.scope().check_factor(index.nodes[0]);
   return index;
 }
 

@@ -4,6 +4,7 @@
 #include "compiler/calls.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
+#include "diagnostics/unicode.hpp"
 #include "graph/algebra.hpp"
 
 namespace thetahat {
@@ -12,7 +13,7 @@ namespace {
 /// A column's name, or an expression as the user wrote it.
 std::string label_of(const Expression& expression) {
   if (expression.kind == Expression::Kind::name) return expression.text;
-  return expression.where.file->text.substr(expression.where.offset, expression.where.length);
+  return nfc(expression.where.file->text.substr(expression.where.offset, expression.where.length));
 }
 
 struct Covariates {

@@ -2,16 +2,16 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "data/cell.hpp"
+#include "data/cell_tally.hpp"
+#include "data/missing_values.hpp"
+#include "data/number_marks.hpp"
 #include "data/read_table.hpp"
-#include "diagnostics/input_error.hpp"
+#include "data/table_text.hpp"
 
 namespace thetahat {
 
@@ -20,23 +20,24 @@ namespace thetahat {
 class ColumnBuilder {
  public:
   struct Context {
-    std::shared_ptr<const SourceFile> file;
+    const TableText& table;
     const FileFormat& format;
-    char separator;
+    MissingValues missing;
     std::size_t expected_rows;
-    /// The first cell of the table, in any column, that surely has a decimal comma.
-    std::function<std::optional<std::string>()> first_decimal_comma;
+    NumberMarks::Surroundings surroundings;
   };
 
-  ColumnBuilder(std::string name, bool listed_as_text, const Context& context);
+  /// `place` is the column's, in the header.
+  ColumnBuilder(std::string name, std::size_t place, const Context& context);
 
-  void add(const Cell& cell) {
+  void add(const DataCell& cell) {
     const bool has_point = cell.plain.form == Numeral::Form::point;
     if (!(has_point ? takes_points_as_read_ : takes_wholes_as_read_ && cell.plain.has_value()))
       return add_with_care(cell);
     ++numbers_.count;
-    points_.count += has_point ? 1 : 0;
+    marks_.count_decimal_points(has_point ? 1 : 0);
     column_.values.push_back(cell.plain.value);
+    column_.spellings.push_back(spelling_of(cell.text));
   }
 
   /// Takes in a builder that has the rows after this one's.
@@ -46,11 +47,6 @@ class ColumnBuilder {
   Column finish() &&;
 
  private:
-  /// How many cells are of one kind, and the first of them.
-  struct Tally {
-    std::size_t count = 0;
-    Name first;
-  };
   struct TextHash {
     using is_transparent = void;
     std::size_t operator()(std::string_view text) const {
@@ -58,36 +54,35 @@ class ColumnBuilder {
     }
   };
 
-  void add_with_care(const Cell& cell);
-  double number_of_word(std::string_view word);
-  void add_word(const Cell& cell);
-  void add_number(const Cell& cell, Numeral numeral);
-  void count(Tally& tally, const Cell& cell) const;
+  /// Spellings of one number differ in their length, their first character or their last two: 1.1
+  /// and 1.10, 01 and +1, or long whole numbers that a double cannot tell apart.
+  static std::uint8_t spelling_of(std::string_view numeral) {
+    const std::size_t last = numeral.size() - 1;
+    return 101 * last + 37 * numeral[0] + 10 * numeral[last - (last > 0 ? 1 : 0)] + numeral[last];
+  }
 
-  InputError refusal(const Name& cell, const std::string& what, const std::string& advice) const;
-  void warn(const std::string& what) const;
+  void add_with_care(const DataCell& cell);
+  void add_number(const DataCell& cell, Numeral numeral, bool is_stored);
+  void add_word(const DataCell& cell);
+  double number_of_word(std::string_view word);
+
   void check_words_and_numbers() const;
-  void check_decimal_marks() const;
-  void check_points_as_thousands() const;
-  [[noreturn]] void refuse_thousands(const Name& cell) const;
-  [[noreturn]] void refuse_mark(const Name& cell, const std::string& what,
-                                const std::string& advice) const;
+  void finish_numbers();
   bool recode_as_flags(std::string_view yes, std::string_view no);
   void recode_as_levels();
   void recode(const std::vector<double>& value_of_word);
   void warn_of_lookalikes() const;
 
   Column column_;
-  bool listed_as_text_;
   const Context& context_;
-  std::vector<std::string> missing_words_;  ///< folded
-  std::vector<double> missing_numbers_;
+  const StoredVariable* variable_;  ///< or null
+  bool listed_as_text_;
+  bool reads_numerals_;
   /// Words are numbered as they first appear, or are NaN if they mean a missing value.
   std::unordered_map<std::string, double, TextHash, std::equal_to<>> word_numbers_;
   std::vector<std::string_view> distinct_words_;
-  Tally words_, numbers_, points_, commas_, grouped_, too_large_, too_long_;
-  bool every_comma_could_group_ = true;
-  bool every_point_could_group_ = true;
+  CellTally words_, numbers_, too_large_, too_long_, with_sign_;
+  NumberMarks marks_;
   /// Set once another short decimal of that form can change nothing but the counts.
   bool takes_wholes_as_read_ = false, takes_points_as_read_ = false;
 };

@@ -8,6 +8,9 @@
 
 #include "data/file_text.hpp"
 #include "diagnostics/input_error.hpp"
+#include "diagnostics/log.hpp"
+#include "diagnostics/text.hpp"
+#include "diagnostics/unicode.hpp"
 
 namespace thetahat {
 namespace {
@@ -25,40 +28,54 @@ void unify_line_ends(std::string& text) {
   if (!text.ends_with('\n')) text += '\n';
 }
 
-std::string advise_on_encoding(std::string_view first_bytes) {
-  if (first_bytes.starts_with("PK\x03\x04") || first_bytes.starts_with("\xD0\xCF\x11\xE0") ||
-      first_bytes.starts_with("\x1F\x8B")) {
-    return "it looks like a workbook or an archive, which no data.encoding reads: save it as CSV";
-  }
-  const bool looks_wide = first_bytes.starts_with("\xFF\xFE") ||
-                          first_bytes.starts_with("\xFE\xFF") ||
-                          first_bytes.find('\0') != std::string_view::npos;
+std::string advise_on_encoding(std::string_view text, bool has_mark) {
+  if (has_mark) return "the file is damaged or cut short: get it again";
+  const bool looks_wide = text.substr(0, 4).find('\0') != std::string_view::npos;
   return fmt::format("set data.encoding to the encoding that it was saved in, such as \"{}\"",
                      looks_wide ? "UTF-16" : "windows-1252");
 }
 
+/// "UTF-16" and "utf16le" agree with the mark of UTF-16LE.
+void warn_of_overruled(const FileFormat& format, const ByteOrderMark& mark) {
+  const auto key = std::ranges::find(format.keys, "encoding", &Name::text);
+  const auto letters = [](const std::string& name) {
+    std::string lower = lower_case(name);
+    std::erase(lower, '-');
+    return lower;
+  };
+  if (key == format.keys.end() ||
+      letters(mark.encoding).starts_with(letters(format.encoding.value_or("")))) {
+    return;
+  }
+  log_warning(annotate(
+      key->where,
+      fmt::format("the file is read as {}, whose byte order mark it starts with", mark.encoding),
+      "remove this key"));
+}
+
 }  // namespace
 
-std::shared_ptr<const SourceFile> load_data_text(const std::filesystem::path& file,
-                                                 const Location& named_at,
-                                                 const std::string& encoding) {
-  std::string bytes = read_bytes(file, "data file", named_at);
-  const std::string first_bytes = bytes.substr(0, 4);
-  std::optional<DecodedText> decoded = decode(std::move(bytes), encoding);
-  if (!decoded) {
-    throw InputError(named_at, fmt::format("data.encoding '{}' is not a known encoding", encoding),
-                     R"(use a name from 'iconv --list', such as "UTF-16" or "windows-1252")");
+std::shared_ptr<const SourceFile> delimited_text(const DataFile& file, std::string bytes,
+                                                 const FileFormat& format) {
+  std::string encoding = format.encoding.value_or("UTF-8");
+  TextDecoder decoder(encoding, file.named_at);
+  const std::optional<ByteOrderMark> mark = byte_order_mark(bytes);
+  if (mark) {
+    warn_of_overruled(format, *mark);
+    encoding = mark->encoding;
+    decoder = TextDecoder(encoding, file.named_at);
+    bytes.erase(0, mark->length);
   }
-  unify_line_ends(decoded->text);
-  auto source =
-      std::make_shared<const SourceFile>(SourceFile{file.string(), std::move(decoded->text)});
+  DecodedText decoded = decoder(std::move(bytes));
+  unify_line_ends(decoded.text);
+  auto source = std::make_shared<const SourceFile>(SourceFile{file.name, std::move(decoded.text)});
 
   // No text has a zero byte, but UTF-16 read as something else has many.
   std::size_t bad_byte = source->text.find('\0');
-  if (bad_byte == std::string::npos && !decoded->complete) bad_byte = source->text.rfind("\uFFFD");
+  if (bad_byte == std::string::npos && !decoded.complete) bad_byte = source->text.rfind("\uFFFD");
   if (bad_byte == std::string::npos) return source;
   throw InputError({source, bad_byte, 1}, fmt::format("this is not {} text", encoding),
-                   advise_on_encoding(first_bytes));
+                   advise_on_encoding(source->text, mark.has_value()));
 }
 
 }  // namespace thetahat

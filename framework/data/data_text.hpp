@@ -1,16 +1,16 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 #include <string>
 
-#include "diagnostics/location.hpp"
+#include "data/data_file.hpp"
+#include "data/read_table.hpp"
 
 namespace thetahat {
 
-/// A data file as UTF-8 in which every line, even the last, ends in '\n'. Throws an InputError.
-std::shared_ptr<const SourceFile> load_data_text(const std::filesystem::path& file,
-                                                 const Location& named_at,
-                                                 const std::string& encoding);
+/// A text file as UTF-8 in which every line, even the last, ends in '\n'. A byte order mark settles
+/// the encoding; without one it is the format's, or UTF-8. Throws an InputError.
+std::shared_ptr<const SourceFile> delimited_text(const DataFile& file, std::string bytes,
+                                                 const FileFormat& format);
 
 }  // namespace thetahat

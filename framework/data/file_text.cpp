@@ -7,33 +7,19 @@
 #include <array>
 #include <cerrno>
 #include <cstdint>
-#include <cstring>
 #include <fstream>
 #include <memory>
 #include <system_error>
 
 #include "data/cell.hpp"
 #include "diagnostics/input_error.hpp"
+#include "diagnostics/unicode.hpp"
 #include "numerics/buffer.hpp"
 
 namespace thetahat {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_ascii(std::string_view bytes) {
-  std::uint64_t all_bits = 0;
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof all_bits) {
-    std::uint64_t word = 0;
-    if (bytes.size() - at >= sizeof word) {
-      std::memcpy(&word, &bytes[at], sizeof word);
-    } else {
-      std::memcpy(&word, &bytes[at], bytes.size() - at);
-    }
-    all_bits |= word;
-  }
-  return (all_bits & 0x8080'8080'8080'8080) == 0;
-}
 
 /// A path that works on Windows often does not work here.
 std::string advise_on_absent(const fs::path& file, const Location& named_at) {
@@ -56,20 +42,22 @@ std::string advise_on_absent(const fs::path& file, const Location& named_at) {
 DecodedText convert(iconv_t converter, std::string& bytes) {
   DecodedText decoded;
   decoded.text.reserve(bytes.size());
-  std::array<char, 1 << 16> buffer{};
-  char* in = bytes.data();
-  std::size_t in_left = bytes.size();
-  while (in_left > 0 && decoded.complete) {
+  std::array<char, 1 << 12> buffer;
+  const auto step = [&](char** in, std::size_t* in_left) {
     char* out = buffer.data();
     std::size_t out_left = buffer.size();
     const bool stopped =
-        iconv(converter, &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
-    decoded.complete = !stopped || errno == E2BIG;
+        iconv(converter, in, in_left, &out, &out_left) == static_cast<std::size_t>(-1);
+    if (stopped && errno != E2BIG) decoded.complete = false;
     decoded.text.append(buffer.data(), out);
-  }
+  };
+  char* in = bytes.data();
+  for (std::size_t in_left = bytes.size(); in_left > 0 && decoded.complete;) step(&in, &in_left);
+  // Encodings such as windows-1258 hold back a letter in case an accent follows, until flushed.
+  step(nullptr, nullptr);
   if (!decoded.complete) decoded.text += "\uFFFD";
-  constexpr std::string_view byte_order_mark = "\uFEFF";
-  if (decoded.text.starts_with(byte_order_mark)) decoded.text.erase(0, byte_order_mark.size());
+  constexpr std::string_view mark = "\uFEFF";
+  if (decoded.text.starts_with(mark)) decoded.text.erase(0, mark.size());
   return decoded;
 }
 
@@ -108,19 +96,25 @@ std::string read_bytes(const fs::path& file, std::string_view role, const Locati
   return bytes;
 }
 
-std::optional<DecodedText> decode(std::string bytes, const std::string& encoding) {
-  // ASCII is UTF-8 already, and most large files are ASCII: this spares them a slow copy.
-  if (encoding == "UTF-8" && is_ascii(bytes)) return DecodedText{std::move(bytes)};
+TextDecoder::TextDecoder(const std::string& encoding, const Location& named_at)
+    : is_utf8_(encoding == "UTF-8") {
   // To iconv, no name means the locale's encoding, and a slash starts options that skip bad bytes.
-  if (encoding.empty() || encoding.find('/') != std::string::npos) return std::nullopt;
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
-  return convert(converter, bytes);
+  if (!encoding.empty() && encoding.find('/') == std::string::npos) {
+    iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+    if (reinterpret_cast<std::intptr_t>(converter) != -1) converter_.reset(converter, iconv_close);
+  }
+  if (converter_) return;
+  throw InputError(
+      named_at, fmt::format("'{}' is not a known encoding", encoding),
+      R"(set data.encoding to a name from 'iconv --list', such as "UTF-16" or "windows-1252")");
 }
 
-DecodedText decode_utf8(std::string bytes) {
-  return decode(std::move(bytes), "UTF-8").value_or(DecodedText{.complete = false});
+DecodedText TextDecoder::operator()(std::string bytes) const {
+  // ASCII is UTF-8 already, and most large files are ASCII: this spares them a slow copy.
+  if (is_utf8_ && is_ascii(bytes)) return {std::move(bytes)};
+  return convert(converter_.get(), bytes);
 }
+
+DecodedText decode_utf8(std::string bytes) { return TextDecoder("UTF-8", {})(std::move(bytes)); }
 
 }  // namespace thetahat

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <limits>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -23,8 +23,20 @@ struct DecodedText {
   bool complete = true;  ///< if not, `text` ends in U+FFFD, in place of the first bad byte
 };
 
-/// Nothing if iconv has no encoding of that name.
-std::optional<DecodedText> decode(std::string bytes, const std::string& encoding);
+/// From one encoding to UTF-8, by iconv.
+class TextDecoder {
+ public:
+  /// Throws an InputError at `named_at` if iconv has no encoding of that name.
+  TextDecoder(const std::string& encoding, const Location& named_at);
+
+  /// Bytes that end in the middle of a character are not complete.
+  DecodedText operator()(std::string bytes) const;
+
+ private:
+  bool is_utf8_;
+  std::shared_ptr<void> converter_;
+};
+
 DecodedText decode_utf8(std::string bytes);
 
 }  // namespace thetahat

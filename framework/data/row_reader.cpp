@@ -1,6 +1,6 @@
-// A cell without quotes is a view of the text, which costs no copy and keeps its place for
-// messages. A quoted cell goes through libcsv in its strict mode: read leniently, a quote left
-// open would swallow the rows down to the next quote without a word.
+// A cell is a view of the text, which costs no copy and keeps its place for messages. One with
+// quotes or line ends inside its quotes goes through libcsv in its strict mode: read leniently, a
+// quote left open would swallow the rows down to the next quote without a word.
 #include "data/row_reader.hpp"
 
 #include <csv.h>
@@ -43,8 +43,9 @@ inline Numeral take_short_decimal(const char*& next) {
   const bool has_point = *next == '.';
   const std::size_t after = has_point ? (++next, take_digits()) : 0;
   if (before == 0 || before + after >= powers.size()) return {};
-  return {has_point ? Numeral::Form::point : Numeral::Form::whole,
-          signs[sign] * static_cast<double>(static_cast<std::int64_t>(whole)) / powers[after]};
+  return {
+      .form = has_point ? Numeral::Form::point : Numeral::Form::whole,
+      .value = signs[sign] * static_cast<double>(static_cast<std::int64_t>(whole)) / powers[after]};
 }
 
 /// libcsv's callback. The view lasts until the parser is given more.
@@ -59,22 +60,34 @@ InputError unclosed_quote_error(const Location& quote) {
           "end the cell with a quote, and write any quote inside it twice, as \"\""};
 }
 
-RowReader::RowReader(std::string_view text, char separator, LineStart start)
-    : text_(text), separator_(separator), position_(start) {}
+RowReader::RowReader(std::string_view text, char separator, LineStart start,
+                     std::span<const std::size_t> left_out)
+    : text_(text),
+      separator_(separator),
+      position_(start),
+      left_out_(std::ranges::lower_bound(left_out, start.offset), left_out.end()) {}
 
 const Row* RowReader::next() {
   while (position_.offset < text_.size()) {
-    read_row();
-    if (row_.unclosed_quote || !row_is_blank()) return &row_;
+    if (!left_out_.empty() && left_out_.front() == position_.offset) {
+      left_out_ = left_out_.subspan(1);
+      pass_line();
+    } else if (const Row* row = read_row()) {
+      return row;
+    }
   }
   return nullptr;
 }
 
-void RowReader::read_row() {
+void RowReader::pass_line() {
+  position_ = {text_.find('\n', position_.offset) + 1, position_.number + 1};
+}
+
+const Row* RowReader::read_row() {
   row_.start = position_;
   row_.width = 0;
   row_.cells.clear();
-  unquoted_.clear();
+  if (!unquoted_.empty()) unquoted_.clear();
   std::size_t end = position_.offset;
   for (std::size_t at = end;; at = end + 1) {
     at = skip_spaces(at);
@@ -84,7 +97,7 @@ void RowReader::read_row() {
         row_.width < most_columns) {
       end = stop - text_.data();
       ++row_.width;
-      Cell& cell = row_.cells.emplace_back();
+      DataCell& cell = row_.cells.emplace_back();
       cell = {{&text_[at], end - at}, at, end - at, plain};
     } else if (text_[at] == '"') {
       const std::optional<std::size_t> closed = read_quoted_cell(at);
@@ -96,12 +109,13 @@ void RowReader::read_row() {
     if (text_[end] == '\n') break;
   }
   position_ = {end + 1, position_.number + 1};
+  return row_.unclosed_quote || !row_is_blank() ? &row_ : nullptr;
 }
 
 bool RowReader::row_is_blank() const {
   if (!row_.cells.empty() && row_.cells[0].plain.has_value()) return false;
   const std::string_view nothing_but = separator_ == no_separator ? ",;|\t " : "";
-  return std::ranges::all_of(row_.cells, [&](const Cell& cell) {
+  return std::ranges::all_of(row_.cells, [&](const DataCell& cell) {
     return cell.text.find_first_not_of(nothing_but) == std::string_view::npos;
   });
 }
@@ -130,6 +144,12 @@ std::size_t RowReader::read_plain_cell(std::size_t start) {
 /// The cell can end only at the first separator or line end after a quote, so libcsv is given the
 /// text up to each such place in turn, until it reports the cell.
 std::optional<std::size_t> RowReader::read_quoted_cell(std::size_t start) {
+  std::size_t close = start + 1;
+  while (text_[close] != '"' && text_[close] != '\n' && text_[close] != '\r') ++close;
+  if (text_[close] == '"' && (text_[close + 1] == separator_ || text_[close + 1] == '\n')) {
+    add_cell(trim(text_.substr(start + 1, close - start - 1)), start, close + 1 - start);
+    return close + 1;
+  }
   if (!parser_) parser_ = strict_parser();
   std::optional<std::string_view> cell;
   std::size_t end = start;
@@ -144,8 +164,9 @@ std::optional<std::size_t> RowReader::read_quoted_cell(std::size_t start) {
     return std::nullopt;
   }
   position_.number += std::ranges::count(*cell, '\n');
-  const bool is_kept = row_.width < most_columns;
-  add_cell(is_kept ? trim(unquoted_.emplace_back(*cell)) : "", start, end - start);
+  std::string& text = unquoted_.emplace_back(row_.width < most_columns ? *cell : "");
+  std::ranges::replace(text, '\r', '\n');
+  add_cell(trim(text), start, end - start);
   return end;
 }
 

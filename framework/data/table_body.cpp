@@ -3,21 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
+#include <unordered_set>
 
 #include "data/summary_rows.hpp"
 #include "diagnostics/input_error.hpp"
 
 namespace thetahat {
 namespace {
-
-using Source = std::shared_ptr<const SourceFile>;
-
-/// How many rows at the end may be summaries and notes.
-constexpr std::size_t footer_rows = 8;
-
-Location locate(const Source& file, const Cell& cell) { return {file, cell.offset, cell.length}; }
 
 std::string advise_on_ragged(const Header& header, const Row& row, bool is_first) {
   if (row.width == header.width + 1 && row.cells.back().text.empty()) {
@@ -26,8 +19,7 @@ std::string advise_on_ragged(const Header& header, const Row& row, bool is_first
   }
   if (is_first && row.width == header.width + 1 && header.separator == ' ') {
     return "name every column (in R, write the table with row.names = FALSE), and put quotes "
-           "around "
-           "a cell that has a space in it";
+           "around a cell that has a space in it";
   }
   if (is_first) {
     return "give every column a name and a cell in each row, or set data.skip or data.separator "
@@ -40,17 +32,20 @@ std::string advise_on_ragged(const Header& header, const Row& row, bool is_first
              : "put quotes around a cell that has the separator in it";
 }
 
-InputError ragged_row(const Source& file, const Header& header, const Row& row, bool is_first) {
-  const Cell& culprit = row.cells[std::min(header.width, row.cells.size() - 1)];
-  return {locate(file, culprit),
-          fmt::format("this row has {} cell{}, but the header on line {} has {}", row.width,
-                      row.width == 1 ? "" : "s", header.start.number, header.width),
+InputError ragged_row(const TableText& table, const Header& header, const Row& row, bool is_first) {
+  const DataCell& culprit = row.cells[std::min(header.width, row.cells.size() - 1)];
+  return {table.locate(culprit),
+          fmt::format("this row has {} cell{}, but the header on line {} has {}{}", row.width,
+                      row.width == 1 ? "" : "s", header.start.number, header.width,
+                      header.has_row_names ? ", with the row names" : ""),
           advise_on_ragged(header, row, is_first)};
 }
 
 }  // namespace
 
-std::vector<Stretch> cut_body(std::string_view text, const Header& header, std::size_t most) {
+std::vector<Stretch> cut_body(const TableText& table, std::size_t most) {
+  const std::string_view text = table.file->text;
+  const Header& header = table.header;
   constexpr std::size_t least_bytes = 1 << 20;
   const std::size_t bytes = text.size() - header.body.offset;
   const std::size_t count = std::min(most, bytes / least_bytes);
@@ -65,24 +60,23 @@ std::vector<Stretch> cut_body(std::string_view text, const Header& header, std::
   return stretches;
 }
 
-void for_each_row(const Source& file, const Header& header, const std::vector<bool>& listed_as_text,
-                  Stretch stretch, const std::function<void(const Row&)>& visit) {
-  RowReader reader(std::string_view(file->text).substr(0, stretch.end), header.separator,
-                   stretch.start);
-  const SummaryRows summaries(file, header, listed_as_text);
+void for_each_row(const TableText& table, const FileFormat& format, Stretch stretch,
+                  const std::function<void(const Row&)>& visit) {
+  const Header& header = table.header;
+  const std::size_t end = table.file->text.size();
+  RowReader reader = table.rows(stretch);
   std::size_t rows = 0;
-  std::array<LineStart, footer_rows> latest;  // row i is at i % footer_rows
+  LineStart latest;
   while (const Row* row = reader.next()) {
-    if (row->unclosed_quote) throw unclosed_quote_error({file, *row->unclosed_quote, 1});
-    latest[rows % footer_rows] = row->start;
+    if (row->unclosed_quote) throw unclosed_quote_error({table.file, *row->unclosed_quote, 1});
+    latest = row->start;
     if (row->width != header.width) {
-      const bool is_last =
-          RowReader(file->text, header.separator, reader.position()).next() == nullptr;
-      if (is_last) summaries.refuse_total(row->start);
-      throw ragged_row(file, header, *row, rows == 0);
+      const bool is_last = table.rows({reader.position(), end}).next() == nullptr;
+      if (is_last && !format.keeps_summary_rows) refuse_last_total(table, latest);
+      throw ragged_row(table, header, *row, rows == 0);
     }
     if (++rows > most_rows) {
-      throw InputError({file, row->start.offset, 1},
+      throw InputError({table.file, row->start.offset, 1},
                        fmt::format("the file has more than {} rows", most_rows),
                        "use a sample, or count equal rows in a column named by data.weights");
     }
@@ -92,11 +86,29 @@ void for_each_row(const Source& file, const Header& header, const std::vector<bo
     throw InputError(header.names.front().where, "there are no rows under this header",
                      "check that the whole table was saved");
   }
-  if (stretch.end < file->text.size()) return;
-  summaries.refuse_total(latest[(rows - 1) % footer_rows]);
-  for (std::size_t i = rows - std::min(rows, footer_rows); i < rows; ++i) {
-    summaries.refuse_sums_or_means(latest[i % footer_rows]);
+  if (stretch.end == end && !format.keeps_summary_rows) refuse_last_total(table, latest);
+}
+
+void check_row_names(const TableText& table) {
+  std::unordered_set<std::string> names;
+  bool ends_in_separators = true;
+  RowReader reader = table.rows(table.body());
+  while (const Row* row = reader.next()) {
+    if (row->unclosed_quote || row->width != table.header.width) return;  // for_each_row tells
+    ends_in_separators &= row->cells.back().length == 0;
+    const DataCell& name = row->cells[0];
+    if (name.is_quoted() && names.emplace(name.text).second) continue;
+    throw InputError(table.locate(name),
+                     fmt::format("each row has one cell more than the header, but {} is no row "
+                                 "name, as it is {}",
+                                 quote(name.text), name.is_quoted() ? "repeated" : "not in quotes"),
+                     "give every column a name");
   }
+  if (!ends_in_separators) return;
+  Header without = table.header;
+  without.has_row_names = false;
+  --without.width;
+  throw ragged_row(table, without, *table.rows(table.body()).next(), true);
 }
 
 }  // namespace thetahat

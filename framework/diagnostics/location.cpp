@@ -24,6 +24,10 @@ std::string_view near(std::string_view line, std::size_t column) {
 std::string point_at(const Location& where, const std::string& what) {
   const std::string_view text = where.file->text;
   const std::size_t offset = std::min(where.offset, text.size());
+  if (where.file->name_place) {
+    return printable(
+        fmt::format("{}, {}: {}", where.file->name, where.file->name_place(text, offset), what));
+  }
   const std::size_t start = text.substr(0, offset).rfind('\n') + 1;
   const std::size_t end = std::min(text.find_first_of("\r\n", offset), text.size());
   const std::string_view line = text.substr(start, end - start);

@@ -2,16 +2,21 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace thetahat {
 
-/// An experiment file, a `--set` argument or an `eval` expression.
+/// An experiment file, a data file, a `--set` argument or an `eval` expression.
 struct SourceFile {
   std::string name;
   std::string text;
+  /// Set if the text stands for a binary file, whose user never sees it: names the place of an
+  /// offset as that user knows it, such as "cell B7".
+  std::function<std::string(std::string_view text, std::size_t offset)> name_place;
 };
 
 /// A run of bytes in a source. Without a file it is nowhere in particular.

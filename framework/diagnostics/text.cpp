@@ -28,6 +28,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return current.back();
 }
 
+/// The character that starts `text` if it sets the direction of those after it, else 0: an
+/// embedding or override (U+202A to U+202E), or an isolate (U+2066 to U+2069).
+char32_t direction_control(std::string_view text) {
+  if (text.size() < 3 || text[0] != '\xE2' || !continues_character(text[1]) ||
+      !continues_character(text[2])) {
+    return 0;
+  }
+  const char32_t code = 0x2000 | (text[1] & 0x3F) << 6 | (text[2] & 0x3F);
+  return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ? code : 0;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -42,6 +53,9 @@ std::string printable(std::string_view text) {
     } else if (byte == 0xC2 && next >= 0x80 && next < 0xA0) {
       safe += fmt::format("\\u{:04x}", next);
       ++i;
+    } else if (const char32_t control = direction_control(text.substr(i))) {
+      safe += fmt::format("\\u{:04x}", static_cast<std::uint32_t>(control));
+      i += 2;
     } else {
       safe += text[i];
     }

@@ -11,7 +11,8 @@ namespace thetahat {
 /// Whether a byte of UTF-8 is the second or later of its character.
 inline bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
-/// `text` with its control characters written as escapes, so that it cannot drive a terminal.
+/// `text` with its control characters written as escapes, so that it cannot drive a terminal,
+/// nor reverse the text around it there or on a page.
 std::string printable(std::string_view text);
 
 /// The number of terminal cells that printable UTF-8 text takes.

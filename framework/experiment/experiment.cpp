@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "data/file_text.hpp"
+#include "data/pipes.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
 #include "experiment/keys.hpp"
@@ -141,6 +142,19 @@ Experiment read_experiment(const ExperimentText& text) {
   experiment.text = text;
   experiment.folder = text.file.parent_path();
   return experiment;
+}
+
+void refuse_piped_data(const Experiment& experiment) {
+  const auto check = [&](const std::optional<Name>& file) {
+    if (!file || !can_be_read_only_once(experiment.folder / file->text)) return;
+    throw InputError(
+        file->where,
+        fmt::format("this command must read '{}' again, but a pipe can be read only once",
+                    file->text),
+        "save the data to a file, and run the experiment on that");
+  };
+  for (const DataSource& source : experiment.sources) check(source.file);
+  if (experiment.predict) check(experiment.predict->file);
 }
 
 }  // namespace thetahat

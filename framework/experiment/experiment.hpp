@@ -109,6 +109,7 @@ struct PredictEntry {
   Name target;
   std::vector<Name> losses;
   std::optional<Name> file;
+  FileFormat format;  ///< `sheet` and `summary_rows`; the rest is as in the data source
   std::optional<Table> columns;
   std::optional<Expression> rows;
   std::size_t folds = 0;
@@ -151,5 +152,9 @@ struct Experiment {
 ExperimentText load_experiment_text(const std::filesystem::path& file,
                                     std::vector<std::string> overrides);
 Experiment read_experiment(const ExperimentText& text);
+
+/// For a command that would read the data a second time, or in other processes. Throws an
+/// InputError if a data file is a pipe.
+void refuse_piped_data(const Experiment& experiment);
 
 }  // namespace thetahat

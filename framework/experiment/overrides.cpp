@@ -8,6 +8,7 @@
 
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
+#include "diagnostics/unicode.hpp"
 #include "experiment/parse_toml.hpp"
 #include "experiment/toml_text.hpp"
 
@@ -77,7 +78,7 @@ Setting& pick_item(Setting& list, const Name& wanted) {
   for (Setting& item : list.children) {
     const Setting* name = item.find("name");
     if (name == nullptr || name->kind != Kind::text) continue;
-    if (name->text == wanted.text) return item;
+    if (nfc(name->text) == wanted.text) return item;
     names.push_back(name->text);
   }
   for (std::size_t i = 0; i < list.children.size(); ++i) {

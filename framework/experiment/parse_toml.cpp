@@ -10,6 +10,7 @@
 #include "data/file_text.hpp"
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
+#include "diagnostics/unicode.hpp"
 #include "experiment/toml_text.hpp"
 
 namespace thetahat {
@@ -54,11 +55,15 @@ Setting convert(const toml::node& node, const Name& key, const Places& places) {
   if (const auto* table = node.as_table()) {
     setting.kind = Kind::table;
     for (const auto& [name, value] : *table) {
-      const Name entry_key{std::string(name.str()), places.of(name.source())};
+      const Name entry_key{nfc(name.str()), places.of(name.source())};
       setting.children.push_back(convert(value, entry_key, places));
     }
     std::ranges::sort(setting.children, {},
                       [](const Setting& entry) { return entry.key.where.offset; });
+    // To toml++, two forms of an accent make two keys.
+    std::vector<Name> keys;
+    for (const Setting& entry : setting.children) keys.push_back(entry.key);
+    refuse_repeats(keys, "key");
   } else if (const auto* list = node.as_array()) {
     setting.kind = Kind::list;
     // Every item gets a copy of the key, for messages, so a very long one is cut short.

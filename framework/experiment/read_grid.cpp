@@ -86,7 +86,7 @@ std::vector<Expression> read_listed_levels(const Setting& list) {
   for (const Setting& level : list.children) {
     if (are_text) {
       levels.push_back(
-          {.kind = Expression::Kind::text, .text = as_text(level).text, .where = level.where});
+          {.kind = Expression::Kind::text, .text = as_level(level).text, .where = level.where});
     } else {
       check_numbers_only(level);
       levels.push_back(as_expression(level));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "diagnostics/input_error.hpp"
+#include "diagnostics/unicode.hpp"
 #include "experiment/sections.hpp"
 
 namespace thetahat {
@@ -34,7 +35,7 @@ void check_one_type(const std::vector<Setting>& cells) {
 std::vector<std::string> levels_of(const std::vector<Setting>& cells) {
   std::vector<std::string> levels;
   for (const Setting& cell : cells) {
-    if (cell.kind == Kind::text) levels.push_back(cell.text);
+    if (cell.kind == Kind::text) levels.push_back(nfc(cell.text));
   }
   std::ranges::sort(levels);
   levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
@@ -47,7 +48,8 @@ Column read_column(const Setting& list) {
   Column column{.name = list.key.text, .levels = levels_of(cells)};
   column.is_text = !column.levels.empty();
   for (const Setting& cell : cells) {
-    const auto place = std::ranges::lower_bound(column.levels, cell.text) - column.levels.begin();
+    const auto place =
+        std::ranges::lower_bound(column.levels, nfc(cell.text)) - column.levels.begin();
     column.values.push_back(cell.kind == Kind::text ? static_cast<double>(place) : cell.number);
   }
   return column;

@@ -38,9 +38,10 @@ std::vector<ParameterEntry> read_parameters(const Setting& setting) {
   std::vector<ParameterEntry> parameters;
   std::vector<Name> names;
   for (const Setting& entry : setting.children) {
-    parameters.push_back(setting.kind == Kind::table
-                             ? read_bounded_parameter(entry)
-                             : ParameterEntry{.target = parse_target(snippet_of(as_name(entry)))});
+    parameters.push_back(
+        setting.kind == Kind::table
+            ? read_bounded_parameter(entry)
+            : ParameterEntry{.target = parse_target(snippet_of(as_nonempty_text(entry)))});
     names.push_back(parameters.back().target.name);
   }
   refuse_repeats(names, "parameter");

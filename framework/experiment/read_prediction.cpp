@@ -51,7 +51,8 @@ PredictEntry read_predict(const Setting& table) {
     for (const Setting& item : items_of(*losses)) predict.losses.push_back(as_name(item));
     refuse_repeats(predict.losses, "loss");
   }
-  if (const Setting* file = table.find("file")) predict.file = as_name(*file);
+  if (const Setting* file = table.find("file")) predict.file = as_nonempty_text(*file);
+  predict.format = read_file_format(table);
   if (const Setting* columns = table.find("columns"))
     predict.columns = read_inline_columns(*columns);
   if (const Setting* rows = table.find("rows")) predict.rows = as_expression(*rows);

@@ -17,7 +17,7 @@ using Kind = Setting::Kind;
 /// Text, or a number in its shortest form, as it would stand in a data file.
 Name as_cell(const Setting& setting) {
   const bool numeric = setting.is_number() || setting.kind == Kind::boolean;
-  return numeric ? Name{shortest(setting.number), setting.where} : as_text(setting);
+  return numeric ? Name{shortest(setting.number), setting.where} : as_level(setting);
 }
 
 std::vector<std::string> read_cells(const Setting& list) {
@@ -41,8 +41,20 @@ char read_decimal(const Setting& setting) {
   throw InputError(setting.where, R"('decimal' must be "." or ",")");
 }
 
+bool read_keeps_summary_rows(const Setting& setting) {
+  const std::string text = as_text(setting).text;
+  if (text == "keep" || text == "refuse") return text == "keep";
+  throw InputError(setting.where, R"('summary_rows' must be "keep" or "refuse")");
+}
+
 FileFormat read_format(const Setting& data) {
   FileFormat format;
+  for (const Setting& entry : data.children) {
+    if (std::ranges::count(keys::file_format, entry.key.text) > 0) format.keys.push_back(entry.key);
+  }
+  if (const Setting* sheet = data.find("sheet")) format.sheet = as_cell(*sheet).text;
+  if (const Setting* rule = data.find("summary_rows"))
+    format.keeps_summary_rows = read_keeps_summary_rows(*rule);
   if (const Setting* encoding = data.find("encoding")) format.encoding = as_name(*encoding).text;
   if (const Setting* mark = data.find("separator")) format.separator = read_separator(*mark);
   if (const Setting* mark = data.find("decimal")) format.decimal = read_decimal(*mark);
@@ -95,28 +107,13 @@ void check_origin_of_rows(const Setting& data) {
                    "add a 'file', or 'columns', or 'rows' and 'simulate'");
 }
 
-void refuse_format_keys(const Setting& data) {
-  for (const Setting& entry : data.children) {
-    if (!is_one_of(entry, {"encoding", "separator", "decimal", "skip", "missing", "text"}))
-      continue;
-    throw InputError(
-        entry.key.where,
-        fmt::format("'{}' says how to read a file, but there is no 'file'", entry.key.text),
-        "remove it");
-  }
-}
-
 DataSource read_source(const Setting& data) {
   check_keys(data, keys::data);
   check_origin_of_rows(data);
   DataSource source{.where = data.where};
   if (const Setting* name = data.find("name")) source.name = as_name(*name).text;
-  if (const Setting* file = data.find("file")) {
-    source.file = as_name(*file);
-    source.format = read_format(data);
-  } else {
-    refuse_format_keys(data);
-  }
+  if (const Setting* file = data.find("file")) source.file = as_nonempty_text(*file);
+  source.format = read_file_format(data);
   if (const Setting* columns = data.find("columns")) source.columns = read_inline_columns(*columns);
   if (const Setting* rows = data.find("rows")) source.rows = read_rows(*rows);
   if (const Setting* draw = data.find("draw")) source.draw = as_statements(*draw);
@@ -130,6 +127,18 @@ DataSource read_source(const Setting& data) {
 }
 
 }  // namespace
+
+FileFormat read_file_format(const Setting& table) {
+  if (table.find("file") != nullptr) return read_format(table);
+  for (const Setting& entry : table.children) {
+    if (std::ranges::count(keys::file_format, entry.key.text) == 0) continue;
+    throw InputError(
+        entry.key.where,
+        fmt::format("'{}' says how to read a file, but there is no 'file'", entry.key.text),
+        "remove it");
+  }
+  return {};
+}
 
 std::vector<DataSource> read_sources(const Setting& data) {
   if (data.kind == Kind::table) return {read_source(data)};

@@ -12,6 +12,9 @@ namespace thetahat {
 /// `[data]`, or every `[[data]]`.
 std::vector<DataSource> read_sources(const Setting& data);
 
+/// The keys of `[data]` or `[predict]` that say how to read its `file`.
+FileFormat read_file_format(const Setting& table);
+
 /// `data.columns`.
 Table read_inline_columns(const Setting& columns);
 

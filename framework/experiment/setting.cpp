@@ -9,6 +9,7 @@
 
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
+#include "diagnostics/unicode.hpp"
 #include "experiment/toml_text.hpp"
 #include "language/parser.hpp"
 
@@ -108,7 +109,13 @@ Name as_text(const Setting& setting) {
   return {setting.text, setting.where};
 }
 
+Name as_level(const Setting& setting) { return {nfc(as_text(setting).text), setting.where}; }
+
 Name as_name(const Setting& setting) {
+  return {nfc(as_nonempty_text(setting).text), setting.where};
+}
+
+Name as_nonempty_text(const Setting& setting) {
   Name name = as_text(setting);
   if (name.text.empty()) {
     throw InputError(name.where, subject(setting) + " is empty", "put a name between the quotes");

@@ -44,8 +44,12 @@ const Setting& required_entry(const Setting& table, std::string_view name);
 /// `table` must be a table with none but the `known` keys.
 void check_keys(const Setting& table, const std::vector<std::string>& known);
 
+/// As written, which a path or a program's argument must be.
 Name as_text(const Setting& setting);
-/// Text that is not empty.
+Name as_nonempty_text(const Setting& setting);
+/// Text in Unicode's form C, as all that is compared with a data file's must be.
+Name as_level(const Setting& setting);
+/// Likewise, and not empty.
 Name as_name(const Setting& setting);
 double as_finite_number(const Setting& setting);
 /// A whole number, which may be written as 1e6.

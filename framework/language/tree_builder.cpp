@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "diagnostics/unicode.hpp"
 #include "language/precedence.hpp"
 
 namespace thetahat {
@@ -53,13 +54,13 @@ void TreeBuilder::push_text(std::string_view matched) {
   for (std::size_t i = 1; i + 1 < matched.size(); i += matched[i] == '\'' ? 2 : 1) {
     text += matched[i];
   }
-  push_leaf({.kind = Kind::text, .text = std::move(text)}, matched);
+  push_leaf({.kind = Kind::text, .text = nfc(text)}, matched);
 }
 
 void TreeBuilder::push_word(std::string_view matched) {
   const std::string_view word =
       matched.starts_with('`') ? matched.substr(1, matched.size() - 2) : matched;
-  push_leaf({.kind = Kind::name, .text = std::string(word)}, matched);
+  push_leaf({.kind = Kind::name, .text = nfc(word)}, matched);
 }
 
 void TreeBuilder::push_implied_one(std::string_view matched) {

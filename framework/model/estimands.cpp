@@ -44,6 +44,7 @@ class DerivedScope final : public Scope {
   }
 
   LevelsPointer levels_of(Node column) override { return outer_.levels_of(column); }
+  void check_factor(Node column) const override { outer_.check_factor(column); }
   bool has_listed_levels(Node column) const override { return outer_.has_listed_levels(column); }
 
  private:

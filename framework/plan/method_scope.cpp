@@ -145,6 +145,7 @@ LevelsPointer MethodScope::levels_seen(std::size_t slot) const {
 }
 
 LevelsPointer MethodScope::levels_of(Node column) {
+  check_factor(column);
   if (!levels_.contains(column)) levels_[column] = computed_levels(column);
   return levels_[column];
 }

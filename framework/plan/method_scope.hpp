@@ -22,6 +22,7 @@ class MethodScope final : public ValueScope {
   std::optional<Value> find(const Name& name) override;
   std::vector<std::string> names() const override;
   LevelsPointer levels_of(Node column) override;
+  void check_factor(Node column) const override { data_.table().check_factor(column); }
   bool has_listed_levels(Node column) const override { return listed_.contains(column); }
 
   /// The column that a key such as `weights` names. Throws an InputError if there is none.

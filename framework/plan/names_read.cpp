@@ -20,6 +20,7 @@ class Reader {
     for (const std::string& name : names) {
       if (!own_.contains(name)) outer.insert(name);
     }
+    read_dates(expression);
   }
 
   void read(const std::optional<Expression>& expression) {
@@ -57,9 +58,24 @@ class Reader {
 
   bool owns(const std::string& name) const { return own_.contains(name); }
 
+  void merge(Reader& other) {
+    outer.merge(other.outer);
+    dates.merge(other.dates);
+  }
+
   NameSet outer;
+  std::map<std::string, Location> dates;  ///< the outer names that stand alone in a date(...)
 
  private:
+  void read_dates(const Expression& expression) {
+    const bool is_date = expression.kind == Expression::Kind::call && expression.text == "date";
+    for (const Expression& operand : expression.operands) {
+      if (is_date && operand.kind == Expression::Kind::name && !own_.contains(operand.text))
+        dates.emplace(operand.text, operand.where);
+      read_dates(operand);
+    }
+  }
+
   /// In its own estimate, a derived estimand's name still means what it did before.
   void read(const DeriveEntry& entry, const std::vector<DeriveEntry>& all) {
     const NameSet before = own_;
@@ -98,8 +114,8 @@ NameSet names_made(const DataSource& source) {
   return names;
 }
 
-NameSet names_read_after_simulating(const Experiment& experiment, const DataSource& source,
-                                    const Registry& registry) {
+Reader read_after_simulating(const Experiment& experiment, const DataSource& source,
+                             const Registry& registry) {
   Reader rest(registry);
   rest.read(source.condition);
   for (const auto* column : {&source.weights, &source.by, &source.cluster}) {
@@ -115,10 +131,25 @@ NameSet names_read_after_simulating(const Experiment& experiment, const DataSour
     if (experiment.predict && !reader.owns(experiment.predict->target.text)) {
       rest.outer.insert(experiment.predict->target.text);
     }
-    rest.outer.merge(reader.outer);
+    rest.merge(reader);
     for (const Definition& truth : method.truth) rest.read(truth.value);
   }
-  return rest.outer;
+  return rest;
+}
+
+/// What the source and the methods read, but for what the source makes.
+Reader read_given(const Experiment& experiment, const DataSource& source,
+                  const Registry& registry) {
+  Reader simulator(registry);
+  simulator.read(source.draw, false);
+  simulator.read(source.simulate, false);
+  Reader rest = read_after_simulating(experiment, source, registry);
+  for (const std::string& name : names_made(source)) {
+    rest.outer.erase(name);
+    rest.dates.erase(name);
+  }
+  simulator.merge(rest);
+  return simulator;
 }
 
 void add_families(const Expression& expression, const Registry& registry, NameSet& families) {
@@ -133,15 +164,7 @@ void add_families(const Expression& expression, const Registry& registry, NameSe
 
 WantedColumns wanted_columns(const Experiment& experiment, const DataSource& source,
                              const Registry& registry) {
-  Reader simulator(registry);
-  simulator.read(source.draw, false);
-  simulator.read(source.simulate, false);
-  NameSet names = simulator.outer;
-  const NameSet made = names_made(source);
-  for (const std::string& name : names_read_after_simulating(experiment, source, registry)) {
-    if (!made.contains(name)) names.insert(name);
-  }
-
+  const NameSet names = read_given(experiment, source, registry).outer;
   NameSet values = built_in_values();
   for (const Definition& constant : experiment.constants) values.insert(constant.name.text);
   for (const Factor& factor : experiment.grid) values.insert(factor.name.text);
@@ -152,6 +175,11 @@ WantedColumns wanted_columns(const Experiment& experiment, const DataSource& sou
     (has_meaning ? wanted.optional : wanted.required).push_back(name);
   }
   return wanted;
+}
+
+std::map<std::string, Location> date_columns(const Experiment& experiment, const DataSource& source,
+                                             const Registry& registry) {
+  return read_given(experiment, source, registry).dates;
 }
 
 NameSet names_read_by(const MethodEntry& method, const Registry& registry) {

@@ -2,6 +2,8 @@
 // is read before anything can be compiled, and only these of its columns are.
 #pragma once
 
+#include <map>
+
 #include "data/read_table.hpp"
 #include "experiment/experiment.hpp"
 #include "host/registry.hpp"
@@ -12,6 +14,10 @@ namespace thetahat {
 /// The columns that a source's file must or may have, for it and for all the methods.
 WantedColumns wanted_columns(const Experiment& experiment, const DataSource& source,
                              const Registry& registry);
+
+/// Of those, the ones that stand alone in a date(...), each where it first does.
+std::map<std::string, Location> date_columns(const Experiment& experiment, const DataSource& source,
+                                             const Registry& registry);
 
 /// Those that are not the method's own parameters, definitions or derived estimands.
 NameSet names_read_by(const MethodEntry& method, const Registry& registry);

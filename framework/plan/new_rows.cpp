@@ -8,6 +8,8 @@
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
 #include "numerics/hash.hpp"
+#include "plan/date_columns.hpp"
+#include "plan/factor_checks.hpp"
 
 namespace thetahat {
 namespace {
@@ -16,10 +18,12 @@ namespace {
 struct SlotColumn {
   std::string name;
   std::vector<std::string> labels;
+  bool is_days = false;  ///< whether it is date(name)
 };
 
 SlotColumn describe_slot(const ScenarioData& data, std::size_t slot) {
   const std::vector<Column>& given = data.table().columns();
+  if (slot < given.size() && !given[slot].days_of.empty()) return {given[slot].days_of, {}, true};
   if (slot < given.size()) return {given[slot].name, given[slot].levels};
   for (const auto& [name, made] : data.made()) {
     if (slot < made.first_slot || slot >= made.first_slot + made.value.nodes.size()) continue;
@@ -32,21 +36,22 @@ SlotColumn describe_slot(const ScenarioData& data, std::size_t slot) {
 class Loader {
  public:
   Loader(const PredictionTask& task, const Slots& slots)
-      : task_(task), predict_(task.experiment.predict.value()) {
+      : task_(task), predict_(task.experiment.predict.value()), format_(predict_.format) {
     const DataSource& source = task.data.source();
-    WantedColumns wanted;
-    FileFormat format{.encoding = source.format.encoding,
-                      .decimal = source.format.decimal,
-                      .missing = source.format.missing};
+    format_.encoding = source.format.encoding;
+    format_.decimal = source.format.decimal;
+    format_.missing = source.format.missing;
+    if (std::ranges::count(format_.keys, "summary_rows", &Name::text) == 0)
+      format_.keeps_summary_rows = source.format.keeps_summary_rows;
     for (const std::size_t slot : slots) {
       const SlotColumn column = describe_slot(task.data, slot);
-      wanted.required.push_back(column.name);
-      if (!column.labels.empty()) format.text.push_back(column.name);
+      wanted_.required.push_back(column.name);
+      if (!column.labels.empty()) format_.text.push_back(column.name);
     }
-    if (source.by) wanted.optional.push_back(source.by->text);
-    if (source.weights) wanted.optional.push_back(source.weights->text);
+    if (source.by) wanted_.optional.push_back(source.by->text);
+    if (source.weights) wanted_.optional.push_back(source.weights->text);
     table_ = predict_.file ? &task.data.table().read_other(task.experiment.folder, *predict_.file,
-                                                           format, wanted)
+                                                           format_, wanted_)
              : predict_.columns ? &*predict_.columns
                                 : &no_columns_;
   }
@@ -76,9 +81,12 @@ class Loader {
   Buffer recoded(std::size_t slot, const RowList& used) const {
     const SlotColumn fitted = describe_slot(task_.data, slot);
     const Column& column = require(fitted.name);
+    if (fitted.is_days)
+      return days_column(*table_, column, predict_.where, "the rows to predict").values;
     const LevelsPointer seen = task_.scope.levels_seen(slot);
     Buffer values = column.values;
     if (!seen && !column.is_text) return values;
+    check_factor(column);
     std::map<std::string_view, double> codes;
     for (const std::string& label : fitted.labels) codes.emplace(label, codes.size());
     const std::set<std::string_view> allowed =
@@ -94,19 +102,30 @@ class Loader {
   }
 
  private:
+  void check_factor(const Column& column) const {
+    if (!predict_.file) return;
+    const Name& file = *predict_.file;
+    refuse_two_spellings(column, file, [&] {
+      FileFormat format = format_;
+      format.text.push_back(column.name);
+      return read_table(task_.experiment.folder / file.text, file.where, format, wanted_);
+    });
+  }
+
   [[noreturn]] void refuse_level(const Column& column, std::size_t row,
                                  const LevelsPointer& seen) const {
-    const std::string place = table_->lines.empty() ? fmt::format("row {}", row + 1)
-                                                    : fmt::format("line {}", table_->lines[row]);
     throw InputError(
         predict_.where,
         fmt::format("'{}' is '{}' on {} of the rows to predict, which the method '{}' never saw",
-                    column.name, cell(column, row), place, task_.entry.name.text),
+                    column.name, cell(column, row), table_->describe_row(row),
+                    task_.entry.name.text),
         seen ? suggest(cell(column, row), seen->labels) : "it was fitted to numbers");
   }
 
   const PredictionTask& task_;
   const PredictEntry& predict_;
+  FileFormat format_;
+  WantedColumns wanted_;
   const Table no_columns_{.rows = 1};
   const Table* table_;
 };

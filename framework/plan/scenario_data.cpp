@@ -31,6 +31,8 @@ class SimulatorScope final : public ValueScope {
     return all;
   }
 
+  void check_factor(Node column) const override { table_.check_factor(column); }
+
   using ValueScope::refuse_clash;
 
  private:

@@ -9,33 +9,21 @@
 #include "diagnostics/input_error.hpp"
 #include "diagnostics/text.hpp"
 #include "numerics/hash.hpp"
+#include "plan/date_columns.hpp"
+#include "plan/factor_checks.hpp"
 #include "plan/lending.hpp"
 #include "plan/names_read.hpp"
 
 namespace thetahat {
 namespace {
 
-Table read_columns(const Experiment& experiment, const DataSource& source,
-                   const Registry& registry) {
-  if (!source.file) return source.columns.value_or(Table());
+FileFormat format_of(const DataSource& source) {
   FileFormat format = source.format;
   // Levels such as "no" and "yes" would otherwise be read as 0 and 1.
   for (const LevelOrder& order : source.levels) {
     if (listed_levels(order)->numbers.empty()) format.text.push_back(order.column.text);
   }
-  WantedColumns wanted = wanted_columns(experiment, source, registry);
-  const auto read = [&] {
-    return read_table(experiment.folder / source.file->text, source.file->where, format, wanted);
-  };
-  const auto takes_all = [&](const MethodEntry& entry) {
-    return takes_all_columns(entry, registry);
-  };
-  if (std::ranges::any_of(experiment.methods, takes_all)) {
-    for (const std::string& name : read().header) {
-      if (!name.empty()) wanted.optional.push_back(name);
-    }
-  }
-  return read();
+  return format;
 }
 
 /// Puts `first` at the start of a text column's levels. Any others follow, as `where` may drop
@@ -84,9 +72,20 @@ LevelsPointer levels_among(const double* values, const RowList& rows) {
 SourceTable::SourceTable(const Experiment& experiment, const DataSource& source,
                          const Registry& registry)
     : source_(&source),
-      table_(read_columns(experiment, source, registry)),
-      listed_(table_.columns.size()) {
+      folder_(experiment.folder),
+      wanted_(wanted_columns(experiment, source, registry)) {
+  wanted_.all = std::ranges::any_of(experiment.methods, [&](const MethodEntry& entry) {
+    return takes_all_columns(entry, registry);
+  });
+  table_ = source.file ? read(format_of(source)) : source.columns.value_or(Table());
+  for (const auto& [name, where] : date_columns(experiment, source, registry))
+    add_days(name, where);
+  listed_.resize(table_.columns.size());
   for (const LevelOrder& order : source.levels) apply(order);
+  for (const std::optional<Name>* name : {&source.by, &source.cluster}) {
+    if (const std::optional<std::size_t> place = *name ? find((*name)->text) : std::nullopt)
+      check_factor(*place);
+  }
   const std::string lines = hash_numbers(table_.lines);
   for (const Column& column : table_.columns) {
     std::string parts = column.name + '\0' + lines + hash_numbers(column.values);
@@ -95,9 +94,38 @@ SourceTable::SourceTable(const Experiment& experiment, const DataSource& source,
   }
 }
 
+Table SourceTable::read(const FileFormat& format) const {
+  const Name& file = source_->file.value();
+  return read_table(folder_ / file.text, file.where, format, wanted_);
+}
+
+/// A name that is also a constant's or a factor's is left for the compiler to refuse.
+void SourceTable::add_days(const std::string& name, const Location& where) {
+  const std::optional<std::size_t> place = find(name);
+  if (!place || std::ranges::count(wanted_.required, name) == 0) return;
+  const std::string rows_of = source_->file ? "'" + source_->file->text + "'" : "the data";
+  table_.columns.push_back(days_column(table_, table_.columns[*place], where, rows_of));
+}
+
+void SourceTable::check_factor(Node node) const {
+  if (node->kind == Kind::column && node->index < table_.columns.size()) check_factor(node->index);
+}
+
+void SourceTable::check_factor(std::size_t column) const {
+  if (!source_->file || checked_factors_.contains(column)) return;
+  refuse_two_spellings(table_.columns[column], *source_->file, [&] {
+    FileFormat format = format_of(*source_);
+    format.text.push_back(table_.columns[column].name);
+    format.keeps_summary_rows = true;
+    return read(format);
+  });
+  checked_factors_.insert(column);
+}
+
 void SourceTable::apply(const LevelOrder& order) {
   const std::optional<std::size_t> place = find(order.column.text);
   if (!place) return;
+  check_factor(*place);
   Column& column = table_.columns[*place];
   const LevelsPointer levels = listed_levels(order);
   if (column.is_text) {
@@ -125,6 +153,7 @@ std::vector<std::string> SourceTable::names() const {
 
 Value SourceTable::value(std::size_t column, const RowList& rows, Graph& graph) const {
   const Column& cells = table_.columns[column];
+  refuse_numbers_with_signs(cells);
   Value value = Value::of(graph.column(column));
   if (listed_[column]) require_listed(column, rows);
   if (!cells.is_text) return value;
@@ -164,11 +193,6 @@ const Table& SourceTable::read_other(const std::filesystem::path& folder, const 
     others_[wanted.required] = read_table(folder / file.text, file.where, format, wanted);
   }
   return others_.at(wanted.required);
-}
-
-std::string SourceTable::describe_row(std::size_t row) const {
-  return table_.lines.empty() ? fmt::format("row {}", row + 1)
-                              : fmt::format("line {}", table_.lines[row]);
 }
 
 std::string SourceTable::describe_cell(std::size_t column, double value) const {

@@ -41,11 +41,13 @@ class SourceTable {
   const LevelsPointer& listed(std::size_t column) const { return listed_[column]; }
 
   /// What code sees of a column on these rows: its levels are those listed, else those there.
-  /// Throws an InputError for a value that is not listed.
+  /// Throws an InputError for a value that is not listed, and for percentages or money.
   Value value(std::size_t column, const RowList& rows, Graph& graph) const;
 
-  /// "line 13" of a file, or "row 12" of inline columns.
-  std::string describe_row(std::size_t row) const;
+  /// If `node` is a column of the file, throws an InputError for two spellings of one number in it.
+  void check_factor(Node node) const;
+
+  std::string describe_row(std::size_t row) const { return table_.describe_row(row); }
   /// A cell as result tables show it.
   std::string describe_cell(std::size_t column, double value) const;
   /// Of the column's values and levels, and of the lines that messages would quote.
@@ -56,13 +58,19 @@ class SourceTable {
                           const FileFormat& format, const WantedColumns& wanted) const;
 
  private:
+  Table read(const FileFormat& format) const;
+  void add_days(const std::string& name, const Location& where);
+  void check_factor(std::size_t column) const;
   void apply(const LevelOrder& order);
   void require_listed(std::size_t column, const RowList& rows) const;
 
   const DataSource* source_;
+  std::filesystem::path folder_;
+  WantedColumns wanted_;
   Table table_;
   std::vector<LevelsPointer> listed_;
   std::vector<std::string> hashes_;
+  mutable std::set<std::size_t> checked_factors_;
   mutable std::map<std::vector<std::string>, Table> others_;
 };
 

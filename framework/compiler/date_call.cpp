@@ -1,0 +1,35 @@
+// date(x): the days since 1970 of an ISO date or time.
+#include <fmt/core.h>
+
+#include "compiler/calls.hpp"
+#include "data/dates.hpp"
+#include "diagnostics/input_error.hpp"
+#include "graph/algebra.hpp"
+
+namespace thetahat {
+
+Value compile_date(Compiler& compiler, const Expression& call) {
+  const Expression& given = *match_arguments(call, {"x"}, 1)[0];
+  if (given.kind == Expression::Kind::name && !compiler.definitions().contains(given.text)) {
+    if (auto days = compiler.scope().find({name_of_days(given.text), given.where})) return *days;
+  }
+  Value dates = compiler.compile(given);
+  if (!dates.text) {
+    throw InputError(given.where, "date needs text, and this is not",
+                     "give it a column of dates, or a date in single quotes, as in '2024-02-27'");
+  }
+  Nodes days;
+  for (const std::string& label : dates.text->labels) {
+    const std::optional<double> day = days_since_1970(label);
+    if (!day) {
+      throw InputError(given.where, fmt::format("'{}' is not an ISO date or time", label),
+                       iso_date_advice);
+    }
+    days.push_back(compiler.graph().constant(*day));
+  }
+  for (Node& node : dates.nodes) node = broadcast(pick(days, node), node->extent);
+  dates.text = nullptr;
+  return dates;
+}
+
+}  // namespace thetahat

@@ -1,0 +1,50 @@
+// Rows whose numbers are the sums of the rows next to them, and how often chance would do that.
+// A *block* is a run of rows that starts just below a row, or ends just above it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace thetahat {
+
+inline constexpr std::size_t fewest_summed_rows = 4;
+
+/// The rows from `first` to before `end`, next to `row`.
+struct RowBlock {
+  std::size_t row, first, end;
+
+  std::size_t size() const { return end - first; }
+  auto operator<=>(const RowBlock&) const = default;
+};
+
+/// A column of numbers, in which NaN counts as 0. The values must outlast it.
+class SummedColumn {
+ public:
+  explicit SummedColumn(std::span<const double> values);
+
+  /// Visits each block of at least four rows that its row is the sum of. Blocks that reach the
+  /// table's edge may have any length and signs; the others have one sign, and up to 1,000 rows.
+  void for_each_summed_block(const std::function<void(RowBlock)>& visit) const;
+
+  /// Whether `value` is `sum`, of so many rows, but for the rounding of the digits shown.
+  bool is_sum(double value, double sum, std::size_t rows) const;
+
+  std::span<const double> values() const { return values_; }
+  /// The place of the last decimal that the column shows: 1, 0.1 and so on, or 0 if it is far out.
+  double resolution() const { return resolution_; }
+
+ private:
+  template <int Step>
+  void visit_blocks_on_one_side(const std::function<void(RowBlock)>& visit) const;
+
+  std::span<const double> values_;
+  double resolution_;
+};
+
+/// Whether there is less than a `most` chance that an observation would be as near the sums of a
+/// block as its row is, in all of these columns. The row must not be 0 in any of them.
+bool is_less_likely_than(double most, std::span<const SummedColumn* const> columns, RowBlock block);
+
+}  // namespace thetahat

@@ -1,0 +1,83 @@
+#include "data/summary_screen.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <queue>
+
+#include "data/summary_search.hpp"
+
+namespace thetahat {
+namespace {
+
+constexpr std::size_t rows_at_each_end = 200;
+/// Counts match short sums all the time. The longest blocks are the least likely to be chance.
+constexpr std::size_t most_blocks_a_column = 200;
+
+std::vector<RowBlock> longest_summed_blocks(const Column& column) {
+  const auto is_longer = [](const RowBlock& a, const RowBlock& b) { return a.size() > b.size(); };
+  std::priority_queue<RowBlock, std::vector<RowBlock>, decltype(is_longer)> shortest_first;
+  SummedColumn(column.values).for_each_summed_block([&](RowBlock block) {
+    if (shortest_first.size() == most_blocks_a_column) {
+      if (!is_longer(block, shortest_first.top())) return;
+      shortest_first.pop();
+    }
+    // A row that only repeats the one number among zeros is no sum.
+    const auto terms = std::span(column.values).subspan(block.first, block.size());
+    if (std::ranges::count_if(terms, [](double term) { return std::abs(term) > 0; }) > 1)
+      shortest_first.push(block);
+  });
+  std::vector<RowBlock> blocks;
+  for (; !shortest_first.empty(); shortest_first.pop()) blocks.push_back(shortest_first.top());
+  return blocks;
+}
+
+/// Whether a row near the edge names a summary, in words that the excerpt has only once.
+bool names_summary_at(const RowOutlines& excerpt, std::size_t first) {
+  const auto edge =
+      std::span(excerpt.rows).subspan(first, std::min(footer_rows, excerpt.rows.size()));
+  return std::ranges::any_of(edge, [&](const RowOutline& row) {
+    return row.summary != SummaryKind::none && !row.is_listed &&
+           std::ranges::count(excerpt.rows, row.word, &RowOutline::word) == 1;
+  });
+}
+
+}  // namespace
+
+bool may_have_summary_rows(const TableText& table, const FileFormat& format,
+                           std::span<const std::size_t> in_use, const Table& read,
+                           std::span<const LineStart> landmarks) {
+  const std::string& text = table.file->text;
+  const auto start_of = [&](std::size_t row) {
+    LineStart line =
+        *std::prev(std::ranges::upper_bound(landmarks, read.lines[row], {}, &LineStart::number));
+    for (; line.number < read.lines[row]; ++line.number)
+      line.offset = text.find('\n', line.offset) + 1;
+    return line;
+  };
+  const auto excerpt = [&](std::size_t first, std::size_t end) {
+    return outline_rows(table, format, in_use,
+                        {start_of(first), end < read.rows ? start_of(end).offset : text.size()});
+  };
+
+  // A table that is large for its width has fewer rows in each excerpt.
+  const std::size_t rows = std::min(
+      read.rows,
+      std::max(footer_rows + fewest_summed_rows, std::min(rows_at_each_end, read.rows / 10)));
+  const RowOutlines head = excerpt(0, rows), tail = excerpt(read.rows - rows, read.rows);
+  if (names_summary_at(head, 0) || names_summary_at(tail, rows - std::min(rows, footer_rows)) ||
+      find_summary_row(head) || find_summary_row(tail)) {
+    return true;
+  }
+  for (const Column& column : read.columns) {
+    if (column.is_text) continue;
+    for (const RowBlock& block : longest_summed_blocks(column)) {
+      if (find_summary_row(
+              excerpt(std::min(block.row, block.first), std::max(block.row + 1, block.end))))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace thetahat

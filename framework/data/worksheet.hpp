@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "data/workbook.hpp"
+
+namespace thetahat {
+
+/// A sheet's stored values as stored_cells.hpp describes, from its first column that has any. Line
+/// n is row n. The text is empty if the sheet is. Throws an InputError.
+std::shared_ptr<const SourceFile> worksheet_text(ZipArchive& archive, const Workbook& workbook,
+                                                 const Workbook::Sheet& sheet);
+
+}  // namespace thetahat
