@@ -37,6 +37,7 @@ std::unique_ptr<Plan> plan_again(const Store& store, const Registry& registry,
                                  bool allows_commands) {
   const auto [file, toml, overrides] = store.experiment();
   Experiment experiment = read_experiment({file, toml, overrides});
+  refuse_piped_data(experiment);
   std::unique_ptr<Plan> plan;
   try {
     if (!allows_commands) refuse_programs(experiment, registry);

@@ -192,6 +192,7 @@ Exit submit_command(const Words& words) {
   const Registry registry(line.plugin_paths());
   const std::deque<Plan> plans = plan_all(line, registry);
   check_redone(line, plans);
+  refuse_piped_data(plans[0].experiment());
   warn_of_idle_shards(plans[0], *shards);
 
   const std::vector<std::uint64_t> shards_left = submission.shards_left(plans[0], registry);

@@ -50,7 +50,8 @@ std::vector<Name> columns_to_lend(const MethodEntry& entry, const Registry& regi
   if (!takes_all_columns(entry, registry)) return columns_named(entry, registry);
   std::map<std::size_t, std::string> by_slot;
   for (const Column& column : data.table().columns()) {
-    if (!data.made().contains(column.name)) by_slot[*data.table().find(column.name)] = column.name;
+    if (!data.made().contains(column.name) && column.days_of.empty())
+      by_slot[*data.table().find(column.name)] = column.name;
   }
   for (const auto& [name, made] : data.made()) {
     if (!made.is_drawn) by_slot[made.first_slot] = name;
