@@ -1,6 +1,8 @@
 #include "data/block_sums.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
@@ -9,15 +11,16 @@
 namespace thetahat {
 namespace {
 
-constexpr std::size_t longest_inner_block = 1000;
 /// Numbers of both signs can return to a sum again and again, and each visit costs its length.
 constexpr std::size_t most_long_blocks = 20;
 /// Wide enough for sums that were stored in single precision.
 constexpr double relative_precision = 2e-7;
 /// The most of a sum that rounding is allowed to explain.
 constexpr double most_rounding_share = 0.01;
+/// In steps of the last decimal, less a little for the error of binary fractions.
+constexpr double least_sum_of_two = 1.5;
 
-double or_zero(double value) { return std::isnan(value) ? 0 : value; }
+double or_zero(double value) { return std::isfinite(value) ? value : 0; }
 
 /// From a sample of the rows.
 double resolution_of(std::span<const double> values) {
@@ -33,6 +36,35 @@ double resolution_of(std::span<const double> values) {
   }
   return 1 / scale;
 }
+
+/// Of the rows that a search has passed.
+struct RunningSums {
+  double least_sum;
+  double values = 0, sizes = 0;
+  /// `sizes` as it was before row i, at i modulo its length.
+  std::array<double, std::bit_ceil(longest_inner_block + 1)> sizes_before{};
+
+  void add(std::size_t row, double value) {
+    sizes_before[row % sizes_before.size()] = sizes;
+    values += value;
+    sizes += std::abs(value);
+  }
+
+  /// Adds the rows from `row` on that are too small to be the sum of all before them, or of the
+  /// `fewest` before them. Nearly all are, which makes the search quick. Returns the next row.
+  template <int Step>
+  [[gnu::noinline]] std::size_t pass_rows(const double* __restrict start, std::size_t row,
+                                          std::size_t rows, std::size_t fewest) {
+    for (; row < rows; ++row) {
+      const double value = or_zero(start[Step * static_cast<std::ptrdiff_t>(row)]);
+      const double nearest = sizes - sizes_before[(row - fewest) % sizes_before.size()];
+      const double least = std::max(std::min(nearest, std::abs(values)), least_sum);
+      if (least < (1 + most_rounding_share) * std::abs(value)) break;
+      add(row, value);
+    }
+    return row;
+  }
+};
 
 /// One column of a block, beside its row's value.
 struct BlockColumn {
@@ -118,43 +150,44 @@ bool SummedColumn::is_sum(double value, double sum, std::size_t rows) const {
 
 /// With a `Step` of 1 it goes down the table and the blocks are above; with -1, the reverse.
 template <int Step>
-void SummedColumn::visit_blocks_on_one_side(const std::function<void(RowBlock)>& visit) const {
+void SummedColumn::visit_blocks_on_one_side(const Visitor& visit, std::size_t& fewest) const {
   const std::size_t rows = values_.size();
-  const auto at = [&](std::size_t i) { return or_zero(values_[Step > 0 ? i : rows - 1 - i]); };
-  const auto block = [&](std::size_t i, std::size_t size) {
-    return Step > 0 ? RowBlock{i, i - size, i} : RowBlock{rows - 1 - i, rows - i, rows - i + size};
+  const double* const start = Step > 0 ? values_.data() : values_.data() + rows - 1;
+  const auto at = [start](std::ptrdiff_t i) { return or_zero(start[Step * i]); };
+  const auto report = [&](std::size_t i, std::size_t size) {
+    const RowBlock block =
+        Step > 0 ? RowBlock{i, i - size, i} : RowBlock{rows - 1 - i, rows - i, rows - i + size};
+    fewest = std::clamp(visit(block), fewest_summed_rows, longest_inner_block);
   };
-  double passed = 0, one_back = 0, two_back = 0, three_back = 0, four_back = 0;
+  const auto walk_back = [&](std::size_t i, double value, double reach) {
+    double sum = 0;
+    for (std::size_t size = 1; size < i && size <= longest_inner_block; ++size) {
+      const double term = at(i - size);
+      sum += term;
+      if (term * value < 0 || std::abs(sum) > reach) return;
+      // A block is visited once, and not again for each 0 beyond it.
+      const bool is_new = size == fewest_summed_rows || (size > fewest_summed_rows && term != 0);
+      if (is_new && is_sum(value, sum, size)) report(i, size);
+    }
+  };
+  RunningSums sums{.least_sum = least_sum_of_two * resolution_};
   std::size_t long_blocks = 0;
-  for (std::size_t i = 0; i < rows; ++i) {
-    const double value = at(i), reach = (1 + most_rounding_share) * std::abs(value);
-    if (std::abs(passed) < reach && i >= fewest_summed_rows && is_sum(value, passed, i) &&
+  for (std::size_t i = 0; (i = sums.pass_rows<Step>(start, i, rows, fewest)) < rows; ++i) {
+    const double value = at(i);
+    if (i >= fewest_summed_rows && is_sum(value, sums.values, i) &&
         (i <= longest_inner_block || i + 1 == rows || ++long_blocks <= most_long_blocks)) {
-      visit(block(i, i));
+      report(i, i);
     }
-    // Nearly every row fails this test, which is what makes the search quick.
-    if ((one_back + two_back) + (three_back + four_back) < reach) {
-      double sum = 0;
-      for (std::size_t size = 1; size < i && size <= longest_inner_block; ++size) {
-        const double term = at(i - size);
-        sum += term;
-        if (term * value < 0 || std::abs(sum) > reach) break;
-        // A block is visited once, and not again for each 0 beyond it.
-        const bool is_new = size == fewest_summed_rows || (size > fewest_summed_rows && term != 0);
-        if (is_new && is_sum(value, sum, size)) visit(block(i, size));
-      }
-    }
-    passed += value;
-    four_back = three_back;
-    three_back = two_back;
-    two_back = one_back;
-    one_back = std::abs(value);
+    walk_back(i, value, (1 + most_rounding_share) * std::abs(value));
+    sums.add(i, value);
   }
 }
 
-void SummedColumn::for_each_summed_block(const std::function<void(RowBlock)>& visit) const {
-  visit_blocks_on_one_side<1>(visit);
-  visit_blocks_on_one_side<-1>(visit);
+void SummedColumn::for_each_summed_block(const Visitor& visit) const {
+  if (values_.empty()) return;
+  std::size_t fewest = fewest_summed_rows;
+  visit_blocks_on_one_side<1>(visit, fewest);
+  visit_blocks_on_one_side<-1>(visit, fewest);
 }
 
 bool is_less_likely_than(double most, std::span<const SummedColumn* const> columns,

@@ -10,6 +10,8 @@
 namespace thetahat {
 
 inline constexpr std::size_t fewest_summed_rows = 4;
+/// The most rows in a block that does not reach the table's edge.
+inline constexpr std::size_t longest_inner_block = 1000;
 
 /// The rows from `first` to before `end`, next to `row`.
 struct RowBlock {
@@ -19,14 +21,17 @@ struct RowBlock {
   auto operator<=>(const RowBlock&) const = default;
 };
 
-/// A column of numbers, in which NaN counts as 0. The values must outlast it.
+/// A column of numbers, in which NaN and infinities count as 0. The values must outlast it.
 class SummedColumn {
  public:
   explicit SummedColumn(std::span<const double> values);
 
+  /// Takes a block, and returns the fewest rows that a later one must have to be of interest.
+  using Visitor = std::function<std::size_t(RowBlock)>;
+
   /// Visits each block of at least four rows that its row is the sum of. Blocks that reach the
-  /// table's edge may have any length and signs; the others have one sign, and up to 1,000 rows.
-  void for_each_summed_block(const std::function<void(RowBlock)>& visit) const;
+  /// table's edge may have any length and signs; the others have one sign.
+  void for_each_summed_block(const Visitor& visit) const;
 
   /// Whether `value` is `sum`, of so many rows, but for the rounding of the digits shown.
   bool is_sum(double value, double sum, std::size_t rows) const;
@@ -37,7 +42,7 @@ class SummedColumn {
 
  private:
   template <int Step>
-  void visit_blocks_on_one_side(const std::function<void(RowBlock)>& visit) const;
+  void visit_blocks_on_one_side(const Visitor& visit, std::size_t& fewest) const;
 
   std::span<const double> values_;
   double resolution_;

@@ -16,8 +16,6 @@ constexpr auto unicode_spaces = std::to_array<std::string_view>(
 
 bool is_space(char byte) { return byte == ' ' || byte == '\t' || byte == '\n'; }
 
-bool is_visible_ascii(char byte) { return byte > ' ' && byte <= '~'; }
-
 /// Removes one from either end, if there is one.
 bool take_unicode_space(std::string_view& text) {
   for (const std::string_view space : unicode_spaces) {

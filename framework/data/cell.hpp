@@ -18,6 +18,8 @@ struct DataCell {
   bool is_quoted() const { return length > text.size(); }
 };
 
+inline bool is_visible_ascii(char byte) { return byte > ' ' && byte <= '~'; }
+
 /// Without outer spaces, tabs, line ends, and Unicode spaces such as the no-break one.
 std::string_view trim(std::string_view text);
 

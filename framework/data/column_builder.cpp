@@ -105,11 +105,9 @@ void ColumnBuilder::append(ColumnBuilder&& later) {
   std::vector<double> renumbered;
   for (const std::string_view word : later.distinct_words_)
     renumbered.push_back(number_of_word(word));
-  const bool is_text = later.words_.count > 0 && later.numbers_.count == 0;
-  for (const double value : std::exchange(later.column_.values, {})) {
-    column_.values.push_back(
-        is_text && !std::isnan(value) ? renumbered[static_cast<std::size_t>(value)] : value);
-  }
+  if (later.words_.count > 0 && later.numbers_.count == 0) later.recode(renumbered);
+  const Buffer values = std::move(later.column_.values);
+  column_.values.insert(column_.values.end(), values.begin(), values.end());
   const std::vector<std::uint8_t>& spellings = later.column_.spellings;
   column_.spellings.insert(column_.spellings.end(), spellings.begin(), spellings.end());
   using Self = ColumnBuilder;
@@ -125,6 +123,7 @@ Column ColumnBuilder::finish() && {
              !(recode_as_flags("true", "false") || recode_as_flags("yes", "no"))) {
     recode_as_levels();
   }
+  if (!reads_numerals_ || words_.count > 0) column_.spellings = std::vector<std::uint8_t>();
   if (variable_ == nullptr) return std::move(column_);
   apply_value_labels(column_, *variable_, listed_as_text_, context_.format);
   const auto is_broken = [](const std::string& level) { return level.ends_with("\uFFFD"); };
@@ -206,7 +205,6 @@ void ColumnBuilder::recode_as_levels() {
 }
 
 void ColumnBuilder::recode(const std::vector<double>& value_of_word) {
-  column_.spellings = {};
   for (double& value : column_.values) {
     if (!std::isnan(value)) value = value_of_word[static_cast<std::size_t>(value)];
   }

@@ -36,8 +36,9 @@ class ColumnBuilder {
       return add_with_care(cell);
     ++numbers_.count;
     marks_.count_decimal_points(has_point ? 1 : 0);
+    const std::uint8_t spelling = spelling_of(cell.text);
     column_.values.push_back(cell.plain.value);
-    column_.spellings.push_back(spelling_of(cell.text));
+    column_.spellings.push_back(spelling);
   }
 
   /// Takes in a builder that has the rows after this one's.

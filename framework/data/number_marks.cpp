@@ -24,7 +24,8 @@ void NumberMarks::add(const DataCell& cell, Numeral numeral, std::size_t row) {
   const bool has_point = numeral.form == Numeral::Form::point;
   if (!has_point && numeral.form != Numeral::Form::comma) return;
   MarkTallies& mark = has_point ? point_ : comma_;
-  if (!mark_could_group(cell.text)) return mark.decimal.add(cell, file_);
+  // Once a cell shows it to be the decimal mark, it is one in every cell.
+  if (mark.decimal.count > 0 || !mark_could_group(cell.text)) return mark.decimal.add(cell, file_);
   mark.ambiguous.add(cell, file_);
   mark.ambiguous_rows.push_back(row);
   if (has_point && cell.text.ends_with('0')) point_ending_in_zero_.add(cell, file_);

@@ -49,23 +49,6 @@ void check_width(const Header& header) {
       "save a copy with only the columns that are needed");
 }
 
-std::size_t count_lines(std::string_view text) {
-  // A loop of fixed length is one that the compiler turns into vector code.
-  constexpr std::size_t block = 128;
-  std::size_t lines = 0;
-  for (; text.size() >= block; text.remove_prefix(block)) {
-    std::uint8_t in_block = 0;
-    for (std::size_t i = 0; i < block; ++i) in_block += text[i] == '\n' ? 1 : 0;
-    lines += in_block;
-  }
-  return lines + std::ranges::count(text, '\n');
-}
-
-/// No fewer than there are, and never out of proportion to the file.
-std::size_t estimate_rows(std::string_view text, const Header& header) {
-  return std::min(count_lines(text.substr(header.body.offset)), text.size() / header.width);
-}
-
 /// Searches the table at most once, and only if a column asks.
 class DecimalCommaSearch {
  public:
@@ -147,7 +130,7 @@ struct Gatherer {
 
 void read_rows(Table& table, const TableText& text, const Selection& selection,
                const FileFormat& format) {
-  const std::size_t rows_at_most = estimate_rows(text.file->text, text.header);
+  const std::size_t rows_at_most = estimate_rows(text);
   // A file that may be over the limit is counted first, so that refusing it takes no more memory.
   if (rows_at_most > most_rows) for_each_row(text, format, text.body(), [](const Row&) {});
   const ColumnBuilder::Context context{text,
@@ -187,7 +170,7 @@ Table read_table(const std::filesystem::path& file, const Location& named_at,
   if (has_lines) text.comments = find_comment_lines(text, format);
   if (text.header.has_row_names) check_row_names(text);
   read_rows(table, text, selection, format);
-  if (!has_lines) table.lines = {};
+  if (!has_lines) table.lines.clear();
   return table;
 }
 

@@ -16,6 +16,7 @@ struct MemoryFile {
   /// Of the latest read, if it asked for more than was left.
   std::size_t wanted_at_end = 0;
   std::string_view got_at_end;
+  bool has_sought_past_end = false;
 };
 
 ssize_t read_memory(void* buffer, std::size_t wanted, void* memory) {
@@ -23,7 +24,10 @@ ssize_t read_memory(void* buffer, std::size_t wanted, void* memory) {
   const std::string_view got = file.bytes.substr(file.position, wanted);
   std::ranges::copy(got, static_cast<char*>(buffer));
   file.position += got.size();
-  if (got.size() < wanted) file = {file.bytes, file.position, wanted, got};
+  if (got.size() < wanted) {
+    file.wanted_at_end = wanted;
+    file.got_at_end = got;
+  }
   return std::ssize(got);
 }
 
@@ -34,6 +38,7 @@ readstat_off_t seek_memory(readstat_off_t offset, readstat_io_flags_t whence, vo
                               : whence == READSTAT_SEEK_CUR
                                   ? static_cast<readstat_off_t>(file.position)
                                   : size;
+  file.has_sought_past_end |= offset > size - base;
   if (offset < -base || offset > size - base) return -1;
   file.position = base + offset;
   return base + offset;
@@ -65,7 +70,8 @@ bool is_cut_short(FileKind kind, const MemoryFile& file) {
   if (file.bytes.starts_with('<'))
     return file.bytes.rfind("</stata_dta>") == std::string_view::npos;
   // Before Stata 13, tables of value labels follow the rows, each after its length.
-  return !file.got_at_end.empty() || file.wanted_at_end > length_of_label_table;
+  return file.has_sought_past_end || !file.got_at_end.empty() ||
+         file.wanted_at_end > length_of_label_table;
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ inline Numeral take_short_decimal(const char*& next) {
   static constexpr std::array signs{1.0, -1.0};  // A branch on the sign could not be predicted.
   const std::size_t sign = *next == '-' ? 1 : 0;
   next += sign;
+  if (*next < '0' || *next > '9') return {};
   std::uint64_t whole = 0;
   const auto take_digits = [&] {
     const char* const start = next;
@@ -42,10 +43,10 @@ inline Numeral take_short_decimal(const char*& next) {
   const std::size_t before = take_digits();
   const bool has_point = *next == '.';
   const std::size_t after = has_point ? (++next, take_digits()) : 0;
-  if (before == 0 || before + after >= powers.size()) return {};
-  return {
-      .form = has_point ? Numeral::Form::point : Numeral::Form::whole,
-      .value = signs[sign] * static_cast<double>(static_cast<std::int64_t>(whole)) / powers[after]};
+  if (before + after >= powers.size()) return {};
+  const double digits = signs[sign] * static_cast<double>(static_cast<std::int64_t>(whole));
+  if (!has_point) return {.form = Numeral::Form::whole, .value = digits};
+  return {.form = Numeral::Form::point, .value = digits / powers[after]};
 }
 
 /// libcsv's callback. The view lasts until the parser is given more.
@@ -67,6 +68,21 @@ RowReader::RowReader(std::string_view text, char separator, LineStart start,
       position_(start),
       left_out_(std::ranges::lower_bound(left_out, start.offset), left_out.end()) {}
 
+/// Cells are written over those of the row before, which is quicker than making them anew. Those
+/// past the limit all take one place, which is dropped when the row ends.
+inline DataCell& RowReader::add_cell(std::string_view text, std::size_t offset,
+                                     std::size_t length) {
+  const std::size_t place = std::min(row_.width++, most_columns);
+  if (place == row_.cells.size()) [[unlikely]]
+    row_.cells.resize(place + 1);
+  DataCell& cell = row_.cells[place];
+  cell.text = text;
+  cell.offset = offset;
+  cell.length = length;
+  cell.plain.form = Numeral::Form::none;
+  return cell;
+}
+
 const Row* RowReader::next() {
   while (position_.offset < text_.size()) {
     if (!left_out_.empty() && left_out_.front() == position_.offset) {
@@ -86,34 +102,38 @@ void RowReader::pass_line() {
 const Row* RowReader::read_row() {
   row_.start = position_;
   row_.width = 0;
-  row_.cells.clear();
   if (!unquoted_.empty()) unquoted_.clear();
+  const char* const text = text_.data();
+  const char separator = separator_;
+  // What is passed as part of a number is in its cell, unless a sign or a point separates cells.
+  const bool passes_no_separator = separator != '.' && separator != '-';
+  bool has_number = false;
   std::size_t end = position_.offset;
   for (std::size_t at = end;; at = end + 1) {
-    at = skip_spaces(at);
-    const char* stop = &text_[at];
+    if (text[at] == ' ' || text[at] == '\t') at = skip_spaces(at);
+    const char* stop = text + at;
     const Numeral plain = take_short_decimal(stop);
-    if (plain.form != Numeral::Form::none && (*stop == separator_ || *stop == '\n') &&
-        row_.width < most_columns) {
-      end = stop - text_.data();
-      ++row_.width;
-      DataCell& cell = row_.cells.emplace_back();
-      cell = {{&text_[at], end - at}, at, end - at, plain};
-    } else if (text_[at] == '"') {
+    if (plain.form != Numeral::Form::none && (*stop == separator || *stop == '\n')) {
+      end = stop - text;
+      DataCell& cell = add_cell({text + at, end - at}, at, end - at);
+      cell.plain.form = plain.form;
+      cell.plain.value = plain.value;
+      has_number = true;
+    } else if (text[at] == '"') {
       const std::optional<std::size_t> closed = read_quoted_cell(at);
       if (!closed) row_.unclosed_quote = at;
       end = closed.value_or(text_.size() - 1);
     } else {
-      end = read_plain_cell(at);
+      end = read_plain_cell(at, passes_no_separator ? stop - text : at);
     }
-    if (text_[end] == '\n') break;
+    if (text[end] == '\n') break;
   }
+  if (row_.cells.size() != row_.width) row_.cells.resize(std::min(row_.width, most_columns));
   position_ = {end + 1, position_.number + 1};
-  return row_.unclosed_quote || !row_is_blank() ? &row_ : nullptr;
+  return has_number || row_.unclosed_quote || !row_is_blank() ? &row_ : nullptr;
 }
 
 bool RowReader::row_is_blank() const {
-  if (!row_.cells.empty() && row_.cells[0].plain.has_value()) return false;
   const std::string_view nothing_but = separator_ == no_separator ? ",;|\t " : "";
   return std::ranges::all_of(row_.cells, [&](const DataCell& cell) {
     return cell.text.find_first_not_of(nothing_but) == std::string_view::npos;
@@ -132,11 +152,14 @@ std::size_t RowReader::end_of_cell(std::size_t at) const {
   return at;
 }
 
-std::size_t RowReader::read_plain_cell(std::size_t start) {
-  const std::size_t end = end_of_cell(start);
+/// It does not end before `passed`.
+inline std::size_t RowReader::read_plain_cell(std::size_t start, std::size_t passed) {
+  const std::size_t end = end_of_cell(passed);
   // Spaces at the end of a line do not separate anything.
   if (separator_ == ' ' && end == start) return end;
-  const std::string_view text = trim(text_.substr(start, end - start));
+  std::string_view text(&text_[start], end - start);
+  if (text.empty() || !is_visible_ascii(text.front()) || !is_visible_ascii(text.back()))
+    text = trim(text);
   add_cell(text, text.data() - text_.data(), text.size());
   return end;
 }
@@ -168,10 +191,6 @@ std::optional<std::size_t> RowReader::read_quoted_cell(std::size_t start) {
   std::ranges::replace(text, '\r', '\n');
   add_cell(trim(text), start, end - start);
   return end;
-}
-
-void RowReader::add_cell(std::string_view text, std::size_t offset, std::size_t length) {
-  if (++row_.width <= most_columns) row_.cells.push_back({text, offset, length});
 }
 
 }  // namespace thetahat

@@ -58,9 +58,9 @@ class RowReader {
   bool row_is_blank() const;
   std::size_t skip_spaces(std::size_t at) const;
   std::size_t end_of_cell(std::size_t at) const;
-  std::size_t read_plain_cell(std::size_t start);
+  std::size_t read_plain_cell(std::size_t start, std::size_t passed);
   std::optional<std::size_t> read_quoted_cell(std::size_t start);
-  void add_cell(std::string_view text, std::size_t offset, std::size_t length);
+  DataCell& add_cell(std::string_view text, std::size_t offset, std::size_t length);
 
   std::string_view text_;
   char separator_;

@@ -14,18 +14,27 @@ constexpr std::size_t rows_at_each_end = 200;
 /// Counts match short sums all the time. The longest blocks are the least likely to be chance.
 constexpr std::size_t most_blocks_a_column = 200;
 
+/// Not if its row only repeats the one number among zeros. Nor if it is a long part of the table
+/// with both signs, as their running sum comes back to any value in time.
+bool is_worth_reading(const Column& column, RowBlock block) {
+  std::size_t positive = 0, negative = 0;
+  for (const double term : std::span(column.values).subspan(block.first, block.size())) {
+    positive += term > 0 ? 1 : 0;
+    negative += term < 0 ? 1 : 0;
+    const bool is_long_part =
+        block.size() > longest_inner_block && block.size() + footer_rows < column.values.size();
+    if (is_long_part && positive > 0 && negative > 0) return false;
+  }
+  return positive + negative > 1;
+}
+
 std::vector<RowBlock> longest_summed_blocks(const Column& column) {
   const auto is_longer = [](const RowBlock& a, const RowBlock& b) { return a.size() > b.size(); };
   std::priority_queue<RowBlock, std::vector<RowBlock>, decltype(is_longer)> shortest_first;
   SummedColumn(column.values).for_each_summed_block([&](RowBlock block) {
-    if (shortest_first.size() == most_blocks_a_column) {
-      if (!is_longer(block, shortest_first.top())) return;
-      shortest_first.pop();
-    }
-    // A row that only repeats the one number among zeros is no sum.
-    const auto terms = std::span(column.values).subspan(block.first, block.size());
-    if (std::ranges::count_if(terms, [](double term) { return std::abs(term) > 0; }) > 1)
-      shortest_first.push(block);
+    if (is_worth_reading(column, block)) shortest_first.push(block);
+    if (shortest_first.size() > most_blocks_a_column) shortest_first.pop();
+    return shortest_first.size() < most_blocks_a_column ? 0 : shortest_first.top().size() + 1;
   });
   std::vector<RowBlock> blocks;
   for (; !shortest_first.empty(); shortest_first.pop()) blocks.push_back(shortest_first.top());
@@ -60,10 +69,10 @@ bool may_have_summary_rows(const TableText& table, const FileFormat& format,
                         {start_of(first), end < read.rows ? start_of(end).offset : text.size()});
   };
 
-  // A table that is large for its width has fewer rows in each excerpt.
-  const std::size_t rows = std::min(
-      read.rows,
-      std::max(footer_rows + fewest_summed_rows, std::min(rows_at_each_end, read.rows / 10)));
+  // A file that is large for its width has shorter excerpts.
+  constexpr std::size_t least_rows = footer_rows + fewest_summed_rows, excerpts_in_table = 10;
+  const std::size_t rows =
+      std::min(read.rows, std::clamp(read.rows / excerpts_in_table, least_rows, rows_at_each_end));
   const RowOutlines head = excerpt(0, rows), tail = excerpt(read.rows - rows, read.rows);
   if (names_summary_at(head, 0) || names_summary_at(tail, rows - std::min(rows, footer_rows)) ||
       find_summary_row(head) || find_summary_row(tail)) {

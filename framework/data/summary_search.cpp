@@ -10,10 +10,12 @@
 namespace thetahat {
 namespace {
 
-/// For a block that reaches the table's edge or a marked row, where sums are expected.
-constexpr double most_chance_at_bounds = 0.01;
-/// For any other block, times the number of rows.
-constexpr double most_chance_elsewhere = 1e-4;
+/// For a block that is the rest of the table; and for those of all the marked rows together.
+constexpr double most_chance_if_expected = 0.01;
+/// For a block that reaches the table's edge, as the first of several groups does.
+constexpr double most_chance_at_edge = 0.001;
+/// For all other blocks together.
+constexpr double most_chance_elsewhere = 0.0001;
 /// A row that calls itself a summary may be rounded, so it need agree only to this share.
 constexpr double rounding_of_named_summaries = 0.01;
 
@@ -72,6 +74,7 @@ class SummarySearch {
     for (const SummedColumn& column : columns_) {
       column.for_each_summed_block([&](RowBlock block) {
         if (!surprising_.contains(block.row)) try_block(block, SummaryKind::sum, false);
+        return fewest_summed_rows;
       });
     }
     drop_repeated_labels();
@@ -123,17 +126,19 @@ class SummarySearch {
         agreement.columns.size() < (is_named ? 1 : 2)) {
       return;
     }
-    // A running sum of one sign passes the size of a row once, but one of both signs many times.
-    const bool reaches_edge = block.first == 0 || block.end == rows_.size();
-    const bool is_at_edge =
-        block.size() + 1 == rows_.size() || (reaches_edge && agreement.has_one_sign);
-    const double most_chance = is_at_edge       ? most_chance_at_bounds
-                               : is_marked(row) ? most_chance_at_bounds / marked_rows_
-                                                : most_chance_elsewhere / rows_.size();
     const double ways =
         ways_to_choose(agreement.columns.size() + agreement.differing, agreement.differing);
-    if (is_less_likely_than(most_chance / ways, agreement.columns, block))
+    if (is_less_likely_than(most_chance(block, agreement) / ways, agreement.columns, block))
       surprising_.emplace(block.row, SummaryRow{block, kind});
+  }
+
+  double most_chance(RowBlock block, const Agreement& agreement) const {
+    if (block.size() + 1 == rows_.size()) return most_chance_if_expected;
+    // A running sum of one sign passes the size of a row once, but one of both signs many times.
+    const bool is_at_edge =
+        agreement.has_one_sign && (block.first == 0 || block.end == rows_.size());
+    return std::max({is_marked(rows_[block.row]) ? most_chance_if_expected / marked_rows_ : 0,
+                     is_at_edge ? most_chance_at_edge : 0, most_chance_elsewhere / rows_.size()});
   }
 
   Agreement compare(RowBlock block, SummaryKind kind, bool may_be_rounded) const {

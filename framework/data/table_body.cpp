@@ -41,7 +41,25 @@ InputError ragged_row(const TableText& table, const Header& header, const Row& r
           advise_on_ragged(header, row, is_first)};
 }
 
+std::size_t count_lines(std::string_view text) {
+  // A loop of fixed length is one that the compiler turns into vector code.
+  constexpr std::size_t block = 128;
+  std::size_t lines = 0;
+  for (; text.size() >= block; text.remove_prefix(block)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t i = 0; i < block; ++i) in_block += text[i] == '\n' ? 1 : 0;
+    lines += in_block;
+  }
+  return lines + std::ranges::count(text, '\n');
+}
+
 }  // namespace
+
+std::size_t estimate_rows(const TableText& table) {
+  const std::string_view text = table.file->text;
+  return std::min(count_lines(text.substr(table.header.body.offset)),
+                  text.size() / table.header.width);
+}
 
 std::vector<Stretch> cut_body(const TableText& table, std::size_t most) {
   const std::string_view text = table.file->text;
@@ -53,7 +71,9 @@ std::vector<Stretch> cut_body(const TableText& table, std::size_t most) {
   if (count < 2 || text.find('"', header.body.offset) != std::string_view::npos) return stretches;
   for (LineStart next = header.body; stretches.size() < count;) {
     const std::size_t wanted = header.body.offset + bytes / count * stretches.size();
-    for (; next.offset < wanted; ++next.number) next.offset = text.find('\n', next.offset) + 1;
+    const std::size_t end = std::max(next.offset, text.find('\n', wanted - 1) + 1);
+    next.number += count_lines(text.substr(next.offset, end - next.offset));
+    next.offset = end;
     stretches.back().end = next.offset;
     stretches.push_back({next, text.size()});
   }

@@ -8,6 +8,9 @@
 
 namespace thetahat {
 
+/// No fewer than there are, and never out of proportion to the file.
+std::size_t estimate_rows(const TableText& table);
+
 /// At most `most`, of about equal size and none small. A body with quotes is not cut, since a line
 /// may end inside one.
 std::vector<Stretch> cut_body(const TableText& table, std::size_t most);

@@ -79,7 +79,7 @@ void apply_value_labels(Column& column, const StoredVariable& variable, bool lis
   if (codes.empty()) return;
   column.is_text = true;
   column.levels = levels_for(codes);
-  column.spellings = {};
+  column.spellings.clear();
   column.number_with_sign.reset();
   for (double& value : column.values) {
     if (!std::isnan(value)) value = codes.at(value).place;

@@ -56,15 +56,55 @@ TEST(Columns, RefuseMixedDecimalMarks) {
   EXPECT_THAT(refusal(file_of({"1,5", "2,5", "3.5"})), says("4:3", "same decimal mark as '1,5'"));
 }
 
-TEST(Columns, RefuseThousandsMarksByName) {
+TEST(Columns, ReadThousandsMarksThatACellShows) {
+  for (const std::string cell : {"1,234.5", "1.234,5", "1 234.5", "1'234.5", "1\u202f234,5"})
+    EXPECT_THAT(values_of_x(file_of({cell, "7"})), ElementsAre(1234.5, 7)) << cell;
+  EXPECT_THAT(values_of_x(file_of({"-1,001", "12,34,567"})), ElementsAre(-1001, 1234567));
+  EXPECT_THAT(values_of_x(file_of({"1.250", "1.000.000"})), ElementsAre(1250, 1e6));
+  EXPECT_THAT(values_of_x(file_of({"\"1.234,5\"", "\"2,5\""}, ',')), ElementsAre(1234.5, 2.5));
+  EXPECT_THAT(refusal(file_of({"1,234.5", "2.5", "1.234,5"})), says("4:3", "same decimal mark"));
+  for (const std::string cell : {"1,23,4", "10.20.300", "0 123", "1,234.5.6"})
+    EXPECT_THAT(refusal(file_of({"1", cell})), says("3:3", "not a number")) << cell;
+}
+
+TEST(Columns, ReadThousandsMarksThatOtherCellsShowWithAWarning) {
+  EXPECT_THAT(warnings(file_of({"2.5", "1,234"})), HasSubstr("read with a thousands mark"));
+  EXPECT_THAT(values_of_x(file_of({"2.5", "1,234"})), ElementsAre(2.5, 1234));
+  EXPECT_THAT(values_of_x(file_of({"1.234", "2,5"})), ElementsAre(1234, 2.5));
+  EXPECT_THAT(refusal(file_of({"2000.5", "1,234"})), says("3:3", "other numbers lack"));
+}
+
+TEST(Columns, ReadThousandsMarksOnceTheDecimalMarkIsStated) {
+  EXPECT_THAT(refusal(file_of({"\"1,234\""}, ',')), says("2:3", "or a thousands mark"));
+  EXPECT_THAT(values_of_x(file_of({"\"1,234\""}, ','), {.decimal = '.'}), ElementsAre(1234));
+  EXPECT_THAT(values_of_x(file_of({"1.234", "-9.999"}), {.decimal = ',', .missing = {{"-9999"}}}),
+              ElementsAre(1234, IsNan()));
+}
+
+TEST(Columns, RefuseThreeDecimalsThatOtherCellsLack) {
+  const std::string bytes = file_of({"1.250", "987", "12.500"}, ',');
+  EXPECT_THAT(refusal(bytes), says("2:3", "thousands"));
+  EXPECT_THAT(values_of_x(bytes, {.decimal = '.'}), ElementsAre(1.25, 987, 12.5));
+  EXPECT_THAT(values_of_x(bytes, {.decimal = ','}), ElementsAre(1250, 987, 12500));
+  for (const char* honest :
+       {"x\n1.251\n987", "x\n1.250\n2.000\nNA", "x\n1.250\n987\n2.5", "x\n0.250\n1"})
+    EXPECT_EQ(refusal(honest), "") << honest;
+}
+
+TEST(Columns, NoteLevelsThatAreNumbersWithSigns) {
   for (const std::string cell :
-       {"1,234.5", "1.234,5", "1 234", "-1'234", "1,234,567", "1\u202f234,5", "12,34,567"}) {
-    EXPECT_THAT(refusal(file_of({cell})), says("2:3", "has a thousands mark")) << cell;
+       {"5%", "-2,5 %", "$1,200.50", "3,50\u00a0€", "R$ 7", "(£4)", "₹9"}) {
+    EXPECT_TRUE(column_x(file_of({cell, "NA"})).number_with_sign) << cell;
+    EXPECT_FALSE(column_x(file_of({cell}), {.text = {"x"}}).number_with_sign) << cell;
   }
-  EXPECT_THAT(refusal(file_of({"\"1,234\""}, ',')), says("2:3", "has a thousands mark"));
-  EXPECT_THAT(refusal(file_of({"2.5", "1,234"})), says("3:3", "has a thousands mark"));
-  EXPECT_THAT(refusal(file_of({"2,5", "1.234"})), says("3:3", "has a thousands mark"));
-  EXPECT_THAT(refusal(file_of({"1.234"}), {.decimal = ','}), says("2:3", "has a thousands mark"));
+  for (const std::string cell : {"<5%", "5-10%", "$", "5% off"})
+    EXPECT_FALSE(column_x(file_of({cell})).number_with_sign) << cell;
+}
+
+TEST(Columns, TakeBothFormsOfAnAccentForOne) {
+  EXPECT_THAT(column_x(file_of({"e\u0301", "é", "e\u0301"})).levels, ElementsAre("é"));
+  EXPECT_THAT(values_of_x(file_of({"é", "e\u0301"}), {.missing = {{"E\u0301"}}}), Each(IsNan()));
+  EXPECT_EQ(read("a,e\u0301\n1,2", {{}, {"é"}}).columns.size(), 1);
 }
 
 TEST(Columns, RefusePointsThatCouldGroupBesideDecimalCommas) {

@@ -31,10 +31,31 @@ TEST(Decoding, PointsAtTheFirstBadByteAndNamesTheKey) {
   EXPECT_THAT(refusal("x\n1\n\xC3"), says("3:1", "not UTF-8"));
 }
 
-TEST(Decoding, GuessesWhatAnUnreadableFileIs) {
-  EXPECT_THAT(refusal("\xFF\xFEx\0\n\0"s), says("1:1", "\"UTF-16\""));
+TEST(Decoding, FollowsAByteOrderMark) {
+  for (const std::string& bytes :
+       {"\xFF\xFEx\0\n\0\x41\x01"s, "\xFE\xFF\0x\0\n\x01\x41"s,
+        "\xFF\xFE\0\0x\0\0\0\n\0\0\0\x41\x01\0\0"s, "\0\0\xFE\xFF\0\0\0x\0\0\0\n\0\0\x01\x41"s}) {
+    EXPECT_THAT(column_x(bytes).levels, ElementsAre("Ł"));
+  }
+  const FileFormat contrary{.encoding = "latin1", .keys = {{"encoding"}}};
+  EXPECT_THAT(warnings("\uFEFFx\nŁ", contrary), HasSubstr("is read as UTF-8"));
+  EXPECT_THAT(column_x("\uFEFFx\nŁ", contrary).levels, ElementsAre("Ł"));
+}
+
+TEST(Decoding, RefusesTextThatEndsInsideACharacter) {
+  EXPECT_THAT(refusal("\xFF\xFEx\0\n\0\x31\0\x32"s), says("2:2", "cut short"));
+  EXPECT_THAT(refusal("\xFF\xFEx\0\n\0\x3D\xD8"s), says("2:1", "not UTF-16LE"));
+  EXPECT_THAT(refusal("x\n\x93", {.encoding = "Shift_JIS"}), says("2:1", "not Shift_JIS"));
+  EXPECT_THAT(refusal("x\n\x1B$BEl5", {.encoding = "ISO-2022-JP"}), says("2:3", "not ISO"));
+}
+
+TEST(Decoding, KeepsALastLetterThatCouldHaveTakenAnAccent) {
+  EXPECT_THAT(column_x("x\nHoa", {.encoding = "windows-1258"}).levels, ElementsAre("Hoa"));
+}
+
+TEST(Decoding, SaysWhatAnUnreadableFileIs) {
   EXPECT_THAT(refusal("x\0\n\0"s), says("1:2", "\"UTF-16\""));
-  EXPECT_THAT(refusal("PK\x03\x04\0"s), HasSubstr("save it as CSV"));
+  EXPECT_THAT(refusal("\xD0\xCF\x11\xE0"), HasSubstr("save it as .xlsx"));
 }
 
 TEST(Decoding, RefusesAnUnknownOrLenientEncoding) {

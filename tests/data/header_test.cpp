@@ -44,6 +44,17 @@ TEST(Header, IsNoticedWhenItIsRepeated) {
   EXPECT_THAT(::testing::internal::GetCapturedStderr(), HasSubstr("its own name as a level"));
 }
 
+TEST(Header, MayStandBehindTheHashOfNumPy) {
+  EXPECT_THAT(cells_of(saved("savetxt.txt"), "mass"), ElementsAre("0.3333333333333333", "4"));
+  for (const char* bytes :
+       {"# x\n5", "# x,y\n5,6", "#y\tx\n6\t5", "# y x\n# in kg\n6 5", "# x\n1 5", "#,x\n1,5",
+        "# x in kg\nid x y\n1 5 6", "# columns: id, x\nid,x\n1,5"}) {
+    EXPECT_THAT(values_of_x(bytes), ElementsAre(5)) << bytes;
+  }
+  EXPECT_EQ(read("# of trees,x\n1,5", {{"# of trees"}}).rows, 1);
+  EXPECT_THAT(read("# id y\n1 2\n3 4").header, ElementsAre("id", "y"));
+}
+
 TEST(Header, MayWrapANameOverLines) {
   EXPECT_THAT(read("\"long\nname\",x\n1,5").lines, ElementsAre(3));
 }

@@ -2,11 +2,13 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <string>
 #include <vector>
 
 #include "data/read_table.hpp"
 #include "diagnostics/input_error.hpp"
+#include "diagnostics/text.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace thetahat::testing {
@@ -27,10 +29,29 @@ inline std::vector<double> values_of_x(const std::string& bytes, const FileForma
   return {values.begin(), values.end()};
 }
 
-/// The error's message, or nothing if the column x can be read.
-inline std::string refusal(const std::string& bytes, const FileFormat& format = {}) {
+/// The bytes of a file that another program wrote: see files/make_files.py and files/make_files.R.
+inline std::string saved(const std::string& name) {
+  return contents(SOURCE_DIR "/tests/data/files/" + name);
+}
+
+/// Each cell's level or shortest number, or "NA".
+inline std::vector<std::string> cells_of(const std::string& bytes, const std::string& name,
+                                         const FileFormat& format = {}) {
+  const Column column = read(bytes, {{name}}, format).columns.at(0);
+  std::vector<std::string> cells;
+  for (const double value : column.values) {
+    cells.push_back(std::isnan(value) ? "NA"
+                    : column.is_text  ? column.levels.at(static_cast<std::size_t>(value))
+                                      : shortest(value));
+  }
+  return cells;
+}
+
+/// The error's message, or nothing if the column can be read.
+inline std::string refusal(const std::string& bytes, const FileFormat& format = {},
+                           const std::string& column = "x") {
   try {
-    read(bytes, {{"x"}}, format);
+    read(bytes, {{column}}, format);
   } catch (const InputError& error) {
     return error.what();
   }

@@ -7,7 +7,6 @@
 namespace thetahat::testing {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
@@ -26,12 +25,41 @@ TEST(Rows, MustNotBeRagged) {
   EXPECT_THAT(refusal("x,y\n1,2\n3,4,5"), says("3:5", "3 cells, but the header on line 1 has 2"));
   EXPECT_THAT(refusal("x,y\n1,2\n3\n4,5"), says("3:1", "has 1 cell,"));
   EXPECT_THAT(refusal("x y\n1 2 3\n4 5 6"), says("2:5", "3 cells"));
-  EXPECT_THAT(refusal("\"x\" \"y\"\n\"1\" 2 3\n\"2\" 5 6"), says("2:7", "3 cells"));
 }
 
 TEST(Rows, ThatAreRaggedGetTheLikelyCause) {
   EXPECT_THAT(refusal("x,y\n1,2,\n3,4,"), HasSubstr("separator at the end of the row"));
-  EXPECT_THAT(refusal("\"x\" \"y\"\n\"1\" 2 3"), HasSubstr("row.names = FALSE"));
+  EXPECT_THAT(refusal("x y\n1 2 3"), HasSubstr("row.names = FALSE"));
+}
+
+TEST(Rows, MayStartWithTheRowNamesOfR) {
+  EXPECT_THAT(cells_of(saved("write_table.txt"), "site"),
+              ElementsAre("low", "high", "Zürich", "low"));
+  for (const char* bytes :
+       {"\"x\"\n\"a\" 2\n\"b\" 5", "\"x\",\"y\"\n\"a\",2,\n\"b\",5,6", "\"x\"\n\"1\"\t2\n\"2\"\t5"})
+    EXPECT_THAT(values_of_x(bytes), ElementsAre(2, 5)) << bytes;
+}
+
+TEST(Rows, HaveRowNamesOnlyIfThoseAreQuotedAndDistinct) {
+  EXPECT_THAT(refusal("\"x\" \"y\"\n\"a\" 2 3\n\"a\" 5 6"), says("3:1", "repeated"));
+  EXPECT_THAT(refusal("\"x\" \"y\"\n\"a\" 2 3\nb 5 6"), says("3:1", "not in quotes"));
+  EXPECT_THAT(refusal("\"g\",\"x\"\n\"a\",1,\n\"b\",2,"), HasSubstr("separator at the end"));
+  EXPECT_THAT(refusal("g,x\n\"a\",1,5\n\"b\",2,5"), says("2:7", "3 cells"));
+}
+
+TEST(Rows, BehindAHashAreLeftOutWithAWarning) {
+  const std::string bytes = "g,x\na,1\n#b,950\n # a note, \"open\nc,2\n";
+  EXPECT_THAT(warnings(bytes), HasSubstr("lines 3 and 4 are left out"));
+  EXPECT_THAT(read(bytes).lines, ElementsAre(2, 5));
+  EXPECT_THAT(values_of_x("g x\n# in kg, as weighed\na 1\n# one\n# two words\n# and three more"),
+              ElementsAre(1));
+}
+
+TEST(Rows, MayHaveAHashInTheirFirstCell) {
+  EXPECT_THAT(values_of_x("g,x\n#f00,1\n#0f0,2\nred,3"), ElementsAre(1, 2, 3));
+  EXPECT_THAT(values_of_x("g,x\na,1\nb,2\n#N/A,3\n\"#4\",4"), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(values_of_x("g,x\n\"a\n#b\",1\nc,2"), ElementsAre(1, 2));
+  EXPECT_THAT(refusal("x,g\n1,a\n2,b\n#DIV/0!,c"), says("4:1", "not a number"));
 }
 
 TEST(Rows, AreNotSwallowedByAnOpenQuote) {
@@ -44,35 +72,6 @@ TEST(Rows, MustExist) {
   EXPECT_THAT(refusal("x,y\n,\n\n"), says("1:1", "no rows"));
   EXPECT_THAT(refusal("x y\n"), says("1:1", "no rows"));
   EXPECT_THAT(refusal(""), HasSubstr("no header and no rows"));
-}
-
-TEST(Rows, MustNotEndInTotals) {
-  EXPECT_THAT(refusal("a,x\nb,1\nTOTAL:,1\n,\n"), says("3:1", "labelled 'TOTAL:'"));
-  EXPECT_THAT(refusal("x,a\n1,b\n1,Grand total"), says("3:3", "labelled"));
-  EXPECT_THAT(refusal("x,a,b\n1,2,3\nTotal,2"), says("3:1", "labelled"));
-}
-
-TEST(Rows, MayHaveTotalAsALevel) {
-  EXPECT_EQ(refusal("a,x\nTotal,1\nShell,2"), "");
-  EXPECT_EQ(refusal("x,a\n1,total\n2,partial\n3,total"), "");
-  EXPECT_EQ(refusal("a,x\nShell,2\nTotal,1", {.text = {"a"}}), "");
-}
-
-TEST(Rows, MustNotEndInSumsOrMeansUnderAnyLabel) {
-  const std::string table = "a,b,x,y\nu,v,1,10\nu,w,2.5,NA\nv,w,3,21\n";
-  for (const char* footer : {"Sum,,6.5,31", "Total (n = 3),,6.5,", "NA,Total,6.5,31",
-                             "Total,,6.5,31\nSource: a survey,,,", "All,,6.5,31\nSD,,1,8"}) {
-    EXPECT_THAT(refusal(table + footer), AllOf(HasSubstr("a.csv:5:"), HasSubstr("the sums")))
-        << footer;
-  }
-  EXPECT_THAT(refusal(table + "Average,,2.17,15.5"), says("5:1", "holds the means"));
-  EXPECT_EQ(refusal(table + "Sum,,6.5,31", {.text = {"a"}}), "");
-}
-
-TEST(Rows, MayEndInALevelThatOnlySoundsLikeASummary) {
-  EXPECT_EQ(refusal("a,x\nHDL,1\nglucose,5\nTotal cholesterol,4"), "");
-  EXPECT_EQ(refusal("a,x\nmean,1\nmedian,3\nmean,2"), "");
-  EXPECT_EQ(refusal("a,x\nwinter,1\nspring,2\nsummer,3"), "");
 }
 
 TEST(Rows, ReadTheSameHoweverTheyAreSaved) {

@@ -16,6 +16,11 @@ TEST(Printable, EscapesWhatCouldDriveATerminal) {
   EXPECT_EQ(printable("größe\t£"), "größe £");
 }
 
+TEST(Printable, EscapesWhatCouldReverseTheTextAroundIt) {
+  EXPECT_EQ(printable("a\u202Eb\u202C \u2067c\u2069"), R"(a\u202eb\u202c \u2067c\u2069)");
+  EXPECT_EQ(printable("שלום\u202F…"), "שלום\u202F…");
+}
+
 TEST(DisplayWidth, CountsCellsAndNotBytes) {
   EXPECT_EQ(display_width(""), 0);
   EXPECT_EQ(display_width("größe"), 5);
