@@ -109,16 +109,21 @@ double chance_if_geometric(const BlockColumn& column) {
          std::exp(log_beta(n + 1, total + size + 1) - log_beta(n, total + 1));
 }
 
-/// The same chance for a tail of any length: the share of other rows that are as large, times the
-/// chance that a running sum lands in the window, which is the window over the mean term (the
-/// renewal theorem).
+/// The same chance for a longer tail: the share of other rows that are as large, times the chance
+/// that a running sum lands in the window, which is the window over the mean term (the renewal
+/// theorem). Beyond the largest of the other rows, the tail is taken to be Pareto.
 double chance_by_rank(const BlockColumn& column) {
-  std::size_t as_large = 0, nonzero = 0;
+  constexpr double pareto_index = 3;
+  const double size = std::abs(column.value);
+  double as_large = -1, nonzero = 0, next_largest = 0;
   for (const double value : column.all) {
-    as_large += std::abs(value) >= std::abs(column.value) ? 1 : 0;
-    nonzero += std::abs(value) > 0 ? 1 : 0;
+    const double other = std::abs(or_zero(value));
+    as_large += other >= size ? 1 : 0;
+    nonzero += other > 0 ? 1 : 0;
+    if (other < size) next_largest = std::max(next_largest, other);
   }
-  return (as_large - 1.0) / nonzero * column.window / (column.magnitude / column.count);
+  const double share = std::max(as_large, std::pow(next_largest / size, pareto_index)) / nonzero;
+  return share * column.window / (column.magnitude / column.count);
 }
 
 /// That `column` falls in its window once `given` has: the window times the peak of a normal

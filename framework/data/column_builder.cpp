@@ -214,7 +214,9 @@ void ColumnBuilder::warn_of_lookalikes() const {
   using Spelling = std::pair<std::string, std::string_view>;  // folded, and as written
   std::vector<Spelling> spellings;
   spellings.reserve(column_.levels.size());
-  for (const std::string& level : column_.levels) spellings.emplace_back(fold(level), level);
+  for (const std::string_view level : column_.levels)
+    spellings.emplace_back(
+        fold_appearance(level.substr(0, level.size() - (level.ends_with('.') ? 1 : 0))), level);
   if (!std::ranges::is_sorted(spellings)) std::ranges::sort(spellings);
   std::vector<std::string> pairs;
   for (std::size_t i = 1; i < spellings.size(); ++i) {
@@ -223,9 +225,11 @@ void ColumnBuilder::warn_of_lookalikes() const {
   }
   if (!pairs.empty()) {
     warn_of_column(*context_.table.file, column_.name,
-                   "has levels that differ only in case, which are kept apart: " + list_of(pairs));
+                   "has levels that differ only in case, in width or by a final point, which are "
+                   "kept apart: " +
+                       list_of(pairs));
   }
-  if (std::ranges::count(spellings, fold(column_.name), &Spelling::first) > 0) {
+  if (std::ranges::count(spellings, fold_appearance(column_.name), &Spelling::first) > 0) {
     warn_of_column(
         *context_.table.file, column_.name,
         "has its own name as a level; if that is a second header, remove it or set data.skip");

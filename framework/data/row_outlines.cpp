@@ -61,8 +61,8 @@ std::vector<std::size_t> numeric_columns(const TableText& table,
   for (std::size_t i = 0; i < is_numeric.size(); ++i) {
     if (is_numeric[i] && !table.listed_as_text[i]) places.push_back(i);
   }
-  std::ranges::stable_partition(
-      places, [&](std::size_t place) { return std::ranges::count(in_use, place) > 0; });
+  std::stable_partition(places.begin(), places.end(),
+                        [&](std::size_t place) { return std::ranges::count(in_use, place) > 0; });
   places.resize(std::min(places.size(), most_summed_columns));
   return places;
 }

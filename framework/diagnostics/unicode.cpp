@@ -27,6 +27,17 @@ void require_success(UErrorCode status) {
   if (U_FAILURE(status)) throw std::runtime_error(std::string("ICU: ") + u_errorName(status));
 }
 
+std::string normalized(std::string_view text, const icu::Normalizer2* form(UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* normalizer = form(status);
+  require_success(status);
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  normalizer->normalizeUTF8(0, as_piece(text), sink, nullptr, status);
+  require_success(status);
+  return result;
+}
+
 }  // namespace
 
 bool is_ascii(std::string_view bytes) {
@@ -41,15 +52,12 @@ bool is_ascii(std::string_view bytes) {
 }
 
 std::string nfc(std::string_view text) {
-  if (is_ascii(text)) return std::string(text);
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* normalizer = icu::Normalizer2::getNFCInstance(status);
-  require_success(status);
-  std::string composed;
-  icu::StringByteSink<std::string> sink(&composed);
-  normalizer->normalizeUTF8(0, as_piece(text), sink, nullptr, status);
-  require_success(status);
-  return composed;
+  return is_ascii(text) ? std::string(text) : normalized(text, icu::Normalizer2::getNFCInstance);
+}
+
+std::string fold_appearance(std::string_view text) {
+  return is_ascii(text) ? lower_case(text)
+                        : normalized(text, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 std::string fold_case(std::string_view text) {

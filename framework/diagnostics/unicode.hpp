@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace thetahat {
 
@@ -16,6 +17,9 @@ std::string nfc(std::string_view text);
 
 /// In form C and without case, in any alphabet.
 std::string fold_case(std::string_view text);
+
+/// Also without differences of width and the like (NFKC), for finding text that looks the same.
+std::string fold_appearance(std::string_view text);
 
 /// The offset and length of the first currency sign, such as $ or €.
 std::optional<std::pair<std::size_t, std::size_t>> find_currency_sign(std::string_view text);

@@ -168,11 +168,13 @@ TEST(Columns, AreTextWhenListedAsText) {
   EXPECT_THAT(refusal(file_of({"1"}), {.text = {"xx"}}), HasSubstr("did you mean 'x'?"));
 }
 
-TEST(Columns, WarnOfLevelsThatDifferOnlyInCase) {
+TEST(Columns, WarnOfLevelsThatLookAlike) {
   ::testing::internal::CaptureStderr();
   EXPECT_EQ(column_x(file_of({"Été", "été", "hiver"})).levels.size(), 3);
   EXPECT_THAT(::testing::internal::GetCapturedStderr(),
-              HasSubstr("only in case, which are kept apart: 'Été' / 'été'"));
+              HasSubstr("which are kept apart: 'Été' / 'été'"));
+  EXPECT_THAT(warnings(file_of({"ab", "ab.", "ａｂ"})),
+              HasSubstr("'ab' / 'ab.' and 'ab.' / 'ａｂ'"));
 }
 
 TEST(Columns, AreCheckedOnlyIfUsed) { EXPECT_EQ(refusal("x;y\n1;2\n3;1,234.5\n4;word"), ""); }

@@ -95,7 +95,7 @@ TEST(SimulatedTables, DISABLED_HaveTheDocumentedRates) {
       {5, 10'000}, {10, 10'000}, {30, 10'000}, {1000, 1000}, {1'000'000, 3}};
   for (const auto& [rows, tables] : sizes) {
     for (const TableKind& kind : table_kinds) {
-      const int with_sums = std::min(tables, 300),
+      const int with_sums = std::clamp(tables / 30, 1, 300),
                 alarms = tables_refused(kind, rows, tables, false);
       fmt::print("{:>7} rows, {:14} false alarms {} of {}, sums found {} of {}\n", rows, kind.name,
                  alarms, tables, tables_refused(kind, rows, with_sums, true), with_sums);
