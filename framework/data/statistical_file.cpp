@@ -4,6 +4,7 @@
 #include <readstat.h>
 
 #include <cmath>
+#include <cstring>
 #include <exception>
 #include <map>
 #include <new>
@@ -19,8 +20,16 @@ namespace {
 
 /// How many bytes of text a byte of a file that is not packed may become, as -100 and its tab do.
 constexpr std::size_t most_growth_as_text = 5;
+/// From this format, of Stata 14, text is UTF-8. Before, the file does not say.
+constexpr int first_unicode_stata = 118;
 
 std::string or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+/// Of the name of a table of value labels, which in a damaged file has no zero after it.
+std::size_t longest_stata_label_name(std::int64_t format) {
+  constexpr int first_with_long_names = 110;
+  return format >= first_unicode_stata ? 129 : format >= first_with_long_names ? 33 : 9;
+}
 
 bool is_string(readstat_value_t value) {
   return readstat_value_type_class(value) == READSTAT_TYPE_CLASS_STRING;
@@ -34,8 +43,6 @@ class VariableWriter {
       : file_(file), kind_(kind), file_bytes_(bytes), format_(format), decoder_("UTF-8", {}) {}
 
   void take_metadata(readstat_metadata_t* metadata) {
-    // From format 118, of Stata 14, text is UTF-8. Before, the file does not say.
-    constexpr int first_unicode_stata = 118;
     const bool is_unicode =
         kind_ != FileKind::stata || metadata->file_format_version >= first_unicode_stata;
     const char* declared = metadata->file_encoding;
@@ -43,6 +50,8 @@ class VariableWriter {
                                                      : is_unicode        ? "UTF-8"
                                                                          : "windows-1252"),
                            file_.named_at);
+    if (kind_ == FileKind::stata)
+      longest_label_name_ = longest_stata_label_name(metadata->file_format_version);
     declared_rows_ = metadata->row_count;
     if (metadata->var_count > static_cast<std::int64_t>(most_columns)) {
       throw file_.error(
@@ -58,7 +67,7 @@ class VariableWriter {
     write_stored_text(text_, decoder_(or_empty(readstat_variable_get_name(variable))).text);
     variables_.push_back(
         {readstat_variable_get_type_class(variable) == READSTAT_TYPE_CLASS_STRING});
-    label_set_names_.push_back(or_empty(label_set));
+    label_set_names_.push_back(label_name(label_set));
     date_scales_.push_back(date_scale(kind_, or_empty(readstat_variable_get_format(variable))));
     row_bytes_ += readstat_variable_get_storage_width(variable);
     if (is_packed_ && static_cast<double>(declared_rows_) * row_bytes_ > most_unpacked_bytes)
@@ -66,7 +75,7 @@ class VariableWriter {
   }
 
   void take_label(const char* label_set, readstat_value_t code, const char* label) {
-    StoredVariable& set = label_sets_[or_empty(label_set)];
+    StoredVariable& set = label_sets_[label_name(label_set)];
     if (is_string(code)) {
       set.string_labels[or_empty(readstat_string_value(code))] = or_empty(label);
     } else if (const double number = readstat_double_value(code); !std::isnan(number)) {
@@ -123,6 +132,10 @@ class VariableWriter {
     return file_.too_large("save it without compression, or with only the columns that are needed");
   }
 
+  std::string label_name(const char* name) const {
+    return name == nullptr ? "" : std::string(name, strnlen(name, longest_label_name_));
+  }
+
   void write_string(std::string bytes) {
     const DecodedText decoded = decoder_(std::move(bytes));
     if (!decoded.complete || trim(decoded.text).empty()) {
@@ -163,6 +176,7 @@ class VariableWriter {
   const FileFormat& format_;
   TextDecoder decoder_;
   std::int64_t declared_rows_ = -1;  ///< if the file does not say
+  std::size_t longest_label_name_ = sizeof readstat_label_set_t::name;
   bool is_packed_ = false;
   std::size_t row_bytes_ = 0;  ///< unpacked
 

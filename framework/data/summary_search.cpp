@@ -10,7 +10,8 @@
 namespace thetahat {
 namespace {
 
-/// For a block that is the rest of the table; and for those of all the marked rows together.
+/// For a block that is the rest of the table, for each of a series of subtotals, and for the blocks
+/// of all the marked rows together.
 constexpr double most_chance_if_expected = 0.01;
 /// For a block that reaches the table's edge, as the first of several groups does.
 constexpr double most_chance_at_edge = 0.001;
@@ -130,6 +131,23 @@ class SummarySearch {
         ways_to_choose(agreement.columns.size() + agreement.differing, agreement.differing);
     if (is_less_likely_than(most_chance(block, agreement) / ways, agreement.columns, block))
       surprising_.emplace(block.row, SummaryRow{block, kind});
+    if (agreement.has_one_sign) extend_subtotals(block, agreement, ways);
+  }
+
+  /// Groups that follow one another from the table's edge, each with its sums, bear one another
+  /// out.
+  void extend_subtotals(RowBlock block, const Agreement& agreement, double ways) {
+    const bool is_above = block.first < block.row;
+    const bool is_first = is_above ? block.first == 0 : block.end == rows_.size();
+    const auto before = subtotals_.find({is_above, is_above ? block.first - 1 : block.end});
+    if ((!is_first && before == subtotals_.end()) ||
+        !is_less_likely_than(most_chance_if_expected / ways, agreement.columns, block)) {
+      return;
+    }
+    subtotals_.emplace(std::pair(is_above, block.row), block);
+    if (is_first) return;
+    for (const RowBlock& each : {before->second, block})
+      surprising_.emplace(each.row, SummaryRow{each, SummaryKind::sum});
   }
 
   double most_chance(RowBlock block, const Agreement& agreement) const {
@@ -182,6 +200,8 @@ class SummarySearch {
   std::size_t named_rows_ = 0, unlabelled_rows_ = 0, marked_rows_ = 0;
   /// By row: those that agree beyond chance, and those whose word most of their numbers bear out.
   std::map<std::size_t, SummaryRow> surprising_, borne_out_;
+  /// By whether the block is above its row, and that row.
+  std::map<std::pair<bool, std::size_t>, RowBlock> subtotals_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <unzip.h>
 
+#include <algorithm>
 #include <cstdio>
 
 namespace thetahat {
@@ -39,7 +40,8 @@ void ZipArchive::read(const std::string& name, const std::function<void(std::str
   is_sound = is_sound && unzOpenCurrentFile(archive_.get()) == UNZ_OK;
 
   // minizip gives no more than the stated size, and checks the CRC only if it gave all of that.
-  std::string piece(1 << 20, '\0');
+  constexpr ZPOS64_T piece_bytes = 1 << 20;
+  std::string piece(std::min(member.uncompressed_size, piece_bytes), '\0');
   std::size_t size = 0;
   for (int got = 0; is_sound && size < member.uncompressed_size; size += got) {
     got = unzReadCurrentFile(archive_.get(), piece.data(), piece.size());

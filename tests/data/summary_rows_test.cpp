@@ -68,6 +68,12 @@ TEST(SummaryRows, NeedFourRowsAndALabelOfTheirOwn) {
   EXPECT_THAT(refusal("a,x,y\n" + group + group), says("6:1", "'Subtotal'"));
 }
 
+TEST(SummaryRows, OfSmallGroupsBearOneAnotherOut) {
+  const std::string groups =
+      "a,x,y\nu,2,5\nu,4,3\nu,3,6\nu,1,4\n?,10,18\nv,5,2\nv,3,7\nv,4,5\nv,2,6\n";
+  EXPECT_THAT(refusal(groups + "?,14,20"), says("6:1", "sums of the 4 rows above"));
+}
+
 TEST(SummaryRows, MayBeRoundedAsTheyAreShown) {
   EXPECT_THAT(refusal("a,x,y\n" + four_trees + ",52.1,13.1"), says("6:1", "sums"));
 }
