@@ -18,7 +18,6 @@ struct RowBlock {
   std::size_t row, first, end;
 
   std::size_t size() const { return end - first; }
-  auto operator<=>(const RowBlock&) const = default;
 };
 
 /// A column of numbers, in which NaN and infinities count as 0. The values must outlast it.

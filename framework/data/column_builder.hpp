@@ -59,7 +59,9 @@ class ColumnBuilder {
   /// and 1.10, 01 and +1, or long whole numbers that a double cannot tell apart.
   static std::uint8_t spelling_of(std::string_view numeral) {
     const std::size_t last = numeral.size() - 1;
-    return 101 * last + 37 * numeral[0] + 10 * numeral[last - (last > 0 ? 1 : 0)] + numeral[last];
+    const int characters =
+        37 * numeral[0] + 10 * numeral[last - (last > 0 ? 1 : 0)] + numeral[last];
+    return 101 * last + characters;
   }
 
   void add_with_care(const DataCell& cell);

@@ -33,7 +33,7 @@ struct SheetMerit {
   std::size_t columns = 0;
   bool has_rows = false, has_numbers = false;
 
-  auto operator<=>(const SheetMerit&) const = default;
+  auto rank() const { return std::tie(columns, has_rows, has_numbers); }
 };
 
 SheetMerit merit_of(const TableText& sheet, const std::set<std::string>& required) {
@@ -75,12 +75,12 @@ TableText choose_sheet(const DataFile& file, std::string_view bytes, const FileF
       continue;
     TableText table{FileKind::workbook, text, find_header(text, by_tabs, wanted)};
     const SheetMerit merit = merit_of(table, required);
-    if (equals.empty() || merit > greatest) {
+    if (equals.empty() || merit.rank() > greatest.rank()) {
       best = std::move(table);
       greatest = merit;
       equals.clear();
     }
-    if (merit == greatest) equals.push_back(quote(sheet.name));
+    if (merit.rank() == greatest.rank()) equals.push_back(quote(sheet.name));
   }
   if (equals.empty()) {
     throw file.error(

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 namespace thetahat {
 namespace {
@@ -106,10 +105,11 @@ class SummarySearch {
     marked_rows_ = marked.size();
     for (std::size_t i = 0; i < marked.size(); ++i) {
       const std::size_t row = marked[i], end = rows_.size();
-      const std::set<RowBlock> blocks{{row, 0, row},
-                                      {row, i > 0 ? marked[i - 1] + 1 : 0, row},
-                                      {row, row + 1, i + 1 < marked.size() ? marked[i + 1] : end},
-                                      {row, row + 1, end}};
+      const std::vector<RowBlock> blocks{
+          {row, 0, row},
+          {row, i > 0 ? marked[i - 1] + 1 : 0, row},
+          {row, row + 1, i + 1 < marked.size() ? marked[i + 1] : end},
+          {row, row + 1, end}};
       const SummaryKind kind = std::max(rows_[row].summary, SummaryKind::sum);
       for (const RowBlock& block : blocks) try_block(block, kind, true);
     }

@@ -41,13 +41,17 @@ TEST(SummaryRows, AreNotLevelsThatOnlySoundLikeThem) {
 // Their columns sum to 52 and 13.2.
 const std::string four_trees = "T1,12.5,3.1\nT2,14,3.4\nT3,9.5,2.8\nT4,16,3.9\n";
 
+std::string trees_between(const std::string& above, const std::string& below) {
+  return "a,x,y\n" + above + four_trees + below;
+}
+
 TEST(SummaryRows, NeedNoWordIfTwoColumnsAgree) {
   for (const std::string label : {"", "Σ", "Kokku", "T5"}) {
     const std::string sums = label + ",52,13.2\n";
-    EXPECT_THAT(refusal("a,x,y\n" + four_trees + sums), says("6:1", "sums of the 4 rows above"));
-    EXPECT_THAT(refusal("a,x,y\n" + sums + four_trees), says("2:1", "sums of the 4 rows below"));
-    EXPECT_THAT(refusal("a,x,y\n" + four_trees + sums + "U1,11,3\n"), says("6:1", "sums"));
-    EXPECT_EQ(refusal("a,x,y\n" + four_trees + sums, {.keeps_summary_rows = true}), "");
+    EXPECT_THAT(refusal(trees_between("", sums)), says("6:1", "sums of the 4 rows above"));
+    EXPECT_THAT(refusal(trees_between(sums, "")), says("2:1", "sums of the 4 rows below"));
+    EXPECT_THAT(refusal(trees_between("", sums + "U1,11,3\n")), says("6:1", "sums"));
+    EXPECT_EQ(refusal(trees_between("", sums), {.keeps_summary_rows = true}), "");
   }
   EXPECT_THAT(refusal("x,y\n1,2\n3,1\n2,2\n4,3\n10,8"), says("6:1", "sums"));
   EXPECT_THAT(refusal("x,y\n-1.5,2.2\n3.1,-1.7\n-2.4,2.9\n4.6,-3.3\n3.8,0.1"), says("6:1", "sums"));
@@ -58,7 +62,7 @@ TEST(SummaryRows, NeedNoWordIfTwoColumnsAgree) {
 TEST(SummaryRows, NeedAWordIfOneColumnAgrees) {
   EXPECT_EQ(refusal("a,x,y\n" + four_trees + "T5,52,3.3"), "");
   for (const std::string label : {"Site total", "Insgesamt", "ИТОГО", "合計"})
-    EXPECT_THAT(refusal("a,x,y\n" + four_trees + label + ",52,3.3\nU,1,1"), says("6:1", "sums"));
+    EXPECT_THAT(refusal(trees_between("", label + ",52,3.3\nU,1,1")), says("6:1", "sums"));
 }
 
 TEST(SummaryRows, NeedFourRowsAndALabelOfTheirOwn) {
