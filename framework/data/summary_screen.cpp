@@ -70,7 +70,7 @@ bool may_have_summary_rows(const TableText& table, const FileFormat& format,
   };
 
   // A file that is large for its width has shorter excerpts.
-  constexpr std::size_t least_rows = footer_rows + fewest_summed_rows, excerpts_in_table = 10;
+  constexpr std::size_t least_rows = footer_rows + fewest_summed_rows, excerpts_in_table = 50;
   const std::size_t rows =
       std::min(read.rows, std::clamp(read.rows / excerpts_in_table, least_rows, rows_at_each_end));
   const RowOutlines head = excerpt(0, rows), tail = excerpt(read.rows - rows, read.rows);

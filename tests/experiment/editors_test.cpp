@@ -14,6 +14,7 @@ TEST(Editors, MayAddAByteOrderMarkAndWindowsLineEnds) {
 TEST(Editors, MustSaveInUtf8) {
   EXPECT_THAT(refusal("\xFF\xFEs\0e\0"s), says("1:1", "save the experiment in the UTF-8"));
   EXPECT_THAT(refusal("s\0e\0"s), says("1:2", "save the experiment in the UTF-8"));
+  EXPECT_THAT(refusal("# caf\xC3"), says("1:6", "not UTF-8"));
   EXPECT_THAT(refusal("# caf\xE9\n"), says("1:6", "save the experiment in the UTF-8"));
 }
 

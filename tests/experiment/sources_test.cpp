@@ -28,6 +28,19 @@ TEST(Sources, DescribeAFile) {
   EXPECT_EQ(read.levels.at(0).levels.at(1).text, "1");
 }
 
+TEST(Sources, NameASheetAndKeepSummaryRowsOnlyOfAFile) {
+  const FileFormat format = source("file = 'a.xlsx'\nsheet = 2024\nsummary_rows = 'keep'").format;
+  EXPECT_EQ(format.sheet, "2024");
+  EXPECT_TRUE(format.keeps_summary_rows);
+  EXPECT_THAT(refused_source("file = 'a.csv'\nsummary_rows = 'drop'"), says("3:16", "\"keep\""));
+  EXPECT_THAT(refused_source("rows = 5\nsheet = 'a'"), says("3:1", "there is no 'file'"));
+}
+
+TEST(Sources, TakeBothFormsOfAnAccentForOneName) {
+  EXPECT_THAT(refused_source("columns = { 'é' = [1], 'e\u0301' = [2] }"),
+              says("2:24", "given twice"));
+}
+
 TEST(Sources, DescribeASimulation) {
   const DataSource read =
       source("rows = '2*n'\ndraw = 'p ~ beta(1, 1)'\nsimulate = 'x ~ bernoulli(p)'");
