@@ -88,7 +88,7 @@ int dispatch(const Words& words) {
   } catch (const HelpShown&) {
     status = Exit::done;
   } catch (const Interrupted&) {
-    log_warning("interrupted: the same command, without --fresh, goes on from here");
+    log_warning("interrupted: the same command, without --fresh or --redo, goes on from here");
     status = Exit::interrupted;
   } catch (const InputError& error) {
     log_error(error.what());

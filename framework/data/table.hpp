@@ -29,6 +29,7 @@ struct Column {
   std::optional<Name> number_with_sign;
   /// If it holds the days of `date(x)`, the name x.
   std::string days_of;
+  bool has_value_labels = false;
 };
 
 /// The columns of a data source that an experiment uses.

@@ -77,7 +77,7 @@ void apply_value_labels(Column& column, const StoredVariable& variable, bool lis
   if (format.missing) drop_missing_labels(column, variable, MissingValues(format));
   std::map<double, LabelledCode> codes = codes_in(column, variable, listed_as_text);
   if (codes.empty()) return;
-  column.is_text = true;
+  column.is_text = column.has_value_labels = true;
   column.levels = levels_for(codes);
   column.spellings.clear();
   column.number_with_sign.reset();

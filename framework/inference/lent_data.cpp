@@ -43,7 +43,7 @@ const th_column* LentData::describe(const Lending::Column& column) {
   std::vector<const char*>& levels = levels_.emplace_back();
   for (const std::string& level : column.levels) levels.push_back(level.c_str());
   nodes_.push_back(column.values);
-  const bool is_ordered = !levels.empty() && (lending_.listed.contains(column.name) ||
+  const bool is_ordered = !levels.empty() && (lending_.ordered.contains(column.name) ||
                                               !std::ranges::is_sorted(column.levels));
   return &all_columns_.emplace_back(
       th_column{sizeof(th_column), static_cast<std::uint32_t>(levels.size()), column.name.c_str(),

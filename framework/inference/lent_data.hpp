@@ -30,7 +30,8 @@ struct Lending {
   std::vector<Column> columns;
   std::optional<Column> target;
   std::vector<Value> values;
-  std::set<std::string> listed;  ///< the columns whose levels the user has listed
+  std::set<std::string>
+      ordered;  ///< columns whose levels have an order, even if it is the sorted one
   std::string folder;
   /// What the estimator says that it depends on. The method's resamples and folds share the set.
   std::shared_ptr<std::set<std::string>> files_loaded = std::make_shared<std::set<std::string>>();

@@ -64,6 +64,19 @@ std::vector<Name> columns_to_lend(const MethodEntry& entry, const Registry& regi
   return names;
 }
 
+std::set<std::string> ordered_columns(const std::vector<Name>& names, const ScenarioData& data) {
+  std::set<std::string> ordered;
+  for (const Name& name : names) {
+    const auto lists_it = [&](const LevelOrder& order) { return order.column.text == name.text; };
+    const std::optional<std::size_t> given = data.table().find(name.text);
+    if (std::ranges::any_of(data.source().levels, lists_it) ||
+        (given && data.table().columns()[*given].has_value_labels)) {
+      ordered.insert(name.text);
+    }
+  }
+  return ordered;
+}
+
 std::vector<Lending::Column> compile_columns(const std::vector<Name>& names, Compiler compiler) {
   std::vector<Lending::Column> columns;
   for (const Name& name : names) {

@@ -16,6 +16,9 @@ bool takes_all_columns(const MethodEntry& entry, const Registry& registry);
 std::vector<Name> columns_to_lend(const MethodEntry& entry, const Registry& registry,
                                   const ScenarioData& data);
 
+/// Those of them whose levels have an order: from `levels`, or from the codes of value labels.
+std::set<std::string> ordered_columns(const std::vector<Name>& names, const ScenarioData& data);
+
 /// An array column gives one for each element. Throws an InputError.
 std::vector<Lending::Column> compile_columns(const std::vector<Name>& names, Compiler compiler);
 

@@ -58,10 +58,7 @@ class Planner {
     method().se = entry.se;
     method().interval = entry.interval;
     method().lent_names = columns_to_lend(entry, registry, data);
-    for (const LevelOrder& order : data.source().levels) {
-      if (std::ranges::count(method().lent_names, order.column.text, &Name::text) > 0)
-        method().lending.listed.insert(order.column.text);
-    }
+    method().lending.ordered = ordered_columns(method().lent_names, data);
     method().lending.folder = absolute(experiment.folder / ".").lexically_normal();
     blank_.set_rows(Rows(*plan_.graph, method().weights));
     for (std::size_t point = 0; point < count_candidates(entry); ++point) add_candidate(point);

@@ -46,7 +46,7 @@ void add_code(Fields& fields, const MethodEntry& entry) {
 void add_components(Fields& fields, const Method& method, const Registry& registry) {
   fields << method.estimator->name << registry.estimator({method.estimator->name}).file_hash
          << method.estimator_options.canonical();
-  for (const std::string& column : method.lending.listed) fields << "ordered" << column;
+  for (const std::string& column : method.lending.ordered) fields << "ordered" << column;
   if (const th_optimizer* optimizer = method.optimizer.optimizer) {
     fields << optimizer->name << registry.optimizer({optimizer->name}).file_hash
            << method.optimizer.options.canonical();

@@ -11,6 +11,9 @@
 namespace thetahat::plots {
 namespace {
 
+constexpr std::string_view svg_opening =
+    R"(<svg xmlns="http://www.w3.org/2000/svg" class="thetahat")";
+
 constexpr const char* centred = R"( text-anchor="middle")";
 
 /// Text that has to be cut keeps more of itself in a tooltip.

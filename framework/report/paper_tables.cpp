@@ -11,6 +11,9 @@
 namespace thetahat {
 namespace {
 
+constexpr std::string_view latex_opening = "% Written by thetahat.";
+constexpr std::string_view markdown_opening = "<!-- Written by thetahat. -->";
+
 using Column = TextTable::Column;
 
 std::string latex_character(char byte) {

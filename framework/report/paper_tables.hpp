@@ -8,10 +8,6 @@
 
 namespace thetahat {
 
-// How each starts.
-inline constexpr std::string_view latex_opening = "% Written by thetahat.";
-inline constexpr std::string_view markdown_opening = "<!-- Written by thetahat. -->";
-
 /// A `tabular` for the booktabs package, with numbers lined up on their decimal points.
 std::string latex_table(const PageTable& table);
 

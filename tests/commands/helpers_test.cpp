@@ -28,6 +28,15 @@ levels = { arm = ["placebo", "drug"], size = ["a", "b", "c"] }
                       allowed));
 }
 
+TEST(Helpers, ValueLabelsReachPandasInTheOrderOfTheirCodes) {
+  expect_all_ok(
+      Trial("[data]\nfile = '" SOURCE_DIR "/tests/data/files/trees.118.dta'\n" + method(in_python),
+            python_script("data", R"(assert list(data.site.cat.categories[:2]) == ['low', 'high']
+    return {'mu': 1})",
+                          "None"),
+            allowed));
+}
+
 const std::string awkward_numbers = R"(
 [constants]
 n = [99999, 100000, 5e15, 1e18, 1e22]
