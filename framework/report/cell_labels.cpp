@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "diagnostics/text.hpp"
+#include "base/text/text.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 /// A computed level, such as 0.30000000000000004, is shown as it was meant.
@@ -20,10 +20,10 @@ std::string shortened(const std::string& level) {
 
 }  // namespace
 
-CellLabels::CellLabels(const Catalogue& catalogue)
+CellLabels::CellLabels(const store::Catalogue& catalogue)
     : catalogue_(catalogue),
       several_sources_(std::ranges::any_of(catalogue.scenarios,
-                                           [&](const ScenarioEntry& scenario) {
+                                           [&](const store::ScenarioEntry& scenario) {
                                              return scenario.source !=
                                                     catalogue.scenarios[0].source;
                                            })),
@@ -32,14 +32,14 @@ CellLabels::CellLabels(const Catalogue& catalogue)
   varies_.assign(names_.size(), true);
   for (std::size_t factor = 0; factor < catalogue.factors.size(); ++factor) {
     varies_[factor + (several_sources_ ? 1 : 0)] =
-        std::ranges::any_of(catalogue.scenarios, [&](const ScenarioEntry& scenario) {
+        std::ranges::any_of(catalogue.scenarios, [&](const store::ScenarioEntry& scenario) {
           return scenario.levels[factor] != catalogue.scenarios[0].levels[factor];
         });
   }
 }
 
 std::vector<std::string> CellLabels::levels(std::size_t scenario) const {
-  const ScenarioEntry& entry = catalogue_.scenarios[scenario];
+  const store::ScenarioEntry& entry = catalogue_.scenarios[scenario];
   std::vector<std::string> shown;
   if (several_sources_) shown.push_back(entry.source);
   for (const std::string& level : entry.levels) shown.push_back(shortened(level));
@@ -56,7 +56,7 @@ std::vector<TextTable::Heading> CellLabels::headings(
   return all;
 }
 
-std::vector<std::string> CellLabels::row(std::size_t scenario, const Cell& cell,
+std::vector<std::string> CellLabels::row(std::size_t scenario, const store::Cell& cell,
                                          const std::vector<std::string>& others) const {
   std::vector<std::string> all = levels(scenario);
   all.push_back(cell.method);
@@ -64,7 +64,7 @@ std::vector<std::string> CellLabels::row(std::size_t scenario, const Cell& cell,
   return all;
 }
 
-std::string CellLabels::phrase(std::size_t scenario, const Cell& cell) const {
+std::string CellLabels::phrase(std::size_t scenario, const store::Cell& cell) const {
   const std::vector<std::string> shown = levels(scenario);
   std::string text = cell.method;
   const char* joint = " at ";
@@ -73,7 +73,7 @@ std::string CellLabels::phrase(std::size_t scenario, const Cell& cell) const {
     text += fmt::format("{}{} = {}", joint, names_[place], shown[place]);
     joint = ", ";
   }
-  return printable(text);
+  return text::printable(text);
 }
 
 std::string CellLabels::setting(std::size_t scenario) const {
@@ -83,7 +83,7 @@ std::string CellLabels::setting(std::size_t scenario) const {
     if (shown[place].empty() || !varies_[place]) continue;
     text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", names_[place], shown[place]);
   }
-  return printable(text);
+  return text::printable(text);
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

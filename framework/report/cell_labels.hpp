@@ -4,25 +4,25 @@
 #include <string>
 #include <vector>
 
-#include "report/text_table.hpp"
-#include "store/catalogue.hpp"
+#include "report/terminal/text_table.hpp"
+#include "study/store/catalogue.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 /// How a summary names a method in a scenario. A lone data source goes without saying.
 class CellLabels {
  public:
   /// The catalogue must outlive this.
-  explicit CellLabels(const Catalogue& catalogue);
+  explicit CellLabels(const store::Catalogue& catalogue);
 
   /// Headings for the data source, the factors and the method, followed by `others`.
   std::vector<TextTable::Heading> headings(const std::vector<TextTable::Heading>& others) const;
   /// The cells under those headings.
-  std::vector<std::string> row(std::size_t scenario, const Cell& cell,
+  std::vector<std::string> row(std::size_t scenario, const store::Cell& cell,
                                const std::vector<std::string>& others) const;
 
   /// As in "MLE at n = 10, shape = 2". It is printable.
-  std::string phrase(std::size_t scenario, const Cell& cell) const;
+  std::string phrase(std::size_t scenario, const store::Cell& cell) const;
   /// As in "n = 10, shape = 2", of the factors that vary. Empty if there is one scenario.
   std::string setting(std::size_t scenario) const;
 
@@ -32,10 +32,10 @@ class CellLabels {
   std::vector<std::string> levels(std::size_t scenario) const;
 
  private:
-  const Catalogue& catalogue_;
+  const store::Catalogue& catalogue_;
   bool several_sources_;
   std::vector<std::string> names_;
   std::vector<bool> varies_;
 };
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 constexpr int most_digits = 12;
@@ -74,7 +74,7 @@ std::string rounded_to_error(double value, double error) {
   return rounded_to_place(value, matters ? std::min(place, leading_place(value)) : place);
 }
 
-std::string with_error(const Figure& figure) {
+std::string with_error(const measures::Figure& figure) {
   if (!std::isfinite(figure.value) || std::isnan(figure.mcse)) return rounded(figure.value);
   if (!sets_a_precision(figure.mcse)) {
     return fmt::format("{} ({})", rounded(figure.value), rounded(figure.mcse));
@@ -85,4 +85,4 @@ std::string with_error(const Figure& figure) {
                      rounded_to_place(figure.mcse, place));
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "measures/moments.hpp"
+#include "study/measures/moments.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 /// The number that the whole of `text` spells, if it does.
 std::optional<double> read_number(std::string_view text);
@@ -34,6 +34,6 @@ std::string rounded_to_error(double value, double error);
 
 /// "0.946 (0.005)": the Monte Carlo error to one digit, or two if the first is 1, and the value to
 /// the same place.
-std::string with_error(const Figure& figure);
+std::string with_error(const measures::Figure& figure);
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -6,28 +6,28 @@
 #include <array>
 #include <ostream>
 
-#include "diagnostics/log.hpp"
-#include "diagnostics/text.hpp"
-#include "report/answer.hpp"
+#include "base/errors/log.hpp"
+#include "base/text/text.hpp"
 #include "report/figures/fit_figures.hpp"
 #include "report/figures/study_figures.hpp"
-#include "report/fit_summary.hpp"
 #include "report/number_text.hpp"
-#include "report/page_files.hpp"
-#include "report/posterior_tables.hpp"
-#include "report/prediction_tables.hpp"
-#include "report/provenance.hpp"
-#include "report/study_summary.hpp"
-#include "report/tables.hpp"
-#include "report/terminal.hpp"
+#include "report/page/answer.hpp"
+#include "report/page/page_files.hpp"
+#include "report/page/provenance.hpp"
+#include "report/tables/posterior_tables.hpp"
+#include "report/tables/prediction_tables.hpp"
+#include "report/tables/tables.hpp"
+#include "report/terminal/fit_summary.hpp"
+#include "report/terminal/study_summary.hpp"
+#include "report/terminal/terminal.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 /// One reading of the store feeds the tables, the terminal and the page.
 class Reporter {
  public:
-  Reporter(const Store& store, const Catalogue& catalogue, OutputFolder& output,
+  Reporter(const store::Store& store, const store::Catalogue& catalogue, OutputFolder& output,
            std::ostream& terminal)
       : store_(store),
         catalogue_(catalogue),
@@ -43,8 +43,8 @@ class Reporter {
     predictions_.print(terminal_);
     predictions_.add_predictions_to(page_);
     terminal_.flush();
-    for (const std::string& warning : warnings_) log_warning(warning);
-    if (cells_without_fit_ > 0) log_warning(on_missing_fits());
+    for (const std::string& warning : warnings_) errors::log_warning(warning);
+    if (cells_without_fit_ > 0) errors::log_warning(on_missing_fits());
     finish_page();
     write_page_files(page_, output_);
     return cells_without_fit_ == 0;
@@ -57,7 +57,7 @@ class Reporter {
     FitSummary summary(catalogue_);
     FitFindings findings(design_);
     for (std::size_t scenario = 0; scenario < design_.scenarios(); ++scenario) {
-      const std::vector<Cell>& cells = catalogue_.scenarios[scenario].cells;
+      const std::vector<store::Cell>& cells = catalogue_.scenarios[scenario].cells;
       for (std::size_t method = 0; method < cells.size(); ++method) {
         FitReader reader(store_, cells[method], 1);
         const StoredFit fit = reader.next();
@@ -83,10 +83,12 @@ class Reporter {
     StudyAnswer answer(design_);
     StudyFindings findings(design_);
     for (std::size_t scenario = 0; scenario < design_.scenarios(); ++scenario) {
-      const std::vector<Cell>& cells = catalogue_.scenarios[scenario].cells;
-      const std::vector<CellMeasures> measures = measure_scenario(
+      const std::vector<store::Cell>& cells = catalogue_.scenarios[scenario].cells;
+      const std::vector<measures::CellMeasures> measures = measures::measure_scenario(
           store_, catalogue_.scenarios[scenario], catalogue_.replications_of(scenario),
-          [&](std::size_t method, const Block& chunk) { findings.see(scenario, method, chunk); });
+          [&](std::size_t method, const store::Block& chunk) {
+            findings.see(scenario, method, chunk);
+          });
       for (std::size_t method = 0; method < cells.size(); ++method) {
         const auto& [performance, comparisons] = measures[method];
         tables.add(scenario, cells[method], performance);
@@ -114,12 +116,12 @@ class Reporter {
   void print_title() const {
     if (catalogue_.title.empty()) return;
     const Terminal terminal = Terminal::behind(terminal_);
-    std::string title = terminal.paragraph(printable(catalogue_.title));
+    std::string title = terminal.paragraph(text::printable(catalogue_.title));
     title.pop_back();
     terminal_ << terminal.emphasised(title, Terminal::Emphasis::heading) << "\n\n";
   }
 
-  void note_missing_fit(std::size_t scenario, const Cell& cell) {
+  void note_missing_fit(std::size_t scenario, const store::Cell& cell) {
     if (cells_without_fit_++ == 0) first_without_fit_ = design_.labels().phrase(scenario, cell);
   }
 
@@ -148,8 +150,8 @@ class Reporter {
     }
   }
 
-  const Store& store_;
-  const Catalogue& catalogue_;
+  const store::Store& store_;
+  const store::Catalogue& catalogue_;
   OutputFolder& output_;
   std::ostream& terminal_;
   const Design design_;
@@ -162,12 +164,12 @@ class Reporter {
 
 }  // namespace
 
-bool write_report(const Store& store, const Catalogue& catalogue, OutputFolder& output,
-                  std::ostream& terminal) {
+bool write_report(const store::Store& store, const store::Catalogue& catalogue,
+                  OutputFolder& output, std::ostream& terminal) {
   return Reporter(store, catalogue, output, terminal).write();
 }
 
-std::vector<std::string> report_files(const Catalogue& catalogue) {
+std::vector<std::string> report_files(const store::Catalogue& catalogue) {
   std::vector<std::string> names{page_file, estimates_file, fits_file};
   if (catalogue.replications > 1)
     names = {page_file, performance_file, comparisons_file, failures_file};
@@ -182,4 +184,4 @@ bool is_report_table(const std::string& name) {
   return std::ranges::count(tables, name) > 0;
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

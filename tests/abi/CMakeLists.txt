@@ -24,10 +24,10 @@ add_custom_command(OUTPUT rust.so DEPENDS plugin.rs VERBATIM
           ${CMAKE_CURRENT_SOURCE_DIR}/plugin.rs -o rust.so)
 
 # The host's checks of a library, compiled as a later host would have them.
-add_executable(later_host later_host/main.cpp ${PROJECT_SOURCE_DIR}/framework/host/plugin_checks.cpp)
+add_executable(later_host later_host/main.cpp ${PROJECT_SOURCE_DIR}/framework/base/loader/plugin_checks.cpp)
 target_include_directories(later_host BEFORE PRIVATE ${grown})
 target_compile_options(later_host PRIVATE -O0)
-target_link_libraries(later_host PRIVATE thetahat_host fmt::fmt)
+target_link_libraries(later_host PRIVATE thetahat_loader fmt::fmt)
 
 add_custom_target(foreign_plugins DEPENDS frozen_c.so grown_c.so rust.so later_host)
 add_test(NAME abi_later_host COMMAND later_host ${CMAKE_CURRENT_BINARY_DIR}/frozen_c.so)

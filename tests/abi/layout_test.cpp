@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "host/abi_growth.hpp"
+#include "base/loader/abi_growth.hpp"
 
 // NOLINTBEGIN(bugprone-sizeof-expression): the size of a field that is a pointer is meant.
 #define AT(field, offset) (offsetof(STRUCT, field) == (offset))
@@ -168,7 +168,7 @@ namespace thetahat::testing {
 namespace {
 
 #define EXPECT_LEAST_SIZE(Struct, last) \
-  EXPECT_EQ(least_size(Struct()), offsetof(Struct, last) + sizeof(Struct::last))
+  EXPECT_EQ(loader::least_size(Struct()), offsetof(Struct, last) + sizeof(Struct::last))
 
 TEST(Layout, TheHostDemandsTheFieldsOfVersion1AndNoMore) {
   EXPECT_LEAST_SIZE(th_plugin, optimizers);

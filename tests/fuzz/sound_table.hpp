@@ -14,8 +14,8 @@
 #include <string_view>
 #include <vector>
 
-#include "data/read_table.hpp"
-#include "diagnostics/input_error.hpp"
+#include "base/errors/input_error.hpp"
+#include "input/data/read_table.hpp"
 #include "target.hpp"
 
 namespace thetahat::testing {
@@ -29,8 +29,8 @@ inline std::string file_holding(std::string_view bytes) {
   return "/proc/self/fd/" + std::to_string(file);
 }
 
-inline std::optional<Table> read(std::string_view bytes, const FileFormat& format,
-                                 const WantedColumns& wanted) {
+inline std::optional<data::Table> read(std::string_view bytes, const data::FileFormat& format,
+                                       const data::WantedColumns& wanted) {
   try {
     return read_table(file_holding(bytes), {}, format, wanted);
   } catch (const InputError&) {
@@ -43,7 +43,7 @@ bool is_increasing(const Items& items) {
   return std::ranges::adjacent_find(items, std::greater_equal()) == items.end();
 }
 
-inline void check_levels(const Column& column) {
+inline void check_levels(const data::Column& column) {
   require(std::set(column.levels.begin(), column.levels.end()).size() == column.levels.size(),
           "levels are distinct");
   std::vector<bool> is_used(column.levels.size());
@@ -56,9 +56,9 @@ inline void check_levels(const Column& column) {
   require(std::ranges::count(is_used, false) == 0, "every level is in the data");
 }
 
-inline void check(const Table& table, const WantedColumns& wanted) {
+inline void check(const data::Table& table, const data::WantedColumns& wanted) {
   const bool has_required = std::ranges::all_of(wanted.required, [&](const std::string& name) {
-    return std::ranges::count(table.columns, name, &Column::name) == 1;
+    return std::ranges::count(table.columns, name, &data::Column::name) == 1;
   });
   require(has_required == (table.rows > 0), "there are rows just if the columns are found");
   require(!table.header.empty(), "there is a header");
@@ -66,7 +66,7 @@ inline void check(const Table& table, const WantedColumns& wanted) {
           "every row has a line, or none has");
   require(is_increasing(table.lines) && (table.lines.empty() || table.lines.front() > 1),
           "lines increase from under the header");
-  for (const Column& column : table.columns) {
+  for (const data::Column& column : table.columns) {
     require(column.values.size() == table.rows, "every column has every row");
     require(column.is_text || column.levels.empty(), "only text has levels");
     if (column.is_text) check_levels(column);

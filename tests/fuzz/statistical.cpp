@@ -3,7 +3,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   using namespace thetahat::testing;
-  const thetahat::WantedColumns wanted{.all = true};
+  const thetahat::data::WantedColumns wanted{.all = true};
   if (const auto table = read({reinterpret_cast<const char*>(bytes), size}, {}, wanted))
     check(*table, wanted);
   return 0;

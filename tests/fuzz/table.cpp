@@ -1,8 +1,8 @@
 // Delimited text. An input's first character picks the wanted columns, its second picks the format,
 // and the rest is the file.
-#include "data/data_file.hpp"
-#include "data/gzip.hpp"
-#include "diagnostics/unicode.hpp"
+#include "base/text/unicode.hpp"
+#include "input/data/data_file.hpp"
+#include "input/data/formats/gzip.hpp"
 #include "sound_table.hpp"
 
 namespace thetahat::testing {
@@ -10,8 +10,8 @@ namespace {
 
 // The digits from '0' pick these in order, as each list has 8 entries and '0' is a multiple of 8.
 
-const WantedColumns& wanted_columns(char choice) {
-  static const std::vector<WantedColumns> choices{
+const data::WantedColumns& wanted_columns(char choice) {
+  static const std::vector<data::WantedColumns> choices{
       {{"x"}},
       {{"x", "g"}},
       {{"x"}, {"level", "g"}},
@@ -24,8 +24,8 @@ const WantedColumns& wanted_columns(char choice) {
   return choices[choice & 7];
 }
 
-const FileFormat& file_format(char choice) {
-  static const std::vector<FileFormat> choices{
+const data::FileFormat& file_format(char choice) {
+  static const std::vector<data::FileFormat> choices{
       {},
       {.decimal = ','},
       {.separator = ' ', .decimal = '.'},
@@ -38,7 +38,7 @@ const FileFormat& file_format(char choice) {
   return choices[choice & 7];
 }
 
-bool same_column(const Column& a, const Column& b) {
+bool same_column(const data::Column& a, const data::Column& b) {
   const auto same = [](double u, double v) { return u == v || (std::isnan(u) && std::isnan(v)); };
   return a.levels == b.levels && std::ranges::equal(a.values, b.values, same);
 }
@@ -52,17 +52,19 @@ std::string with_windows_line_ends(std::string_view bytes) {
   return saved;
 }
 
-void check_file(std::string_view bytes, const FileFormat& format, const WantedColumns& wanted) {
-  const std::optional<Table> table = read(bytes, format, wanted);
+void check_file(std::string_view bytes, const data::FileFormat& format,
+                const data::WantedColumns& wanted) {
+  const std::optional<data::Table> table = read(bytes, format, wanted);
   if (!table) return;
   check(*table, wanted);
-  const bool is_narrow_text = format.encoding != "UTF-16" && !byte_order_mark(bytes) &&
-                              !is_gzip(bytes) && kind_of({}, bytes) == FileKind::text;
+  const bool is_narrow_text = format.encoding != "UTF-16" && !text::byte_order_mark(bytes) &&
+                              !data::is_gzip(bytes) &&
+                              data::kind_of({}, bytes) == data::FileKind::text;
   if (!is_narrow_text) return;
   require(table->lines.size() == table->rows, "every row has a line");
-  for (const Column& column : table->columns)
+  for (const data::Column& column : table->columns)
     require(is_increasing(column.levels), "levels are sorted");
-  const std::optional<Table> again = read(with_windows_line_ends(bytes), format, wanted);
+  const std::optional<data::Table> again = read(with_windows_line_ends(bytes), format, wanted);
   require(again && again->lines == table->lines &&
               std::ranges::equal(again->columns, table->columns, same_column),
           "line ends make no difference");

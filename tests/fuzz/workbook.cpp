@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
     *part = rest.substr(0, rest.find('\f'));
     rest.remove_prefix(std::min(part->size() + 1, rest.size()));
   }
-  const thetahat::WantedColumns wanted{.required = {"x"}, .all = true};
+  const thetahat::data::WantedColumns wanted{.required = {"x"}, .all = true};
   if (const auto table = read(workbook_file(parts), {}, wanted)) check(*table, wanted);
   return 0;
 }

@@ -4,14 +4,17 @@
 #include <cmath>
 #include <sstream>
 
-#include "report/csv_file.hpp"
 #include "report/number_text.hpp"
-#include "report/progress_bar.hpp"
-#include "report/text_table.hpp"
-#include "store/sample_results.hpp"
+#include "report/tables/csv_file.hpp"
+#include "report/terminal/progress_bar.hpp"
+#include "report/terminal/text_table.hpp"
+#include "study/store/sample_results.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace thetahat::testing {
+
+using namespace report;
+
 namespace {
 
 std::string written(const CsvCells& row) {

@@ -3,9 +3,9 @@
 
 #include <sstream>
 
-#include "report/html.hpp"
-#include "report/paper_tables.hpp"
-#include "report/terminal.hpp"
+#include "report/page/html.hpp"
+#include "report/tables/paper_tables.hpp"
+#include "report/terminal/terminal.hpp"
 
 namespace thetahat {
 namespace {
@@ -13,21 +13,21 @@ namespace {
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::Not;
-using enum TextTable::Role;
+using enum report::TextTable::Role;
 
-TextTable sample(const std::string& name = "MLE") {
-  TextTable table({{"method", label}, {"bias"}, {"spread", detail}, {"95% coverage"}});
+report::TextTable sample(const std::string& name = "MLE") {
+  report::TextTable table({{"method", label}, {"bias"}, {"spread", detail}, {"95% coverage"}});
   table.add({name, "-0.25 (0.03)", "1.5", "0.9"});
   table.flag("95% coverage");
   table.add({"other", "12.125 (0.004)", "inf", "0.95"});
   return table;
 }
 
-PageTable on_page(const TextTable& table) {
+report::PageTable on_page(const report::TextTable& table) {
   return {"name", "Title", "Caption.", "file.csv", table.view()};
 }
 
-std::string printed(const TextTable& table, const Terminal& terminal) {
+std::string printed(const report::TextTable& table, const report::Terminal& terminal) {
   std::ostringstream out;
   print_table(out << '\n', table, "file.csv", terminal);
   return out.str();
@@ -59,8 +59,8 @@ TEST(Terminal, AbridgesALongLabelButNoNumber) {
 TEST(Terminal, ColoursAndWrapsOnlyWhereItMay) {
   EXPECT_THAT(printed(sample(), {}), Not(HasSubstr("\x1b")));
   EXPECT_THAT(printed(sample(), {.has_colour = true}), HasSubstr("\x1b[33m        0.9 \x1b[0m"));
-  EXPECT_EQ((Terminal{10}.paragraph("one two three", 2)), "  one two three\n");
-  EXPECT_EQ((Terminal{10, true}.paragraph("one two three", 2)), "  one two\n  three\n");
+  EXPECT_EQ((report::Terminal{10}.paragraph("one two three", 2)), "  one two three\n");
+  EXPECT_EQ((report::Terminal{10, true}.paragraph("one two three", 2)), "  one two\n  three\n");
 }
 
 TEST(Latex, LinesUpDecimalPoints) {
@@ -99,7 +99,7 @@ Title. Caption.
 }
 
 TEST(Html, NamesAPlotForWhichItHasNoRoom) {
-  const Page page{.illustrations = {{}, {}, {}}};
+  const report::Page page{.illustrations = {{}, {}, {}}};
   const std::string html = html_page(page, {{"a.svg", std::string(1'500'000, 'a')},
                                             {"b.svg", std::string(1'600'000, 'b')},
                                             {"c.svg", "<svg/>"}});

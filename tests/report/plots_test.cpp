@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "plots/marks.hpp"
-#include "plots/svg.hpp"
-#include "plots/text.hpp"
+#include "report/plots/marks.hpp"
+#include "report/plots/svg.hpp"
+#include "report/plots/text.hpp"
 
 namespace thetahat::plots {
 namespace {

@@ -4,12 +4,15 @@
 
 #include <sstream>
 
-#include "diagnostics/input_error.hpp"
-#include "report/tables.hpp"
-#include "store/sample_results.hpp"
+#include "base/errors/input_error.hpp"
+#include "report/tables/tables.hpp"
+#include "study/store/sample_results.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace thetahat::testing {
+
+using namespace report;
+
 namespace {
 
 using ::testing::HasSubstr;
@@ -25,7 +28,7 @@ class Report : public ::testing::Test {
 
   /// Adds a method to the last scenario, with as many of the estimands a and b as its fits have.
   void add_method(const std::string& method, const SampleFits& fits, unsigned seed = 0) {
-    Cell cell{method, std::to_string(cells++), {{"a"}, {"b"}}};
+    store::Cell cell{method, std::to_string(cells++), {{"a"}, {"b"}}};
     cell.estimands.resize(fits.front().estimates.size());
     add_cut_at_random(store, cell.key, fits, seed);
     catalogue.scenarios.back().cells.push_back(cell);
@@ -60,14 +63,15 @@ class Report : public ::testing::Test {
       names.push_back(entry.path().filename());
     }
     std::erase_if(names, [](auto& name) {
-      return name == "plots" || name == "tables" || name == "report.html" || name == record_file;
+      return name == "plots" || name == "tables" || name == "report.html" ||
+             name == store::record_file;
     });
     return names;
   }
 
   ScratchFolder folder;
-  Store store = Store::open_to_write(folder.path(), false);
-  Catalogue catalogue;
+  store::Store store = store::Store::open_to_write(folder.path(), false);
+  store::Catalogue catalogue;
   int cells = 0;
   bool all_have_fits = false;
 };

@@ -3,11 +3,14 @@
 
 #include <gmock/gmock.h>
 
-#include "report/answer.hpp"
-#include "store/sample_results.hpp"
+#include "report/page/answer.hpp"
+#include "study/store/sample_results.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace thetahat::testing {
+
+using namespace report;
+
 namespace {
 
 using ::testing::ElementsAre;
@@ -27,12 +30,13 @@ SampleFits alternating(double bias, double spread, std::size_t count = 100) {
 class StudyFigures : public ::testing::Test {
  protected:
   void add(const std::string& level, const std::vector<SampleFits>& methods, double rows = 10) {
-    ScenarioEntry& scenario = catalogue.scenarios.emplace_back(ScenarioEntry{"data", {level}});
+    store::ScenarioEntry& scenario =
+        catalogue.scenarios.emplace_back(store::ScenarioEntry{"data", {level}});
     for (const SampleFits& fits : methods) {
       const std::string name(1, static_cast<char>('A' + scenario.cells.size()));
       scenario.cells.push_back({name, level + name, {{"mu", 0, true, true, 1 / rows}}});
-      Block block = block_of(fits, {0, fits.size()});
-      std::ranges::fill(block.column(FitField::rows), rows);
+      store::Block block = block_of(fits, {0, fits.size()});
+      std::ranges::fill(block.column(store::FitField::rows), rows);
       store.add(level + name, block.range(), packed(block));
       catalogue.replications = fits.size();
     }
@@ -43,9 +47,9 @@ class StudyFigures : public ::testing::Test {
     StudyFindings findings(design);
     StudyAnswer answer(design);
     for (std::size_t s = 0; s < catalogue.scenarios.size(); ++s) {
-      const auto cells =
-          measure_scenario(store, catalogue.scenarios[s], catalogue.replications,
-                           [&](std::size_t m, const Block& chunk) { findings.see(s, m, chunk); });
+      const auto cells = measures::measure_scenario(
+          store, catalogue.scenarios[s], catalogue.replications,
+          [&](std::size_t m, const store::Block& chunk) { findings.see(s, m, chunk); });
       for (std::size_t m = 0; m < cells.size(); ++m) findings.add(s, m, cells[m].performance);
       answer.add(s, cells);
     }
@@ -65,8 +69,8 @@ class StudyFigures : public ::testing::Test {
   }
 
   ScratchFolder folder;
-  Store store = Store::open_to_write(folder.path(), false);
-  Catalogue catalogue{.factors = {"n"}};
+  store::Store store = store::Store::open_to_write(folder.path(), false);
+  store::Catalogue catalogue{.factors = {"n"}};
   Page page;
 };
 
@@ -163,12 +167,12 @@ TEST_F(StudyFigures, SayHowManyValuesCannotBeDrawn) {
 }
 
 TEST(CoverageCheck, AllowsForHowManyCoveragesThereAre) {
-  Catalogue catalogue{.scenarios = {{.cells = {{.estimands = {{"mu"}}}}}}};
+  store::Catalogue catalogue{.scenarios = {{.cells = {{.estimands = {{"mu"}}}}}}};
   // By R's pbinom, at most 88 of 100 has the chance 0.004, and at most 80 has 1e-7.
-  EXPECT_TRUE(CoverageCheck(catalogue).falls_short({0.88, 0, 100}));
+  EXPECT_TRUE(measures::CoverageCheck(catalogue).falls_short({0.88, 0, 100}));
   catalogue.scenarios.resize(1000, catalogue.scenarios[0]);
-  EXPECT_FALSE(CoverageCheck(catalogue).falls_short({0.88, 0, 100}));
-  EXPECT_TRUE(CoverageCheck(catalogue).falls_short({0.8, 0, 100}));
+  EXPECT_FALSE(measures::CoverageCheck(catalogue).falls_short({0.88, 0, 100}));
+  EXPECT_TRUE(measures::CoverageCheck(catalogue).falls_short({0.8, 0, 100}));
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #include "report/figures/study_figures.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using Readings = std::vector<Reading>;
@@ -32,7 +32,7 @@ const VaryingFactor* size_factor(const StudyFindings& study) {
 }
 
 /// By least squares, of log RMSE on log rows. Scenarios have independent data, so the errors add.
-Figure slope_of(const Readings& readings, const std::vector<double>& rows) {
+measures::Figure slope_of(const Readings& readings, const std::vector<double>& rows) {
   double centre = 0;
   for (const double count : rows) centre += std::log(count) / std::ssize(rows);
   double spread = 0, product = 0, variance = 0;
@@ -143,4 +143,4 @@ void plot_convergence(const StudyFindings& study, Illustrations& illustrations) 
        std::move(chart)});
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

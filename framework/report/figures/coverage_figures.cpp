@@ -7,7 +7,7 @@
 #include "report/figures/study_figures.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
@@ -29,7 +29,7 @@ double strain(const Replicate& each) {
 }
 
 /// The zip plot of Morris, White and Crowther, with one interval for each percentile.
-Panel zip_panel(const CloseUp& close_up, std::size_t method, double level,
+Panel zip_panel(const ScenarioDetail& close_up, std::size_t method, double level,
                 const std::string& name) {
   constexpr std::size_t most_intervals = 100;
   const std::optional<double> truth = close_up.performance.fixed_truth;
@@ -79,14 +79,14 @@ void share_range(std::span<Panel> panels) {
   for (Panel& panel : panels) panel.x.limits = {range.from - margin, range.to + margin};
 }
 
-bool has_coverage(const std::pair<const std::size_t, CloseUp>& entry) {
+bool has_coverage(const std::pair<const std::size_t, ScenarioDetail>& entry) {
   return entry.second.performance.find("coverage") != nullptr;
 }
 
-Mark ecdf_difference(const CloseUp& close_up, std::size_t method) {
+Mark ecdf_difference(const ScenarioDetail& close_up, std::size_t method) {
   Mark line{Mark::Shape::line, plots::curve_style(method).thick(1.6)};
   for (const double difference : close_up.ecdf_differences())
-    line.at.push_back({static_cast<double>(line.at.size()) / CloseUp::bins, difference});
+    line.at.push_back({static_cast<double>(line.at.size()) / ScenarioDetail::bins, difference});
   return line;
 }
 
@@ -164,4 +164,4 @@ void plot_calibration(const Design& design, const EstimandFindings& findings,
   illustrations.push_back({"calibration-" + name, caption, std::move(chart)});
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -7,21 +7,21 @@
 #include "report/figures/fit_figures.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
 using plots::Panel;
 using Key = plots::LegendEntry::Key;
-using Form = MarginalPortrait::Form;
+using Form = store::MarginalPlot::Form;
 
 constexpr std::size_t most_named_levels = 12;
 constexpr plots::Style bar_style = plots::data_style.faded(0.25);
 constexpr plots::Style row_style = plots::data_style.sized(2.4).faded(0.55);
 
 struct Outcome {
-  const PortrayedFit* fit;
-  const OutcomePortrait* portrait;
+  const PlottedFit* fit;
+  const store::OutcomePlots* plot;
 };
 using Outcomes = std::vector<Outcome>;
 
@@ -29,14 +29,14 @@ using Outcomes = std::vector<Outcome>;
 template <class Has, class Alike>
 std::vector<Outcomes> grouped_outcomes(const FitFindings& fits, Has has, Alike alike) {
   std::vector<Outcomes> groups;
-  for (const PortrayedFit& fit : fits.portraits) {
-    for (const OutcomePortrait& portrait : fit.portrait.outcomes) {
-      if (!has(portrait)) continue;
+  for (const PlottedFit& fit : fits.plots) {
+    for (const store::OutcomePlots& plot : fit.plot.outcomes) {
+      if (!has(plot)) continue;
       const auto group = std::ranges::find_if(groups, [&](const Outcomes& others) {
-        return others[0].fit->scenario == fit.scenario &&
-               others[0].portrait->name == portrait.name && alike(*others[0].portrait, portrait);
+        return others[0].fit->scenario == fit.scenario && others[0].plot->name == plot.name &&
+               alike(*others[0].plot, plot);
       });
-      (group == groups.end() ? groups.emplace_back() : *group).push_back({&fit, &portrait});
+      (group == groups.end() ? groups.emplace_back() : *group).push_back({&fit, &plot});
     }
   }
   return groups;
@@ -49,12 +49,12 @@ class Contents {
 
   void add(const Outcomes& outcomes) {
     for (const Outcome& outcome : outcomes) {
-      const Portrait& portrait = outcome.fit->portrait;
+      const store::PlotData& plot = outcome.fit->plot;
       shown_[outcome.fit->method] = true;
-      is_predictive |= portrait.is_predictive;
-      if (portrait.rows_drawn == portrait.rows) continue;
+      is_predictive |= plot.is_predictive;
+      if (plot.rows_drawn == plot.rows) continue;
       sample_note = fmt::format(" It rests on a sample of {} of the {} rows.",
-                                grouped(portrait.rows_drawn), grouped(portrait.rows));
+                                grouped(plot.rows_drawn), grouped(plot.rows));
     }
   }
 
@@ -77,8 +77,8 @@ void say_once(std::string& caption, const std::string& sentence) {
 }
 
 /// A bar of shares stands over the whole numbers that it counts.
-Mark bars_of(const MarginalPortrait& marginal) {
-  const Curve& observed = marginal.observed;
+Mark bars_of(const store::MarginalPlot& marginal) {
+  const store::Curve& observed = marginal.observed;
   const bool of_shares = marginal.form == Form::shares;
   Mark bars{Mark::Shape::boxes, bar_style};
   for (std::size_t i = 0; i + 1 < observed.x.size(); ++i) {
@@ -91,18 +91,18 @@ Mark bars_of(const MarginalPortrait& marginal) {
 
 /// A density with a pole must not flatten the histogram.
 void limit_height(Panel& panel, const Outcomes& outcomes) {
-  const double highest_bar = std::ranges::max(outcomes[0].portrait->marginal.observed.y);
+  const double highest_bar = std::ranges::max(outcomes[0].plot->marginal.observed.y);
   for (const Outcome& outcome : outcomes) {
-    for (const double height : outcome.portrait->marginal.fitted.y) {
+    for (const double height : outcome.plot->marginal.fitted.y) {
       if (height > 2 * highest_bar) panel.y.limits = {0, 2 * highest_bar};
     }
   }
 }
 
 Panel marginal_panel(const Design& design, const Outcomes& outcomes, std::string& caption) {
-  const MarginalPortrait& first = outcomes[0].portrait->marginal;
+  const store::MarginalPlot& first = outcomes[0].plot->marginal;
   Panel panel{.title = design.title(outcomes[0].fit->scenario, ""),
-              .x = {.label = outcomes[0].portrait->name,
+              .x = {.label = outcomes[0].plot->name,
                     .is_whole = first.form == Form::shares,
                     .categories = first.levels},
               .y = {.from_zero = true},
@@ -134,7 +134,7 @@ Panel marginal_panel(const Design& design, const Outcomes& outcomes, std::string
     say_once(caption, "The grey bars are the data.");
   }
   for (std::size_t k = 0; k < outcomes.size(); ++k) {
-    const Curve& fitted = outcomes[k].portrait->marginal.fitted;
+    const store::Curve& fitted = outcomes[k].plot->marginal.fitted;
     const std::size_t method = outcomes[k].fit->method;
     if (first.form != Form::shares) {
       panel.marks.push_back(mark_of(Mark::Shape::line, fitted, plots::curve_style(method)));
@@ -153,8 +153,8 @@ Panel marginal_panel(const Design& design, const Outcomes& outcomes, std::string
 }
 
 Panel regression_panel(const Design& design, const Outcomes& outcomes, std::string& caption) {
-  const OutcomePortrait& outcome = *outcomes[0].portrait;
-  const RegressionPortrait& first = outcome.regression;
+  const store::OutcomePlots& outcome = *outcomes[0].plot;
+  const store::RegressionPlot& first = outcome.regression;
   const std::string& centre = first.centre;
   const bool has_covariate = !first.covariate.empty();
   const std::size_t method = outcomes[0].fit->method;
@@ -164,7 +164,7 @@ Panel regression_panel(const Design& design, const Outcomes& outcomes, std::stri
               .y = {.label = outcome.name},
               .height = 230};
   for (const Outcome& each : outcomes) {
-    const Curve& fitted = each.portrait->regression.fitted;
+    const store::Curve& fitted = each.plot->regression.fitted;
     if (fitted.lower.empty() || outcomes.size() > 2) continue;
     panel.marks.push_back(
         limits_of(Mark::Shape::band, fitted, plots::series_style(each.fit->method).faded(0.13)));
@@ -177,17 +177,17 @@ Panel regression_panel(const Design& design, const Outcomes& outcomes, std::stri
   panel.marks.push_back(limits_of(Mark::Shape::segments, first.means, plots::data_style.thick(1)));
   panel.marks.push_back(mark_of(Mark::Shape::dots, first.means, plots::data_style));
   for (const Outcome& each : outcomes) {
-    panel.marks.push_back(mark_of(Mark::Shape::line, each.portrait->regression.fitted,
+    panel.marks.push_back(mark_of(Mark::Shape::line, each.plot->regression.fitted,
                                   plots::curve_style(each.fit->method)));
   }
-  if (!first.rows.empty() && first.rows.x.size() < outcomes[0].fit->portrait.rows_drawn)
+  if (!first.rows.empty() && first.rows.x.size() < outcomes[0].fit->plot.rows_drawn)
     panel.subtitle = fmt::format("{} of the rows", grouped(first.rows.x.size()));
   for (const Outcome& each : outcomes) {
     if (has_covariate)
-      say_once(caption, each.portrait->regression.centre == "mean"
+      say_once(caption, each.plot->regression.centre == "mean"
                             ? "A curve is the fitted mean."
                             : "The curve of " + design.quoted(each.fit->method) + " is its " +
-                                  each.portrait->regression.centre + ".");
+                                  each.plot->regression.centre + ".");
   }
   say_once(caption, has_covariate ? ""
                                   : "Against a fitted " + centre +
@@ -206,13 +206,13 @@ void plot_marginals(const FitFindings& fits, Illustrations& illustrations) {
   std::string caption;
   bool has_curves = false;
   for (const Outcomes& outcomes : grouped_outcomes(
-           fits, [](const OutcomePortrait&each) { return !each.marginal.observed.empty(); },
-           [](const OutcomePortrait&a, const OutcomePortrait&b) {
+           fits, [](const store::OutcomePlots&each) { return !each.marginal.observed.empty(); },
+           [](const store::OutcomePlots&a, const store::OutcomePlots&b) {
              return a.marginal.observed == b.marginal.observed;
            })) {
     chart.panels.push_back(marginal_panel(fits.design, outcomes, caption));
     contents.add(outcomes);
-    has_curves |= outcomes[0].portrait->marginal.form != Form::shares;
+    has_curves |= outcomes[0].plot->marginal.form != Form::shares;
   }
   contents.add_legend(chart, has_curves);
   if (contents.is_predictive)
@@ -224,13 +224,13 @@ void plot_regressions(const FitFindings& fits, Illustrations& illustrations) {
   plots::Chart chart{.title = "The data and the fitted curves", .shares_x = true, .shares_y = true};
   Contents contents(fits.design);
   std::string caption;
-  const auto alike = [](const OutcomePortrait& one, const OutcomePortrait& other) {
-    const RegressionPortrait &a = one.regression, &b = other.regression;
+  const auto alike = [](const store::OutcomePlots& one, const store::OutcomePlots& other) {
+    const store::RegressionPlot &a = one.regression, &b = other.regression;
     return !a.covariate.empty() && a.covariate == b.covariate && a.rows == b.rows &&
            a.means == b.means;
   };
   for (const Outcomes& outcomes : grouped_outcomes(
-           fits, [](const OutcomePortrait& each) { return !each.regression.fitted.empty(); },
+           fits, [](const store::OutcomePlots& each) { return !each.regression.fitted.empty(); },
            alike)) {
     chart.panels.push_back(regression_panel(fits.design, outcomes, caption));
     contents.add(outcomes);
@@ -248,10 +248,10 @@ void plot_quantiles(const FitFindings& fits, Illustrations& illustrations) {
   Contents contents(fits.design);
   std::string caption = "Under the right model the dots follow the line. Tied values share a dot.";
   for (const Outcomes& outcomes : grouped_outcomes(
-           fits, [](const OutcomePortrait& each) { return !each.quantiles.empty(); },
-           [](const OutcomePortrait&, const OutcomePortrait&) { return false; })) {
+           fits, [](const store::OutcomePlots& each) { return !each.quantiles.empty(); },
+           [](const store::OutcomePlots&, const store::OutcomePlots&) { return false; })) {
     const auto [fit, outcome] = outcomes[0];
-    const Curve& quantiles = outcome->quantiles;
+    const store::Curve& quantiles = outcome->quantiles;
     const double low = std::min(quantiles.x.front(), quantiles.y.front());
     const double high = std::max(quantiles.x.back(), quantiles.y.back());
     chart.panels.push_back(
@@ -275,4 +275,4 @@ void plot_quantiles(const FitFindings& fits, Illustrations& illustrations) {
   add_chart(illustrations, "qq", std::move(chart), caption + contents.sample_note);
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -9,7 +9,7 @@
 
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 std::vector<VaryingFactor> varying_factors(const CellLabels& labels, std::size_t scenarios) {
@@ -45,19 +45,20 @@ struct Candidate {
 std::string array_of(const std::string& name) { return name.substr(0, name.find('[')); }
 
 /// A gamma's shape is not a Weibull's, unless a truth says that they estimate the same thing.
-bool is_ambiguous(const ScenarioEntry& scenario, const EstimandEntry& estimand) {
+bool is_ambiguous(const store::ScenarioEntry& scenario, const store::EstimandEntry& estimand) {
   if (estimand.argument.empty() || estimand.has_fixed_truth) return false;
-  return std::ranges::any_of(scenario.cells, [&](const Cell& cell) {
-    const auto other = std::ranges::find(cell.estimands, estimand.name, &EstimandEntry::name);
+  return std::ranges::any_of(scenario.cells, [&](const store::Cell& cell) {
+    const auto other =
+        std::ranges::find(cell.estimands, estimand.name, &store::EstimandEntry::name);
     return other != cell.estimands.end() && !other->argument.empty() &&
            other->argument != estimand.argument;
   });
 }
 
-void add_candidates(std::vector<Candidate>& candidates, const Catalogue& catalogue,
-                    const ScenarioEntry& scenario, std::size_t method) {
+void add_candidates(std::vector<Candidate>& candidates, const store::Catalogue& catalogue,
+                    const store::ScenarioEntry& scenario, std::size_t method) {
   constexpr std::size_t longest_whole_array = 4, most_of_a_long_one = 2, most_of_a_method = 24;
-  const std::vector<EstimandEntry>& estimands = scenario.cells[method].estimands;
+  const std::vector<store::EstimandEntry>& estimands = scenario.cells[method].estimands;
   std::size_t added = 0;
   for (std::size_t first = 0, end = 0; first < estimands.size() && added < most_of_a_method;
        first = end) {
@@ -65,7 +66,7 @@ void add_candidates(std::vector<Candidate>& candidates, const Catalogue& catalog
     for (end = first + 1; end < estimands.size() && estimands[end].name.starts_with(array);) ++end;
     const std::size_t count = end - first > longest_whole_array ? most_of_a_long_one : end - first;
     for (std::size_t element = 0; element < count; ++element, ++added) {
-      const EstimandEntry& estimand = estimands[first + element];
+      const store::EstimandEntry& estimand = estimands[first + element];
       const Featured featured{estimand.name,
                               is_ambiguous(scenario, estimand) ? estimand.argument : ""};
       auto known = std::ranges::find(candidates, featured.label(),
@@ -98,18 +99,18 @@ bool VaryingFactor::is_geometric() const {
   return logarithmic_misfit < linear_misfit;
 }
 
-std::optional<std::size_t> Featured::place_in(const Cell& cell) const {
-  const auto found = std::ranges::find(cell.estimands, name, &EstimandEntry::name);
+std::optional<std::size_t> Featured::place_in(const store::Cell& cell) const {
+  const auto found = std::ranges::find(cell.estimands, name, &store::EstimandEntry::name);
   if (found == cell.estimands.end() || (!argument.empty() && found->argument != argument))
     return std::nullopt;
   return found - cell.estimands.begin();
 }
 
-Design::Design(const Catalogue& catalogue)
+Design::Design(const store::Catalogue& catalogue)
     : catalogue_(catalogue),
       labels_(catalogue),
       factors_(varying_factors(labels_, catalogue.scenarios.size())) {
-  for (const Cell& cell : catalogue.scenarios[0].cells) {
+  for (const store::Cell& cell : catalogue.scenarios[0].cells) {
     if (methods_.size() < most_methods) methods_.push_back(cell.method);
   }
 }
@@ -157,8 +158,8 @@ std::vector<Featured> Design::featured(std::size_t most) const {
 
 std::size_t Design::count_estimands() const {
   std::set<std::string_view> names;
-  for (const Cell& cell : catalogue_.scenarios[0].cells) {
-    for (const EstimandEntry& estimand : cell.estimands) names.insert(estimand.name);
+  for (const store::Cell& cell : catalogue_.scenarios[0].cells) {
+    for (const store::EstimandEntry& estimand : cell.estimands) names.insert(estimand.name);
   }
   return names.size();
 }
@@ -205,4 +206,4 @@ std::string shown_of(std::size_t shown, std::size_t count, const std::string& no
   return shown >= count ? "" : fmt::format(" It shows {} of the {}.", shown, counted(count, noun));
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

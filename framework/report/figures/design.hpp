@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "plots/chart.hpp"
 #include "report/cell_labels.hpp"
-#include "store/catalogue.hpp"
+#include "report/plots/chart.hpp"
+#include "study/store/catalogue.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 /// A factor that varies. The data source counts as one.
 struct VaryingFactor {
@@ -35,7 +35,7 @@ struct Featured {
   std::string argument;  ///< if set, only that family's parameter of the name is meant
 
   const std::string& label() const { return argument.empty() ? name : argument; }
-  std::optional<std::size_t> place_in(const Cell& cell) const;
+  std::optional<std::size_t> place_in(const store::Cell& cell) const;
 };
 
 class Design {
@@ -44,12 +44,12 @@ class Design {
   static constexpr std::size_t most_panels = 12;
 
   /// The catalogue must outlive this.
-  explicit Design(const Catalogue& catalogue);
+  explicit Design(const store::Catalogue& catalogue);
 
-  const Catalogue& catalogue() const { return catalogue_; }
+  const store::Catalogue& catalogue() const { return catalogue_; }
   const CellLabels& labels() const { return labels_; }
   std::size_t scenarios() const { return catalogue_.scenarios.size(); }
-  const Cell& cell(std::size_t scenario, std::size_t method) const {
+  const store::Cell& cell(std::size_t scenario, std::size_t method) const {
     return catalogue_.scenarios[scenario].cells[method];
   }
   /// The names of those that are plotted. A method's place gives it its colour.
@@ -80,7 +80,7 @@ class Design {
                                          bool of_curves = false) const;
 
  private:
-  const Catalogue& catalogue_;
+  const store::Catalogue& catalogue_;
   CellLabels labels_;
   std::vector<std::string> methods_;
   std::vector<VaryingFactor> factors_;
@@ -92,4 +92,4 @@ std::vector<std::size_t> spread_over(std::size_t count, std::size_t most);
 /// " It shows 6 of the 20 scenarios.", or nothing if it shows all.
 std::string shown_of(std::size_t shown, std::size_t count, const std::string& noun);
 
-}  // namespace thetahat
+}  // namespace thetahat::report

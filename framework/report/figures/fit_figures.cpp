@@ -8,7 +8,7 @@
 
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
@@ -135,13 +135,13 @@ void plot_evaluations(const FitFindings& fits, Illustrations& illustrations) {
 
 }  // namespace
 
-Mark mark_of(Mark::Shape shape, const Curve& curve, plots::Style style) {
+Mark mark_of(Mark::Shape shape, const store::Curve& curve, plots::Style style) {
   Mark mark{shape, style};
   for (std::size_t i = 0; i < curve.x.size(); ++i) mark.at.push_back({curve.x[i], curve.y[i]});
   return mark;
 }
 
-Mark limits_of(Mark::Shape shape, const Curve& curve, plots::Style style) {
+Mark limits_of(Mark::Shape shape, const store::Curve& curve, plots::Style style) {
   Mark mark{shape, style};
   for (std::size_t i = 0; i < curve.lower.size(); ++i)
     mark.add({curve.x[i], curve.lower[i]}, {curve.x[i], curve.upper[i]});
@@ -165,11 +165,11 @@ void illustrate_fits(const FitFindings& fits, Page& page) {
         plot_ranking, plot_evidence, plot_estimates, plot_arrays, plot_likelihoods, plot_traces}) {
     if (!has_grid || plot != plot_estimates) plot(fits, page.illustrations);
   }
-  if (!fits.portraits.empty() && fits.design.scenarios() > portrayed_scenarios) {
+  if (!fits.plots.empty() && fits.design.scenarios() > store::plotted_scenarios) {
     page.omissions.push_back(
         fmt::format("Data and curves are plotted for the first {} of the {} only.",
-                    portrayed_scenarios, counted(fits.design.scenarios(), "scenario")));
+                    store::plotted_scenarios, counted(fits.design.scenarios(), "scenario")));
   }
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "report/figures/fit_findings.hpp"
-#include "report/page.hpp"
+#include "report/page/page.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 /// All of them, in their order on the page.
 void illustrate_fits(const FitFindings& fits, Page& page);
@@ -19,12 +19,12 @@ void plot_likelihoods(const FitFindings& fits, Illustrations& illustrations);
 void plot_posteriors(const FitFindings& fits, Illustrations& illustrations);
 void plot_traces(const FitFindings& fits, Illustrations& illustrations);
 
-plots::Mark mark_of(plots::Mark::Shape shape, const Curve& curve, plots::Style style);
+plots::Mark mark_of(plots::Mark::Shape shape, const store::Curve& curve, plots::Style style);
 /// From the curve's `lower` to its `upper`: a band, or a segment at each x.
-plots::Mark limits_of(plots::Mark::Shape shape, const Curve& curve, plots::Style style);
+plots::Mark limits_of(plots::Mark::Shape shape, const store::Curve& curve, plots::Style style);
 
 /// Keeps as many panels as a chart has room for, and adds it if there are any.
 void add_chart(Illustrations& illustrations, std::string name, plots::Chart chart,
                std::string caption);
 
-}  // namespace thetahat
+}  // namespace thetahat::report

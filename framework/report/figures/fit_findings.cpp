@@ -4,12 +4,12 @@
 #include <cmath>
 #include <map>
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 Reading estimate_in(const StoredFit& fit, std::size_t place, std::size_t scenario,
                     std::size_t method) {
-  using enum EstimandField;
+  using enum store::EstimandField;
   if (!usable(fit.status())) return {scenario, method, NAN, NAN, NAN};
   return {scenario, method, fit.get(place, estimate), fit.get(place, lower), fit.get(place, upper)};
 }
@@ -19,7 +19,8 @@ void add_arrays(FitFindings& findings, std::size_t scenario, std::size_t method,
                 const StoredFit& fit) {
   constexpr std::size_t most_elements = 40, most_arrays = 48;
   std::vector<ArrayEstimate>& arrays = findings.arrays;
-  const std::vector<EstimandEntry>& estimands = findings.design.cell(scenario, method).estimands;
+  const std::vector<store::EstimandEntry>& estimands =
+      findings.design.cell(scenario, method).estimands;
   for (std::size_t place = 0; place < estimands.size() && arrays.size() < most_arrays; ++place) {
     const std::string& name = estimands[place].name;
     const std::size_t bracket = name.find('[');
@@ -40,8 +41,8 @@ void add_arrays(FitFindings& findings, std::size_t scenario, std::size_t method,
 void add_traces(FitFindings& findings, std::size_t scenario, std::size_t method,
                 const StoredFit& fit) {
   constexpr std::size_t most_traces = 8, most_chains = 8;
-  const std::span<const double> draws = fit.attachment(draws_attachment);
-  const Cell& cell = findings.design.cell(scenario, method);
+  const std::span<const double> draws = fit.attachment(store::draws_attachment);
+  const store::Cell& cell = findings.design.cell(scenario, method);
   if (draws.size() < 2 ||
       !(draws[0] >= 1 && draws[1] >= 1 && draws[0] * draws[1] < std::ssize(draws)))
     return;
@@ -66,7 +67,7 @@ void add_traces(FitFindings& findings, std::size_t scenario, std::size_t method,
 /// `sign` is 1 if the least is best, and -1 if the greatest is.
 std::vector<std::vector<Reading>> rivals_among(const Design& design,
                                                const std::vector<Reading>& readings,
-                                               std::size_t Cell::*group_of, double sign) {
+                                               std::size_t store::Cell::*group_of, double sign) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<Reading>> groups;
   for (const Reading& reading : readings) {
     const std::size_t group = design.cell(reading.scenario, reading.method).*group_of;
@@ -92,38 +93,39 @@ FitFindings::FitFindings(const Design& fitted)
 void FitFindings::add(std::size_t scenario, std::size_t method, const StoredFit& fit) {
   const bool stands = usable(fit.status());
   const auto bare = [&](double value) { return Reading{scenario, method, value, NAN, NAN}; };
-  const Cell& cell = design.cell(scenario, method);
+  const store::Cell& cell = design.cell(scenario, method);
   if (std::isfinite(fit.aic()) && !estimands.empty()) aics.push_back(bare(fit.aic()));
-  if (stands && std::isfinite(fit.get(FitField::log_evidence)))
-    log_evidences.push_back(bare(fit.get(FitField::log_evidence)));
+  if (stands && std::isfinite(fit.get(store::FitField::log_evidence)))
+    log_evidences.push_back(bare(fit.get(store::FitField::log_evidence)));
   if (method >= design.methods().size()) return;
 
   if (cell.estimands.empty() && cell.scores.empty())
-    log_likelihoods.push_back(bare(stands ? fit.get(FitField::log_likelihood) : NAN));
+    log_likelihoods.push_back(bare(stands ? fit.get(store::FitField::log_likelihood) : NAN));
   for (std::size_t k = 0; k < estimands.size(); ++k) {
     const std::optional<std::size_t> place = estimands[k].place_in(cell);
     if (!place) continue;
     estimates[k].readings.push_back(estimate_in(fit, *place, scenario, method));
-    const double truth = fit.get(*place, EstimandField::truth);
+    const double truth = fit.get(*place, store::EstimandField::truth);
     if (!std::isnan(truth)) estimates[k].companions.push_back(bare(truth));
   }
-  if (scenario >= portrayed_scenarios) return;
-  if (std::optional<Portrait> portrait = unpack_portrait(fit.attachment(portrait_attachment))) {
-    std::erase_if(portrait->estimands, [&](const EstimandPortrait& each) {
+  if (scenario >= store::plotted_scenarios) return;
+  if (std::optional<store::PlotData> plot =
+          store::unpack_plot_data(fit.attachment(store::plot_data_attachment))) {
+    std::erase_if(plot->estimands, [&](const store::EstimandPlot& each) {
       return each.estimand >= cell.estimands.size();
     });
-    portraits.push_back({scenario, method, std::move(*portrait)});
+    plots.push_back({scenario, method, std::move(*plot)});
   }
   if (stands) add_arrays(*this, scenario, method, fit);
   add_traces(*this, scenario, method, fit);
 }
 
 std::vector<std::vector<Reading>> FitFindings::aic_rivals() const {
-  return rivals_among(design, aics, &Cell::aic_group, 1);
+  return rivals_among(design, aics, &store::Cell::aic_group, 1);
 }
 
 std::vector<std::vector<Reading>> FitFindings::evidence_rivals() const {
-  return rivals_among(design, log_evidences, &Cell::evidence_group, -1);
+  return rivals_among(design, log_evidences, &store::Cell::evidence_group, -1);
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

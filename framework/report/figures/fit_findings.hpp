@@ -5,13 +5,13 @@
 
 #include "report/figures/grid_plots.hpp"
 #include "report/fit_reader.hpp"
-#include "store/portrait.hpp"
+#include "study/store/plot_data.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
-struct PortrayedFit {
+struct PlottedFit {
   std::size_t scenario, method;
-  Portrait portrait;
+  store::PlotData plot;
 };
 
 /// The elements of an array, by one method in one scenario.
@@ -44,10 +44,10 @@ struct FitFindings {
   std::vector<Featured> estimands;
   std::vector<Quantity> estimates;  ///< one for each of those
   std::vector<Reading> log_likelihoods, aics, log_evidences;
-  std::vector<PortrayedFit> portraits;
+  std::vector<PlottedFit> plots;
   std::vector<ArrayEstimate> arrays;
   std::vector<Trace> traces;
   std::size_t traceable = 0;  ///< which may be more than are kept
 };
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -10,7 +10,7 @@
 #include "report/figures/nested_loop.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
@@ -229,7 +229,7 @@ void add_main_effects(const Design& design, const Topic& topic, Illustrations& i
 
 }  // namespace
 
-Reading reading_of(std::size_t scenario, std::size_t method, const Figure& figure) {
+Reading reading_of(std::size_t scenario, std::size_t method, const measures::Figure& figure) {
   const double reach = monte_carlo_reach * figure.mcse;
   return {scenario, method, figure.value, figure.value - reach, figure.value + reach};
 }
@@ -288,4 +288,4 @@ void plot_against_grid(const Design& design, const Topic& topic, Illustrations& 
   }
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "measures/moments.hpp"
 #include "report/figures/design.hpp"
-#include "report/page.hpp"
+#include "report/page/page.hpp"
+#include "study/measures/moments.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 struct Reading {
   std::size_t scenario, method;
@@ -19,7 +19,7 @@ struct Reading {
 
 inline constexpr double monte_carlo_reach = 1.96;
 /// With so many Monte Carlo errors on each side.
-Reading reading_of(std::size_t scenario, std::size_t method, const Figure& figure);
+Reading reading_of(std::size_t scenario, std::size_t method, const measures::Figure& figure);
 inline constexpr const char* monte_carlo_bars = "Error bars are 95% Monte Carlo intervals.";
 
 struct Quantity {
@@ -55,4 +55,4 @@ void add_series(plots::Panel& panel, const std::vector<Reading>& readings,
 /// How far to move one of `count` series, in pixels, so that they do not hide one another.
 double dodge(std::size_t place, std::size_t count, double step);
 
-}  // namespace thetahat
+}  // namespace thetahat::report

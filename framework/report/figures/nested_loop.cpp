@@ -7,7 +7,7 @@
 
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
@@ -108,4 +108,4 @@ std::string add_nested_loop(const Design& design, std::span<const Quantity> quan
       design.scenarios() <= most_with_intervals ? " Shading shows the intervals." : "");
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

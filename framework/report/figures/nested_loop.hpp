@@ -6,11 +6,11 @@
 
 #include "report/figures/grid_plots.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 /// Adds a wide panel for each quantity, and under them one with the factors' levels as steps.
 /// Gives a caption.
 std::string add_nested_loop(const Design& design, std::span<const Quantity> quantities,
                             plots::Chart& chart);
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -5,11 +5,11 @@
 #include <array>
 #include <cmath>
 
-#include "numerics/special.hpp"
+#include "base/numerics/special.hpp"
 #include "report/figures/fit_figures.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
@@ -19,42 +19,42 @@ using Key = plots::LegendEntry::Key;
 constexpr plots::Style prior_style = plots::Style{.colour = "#777777"}.dashed("6 4");
 constexpr plots::Style likelihood_style = plots::Style{.colour = "#111111"}.dashed("1.5 3");
 
-std::string label_of(const FitFindings& fits, const Cell& cell, std::size_t place) {
+std::string label_of(const FitFindings& fits, const store::Cell& cell, std::size_t place) {
   for (const Featured& featured : fits.estimands) {
     if (featured.name == cell.estimands[place].name && featured.place_in(cell) == place)
       return featured.label();
   }
-  const EstimandEntry& estimand = cell.estimands[place];
+  const store::EstimandEntry& estimand = cell.estimands[place];
   return estimand.argument.empty() ? estimand.name : estimand.argument;
 }
 
 /// A likelihood has no scale, so its peak is put at the height of the posterior's.
-Curve scaled_likelihood(const EstimandPortrait& portrait) {
-  Curve curve = portrait.log_likelihood;
+store::Curve scaled_likelihood(const store::EstimandPlot& plot) {
+  store::Curve curve = plot.log_likelihood;
   double peak = 0;
-  for (const double density : portrait.posterior.y) {
+  for (const double density : plot.posterior.y) {
     if (std::isfinite(density)) peak = std::max(peak, density);
   }
   for (double& y : curve.y) y = peak * std::exp(y);
   return curve;
 }
 
-Panel posterior_panel(const EstimandPortrait& portrait, std::size_t method) {
+Panel posterior_panel(const store::EstimandPlot& plot, std::size_t method) {
   const plots::Style style = plots::series_style(method);
-  const Curve likelihood = scaled_likelihood(portrait);
+  const store::Curve likelihood = scaled_likelihood(plot);
   Mark area{Mark::Shape::band, style.faded(0.18)};
   double peak = 0;
-  for (std::size_t i = 0; i < portrait.posterior.x.size(); ++i) {
-    area.add({portrait.posterior.x[i], 0}, {portrait.posterior.x[i], portrait.posterior.y[i]});
-    if (std::isfinite(portrait.posterior.y[i])) peak = std::max(peak, portrait.posterior.y[i]);
+  for (std::size_t i = 0; i < plot.posterior.x.size(); ++i) {
+    area.add({plot.posterior.x[i], 0}, {plot.posterior.x[i], plot.posterior.y[i]});
+    if (std::isfinite(plot.posterior.y[i])) peak = std::max(peak, plot.posterior.y[i]);
   }
   Panel panel{.y = {.label = "density", .from_zero = true},
-              .marks = {area, mark_of(Mark::Shape::line, portrait.prior, prior_style),
-                        mark_of(Mark::Shape::line, portrait.posterior, style.thick(2)),
+              .marks = {area, mark_of(Mark::Shape::line, plot.prior, prior_style),
+                        mark_of(Mark::Shape::line, plot.posterior, style.thick(2)),
                         mark_of(Mark::Shape::line, likelihood, likelihood_style)},
               .height = 170};
   // A prior with a pole must not flatten the posterior.
-  if (std::ranges::any_of(portrait.prior.y, [=](double y) { return y > 1.5 * peak; }))
+  if (std::ranges::any_of(plot.prior.y, [=](double y) { return y > 1.5 * peak; }))
     panel.y.limits = {0, 1.5 * peak};
   return panel;
 }
@@ -63,12 +63,12 @@ Panel posterior_panel(const EstimandPortrait& portrait, std::size_t method) {
 
 void plot_likelihoods(const FitFindings& fits, Illustrations& illustrations) {
   const double level = fits.design.catalogue().level;
-  const double drop = std::pow(normal_quantile((1 + level) / 2), 2) / 2;
+  const double drop = std::pow(numerics::normal_quantile((1 + level) / 2), 2) / 2;
   plots::Chart chart{.title = "Likelihood curves", .shares_y = true};
   std::vector<bool> shown(fits.design.methods().size());
   bool has_profile = false;
-  for (const auto& [scenario, method, portrait] : fits.portraits) {
-    for (const EstimandPortrait& each : portrait.estimands) {
+  for (const auto& [scenario, method, plot] : fits.plots) {
+    for (const store::EstimandPlot& each : plot.estimands) {
       if (each.log_likelihood.empty() || !each.posterior.empty()) continue;
       const std::string title = fits.design.title(scenario, "");
       const std::string label = label_of(fits, fits.design.cell(scenario, method), each.estimand);
@@ -103,8 +103,8 @@ void plot_posteriors(const FitFindings& fits, Illustrations& illustrations) {
   plots::Chart chart{.title = "Prior, likelihood and posterior"};
   bool has_prior = false, has_likelihood = false, has_profile = false;
   std::vector<bool> shown(fits.design.methods().size());
-  for (const auto& [scenario, method, portrait] : fits.portraits) {
-    for (const EstimandPortrait& each : portrait.estimands) {
+  for (const auto& [scenario, method, plot] : fits.plots) {
+    for (const store::EstimandPlot& each : plot.estimands) {
       if (each.posterior.empty()) continue;
       Panel& panel = chart.panels.emplace_back(posterior_panel(each, method));
       panel.title = fits.design.title(scenario, fits.design.methods()[method]);
@@ -157,4 +157,4 @@ void plot_traces(const FitFindings& fits, Illustrations& illustrations) {
                 shown_of(fits.traces.size(), fits.traceable, "trace"));
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

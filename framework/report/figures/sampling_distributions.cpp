@@ -7,13 +7,13 @@
 #include "report/figures/study_figures.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using plots::Mark;
 using plots::Panel;
 using Numbers = std::vector<double>;
-using CloseUps = std::map<std::size_t, CloseUp>;
+using CloseUps = std::map<std::size_t, ScenarioDetail>;
 using Key = plots::LegendEntry::Key;
 
 /// A row is one unit high, and y grows downwards.
@@ -21,12 +21,12 @@ constexpr double row_floor = 0.36, row_height = 0.78;
 
 bool truth_varies(const CloseUps& methods) {
   return std::ranges::any_of(methods, [](const auto& entry) {
-    const EstimandPerformance& performance = entry.second.performance;
+    const measures::EstimandPerformance& performance = entry.second.performance;
     return performance.find("bias") != nullptr && !performance.fixed_truth;
   });
 }
 
-Numbers sorted_values(const CloseUp& close_up, bool as_errors) {
+Numbers sorted_values(const ScenarioDetail& close_up, bool as_errors) {
   Numbers values;
   for (const Replicate& each : close_up.early) {
     const double value = as_errors ? each.estimate - each.truth : each.estimate;
@@ -110,7 +110,7 @@ Panel distribution_panel(const Design& design, std::size_t scenario, const Close
                              plots::reference_style,
                              {{truth, row - 0.5}},
                              {{truth, row + 0.5}}});
-    const Figure* mean = close_up.performance.find(as_errors ? "bias" : "mean");
+    const measures::Figure* mean = close_up.performance.find(as_errors ? "bias" : "mean");
     if (mean != nullptr && mean->value >= range.from && mean->value <= range.to)
       panel.marks.push_back(
           {Mark::Shape::dots, plots::data_style.hollow(), {{mean->value, row + row_floor}}});
@@ -129,8 +129,8 @@ Panel error_panel(const Design& design, std::size_t scenario, const CloseUps& me
   double row = -1;
   for (const auto& [method, close_up] : methods) {
     ++row;
-    const Figure* bias = close_up.performance.find("bias");
-    const Figure* mse = close_up.performance.find("mse");
+    const measures::Figure* bias = close_up.performance.find("bias");
+    const measures::Figure* mse = close_up.performance.find("mse");
     if (bias == nullptr || mse == nullptr) continue;
     if (!std::isfinite(mse->value)) {
       panel.subtitle = "a row without a bar is missing or infinite";
@@ -188,4 +188,4 @@ void plot_error_parts(const Design& design, const EstimandFindings& findings,
   illustrations.push_back({"mse-" + name, caption, std::move(chart)});
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

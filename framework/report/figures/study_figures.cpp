@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "diagnostics/text.hpp"
+#include "base/text/text.hpp"
 #include "report/number_text.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 using Readings = std::vector<Reading>;
@@ -25,8 +25,8 @@ Readings within_unit(Readings shares) {
 }
 
 /// `is_brief` keeps to bias, RMSE and coverage.
-std::vector<Quantity> measures_of(const Catalogue& catalogue, const EstimandFindings& findings,
-                                  bool is_brief) {
+std::vector<Quantity> measures_of(const store::Catalogue& catalogue,
+                                  const EstimandFindings& findings, bool is_brief) {
   const auto of = [&](std::string_view measure) {
     const auto found = findings.measures.find(measure);
     return found == findings.measures.end() ? Readings() : found->second;
@@ -99,12 +99,12 @@ void plot_effort(const StudyFindings& study, Page& page) {
   if (!study.design.catalogue().compares_optimizers()) return;
   std::vector<std::string> uses;
   for (std::size_t method = 0; method < study.design.methods().size(); ++method) {
-    const Cell& cell = study.design.cell(0, method);
+    const store::Cell& cell = study.design.cell(0, method);
     if (!cell.optimizer.empty() && cell.method != cell.optimizer)
       uses.push_back(study.design.quoted(method) + " uses " + cell.optimizer);
   }
   Topic topic{"optimizers", "The optimizers' work", "",
-              uses.empty() ? "" : "The method " + list_of(uses) + "."};
+              uses.empty() ? "" : "The method " + text::list_of(uses) + "."};
   const std::string counts = fmt::format("Counts are means over the usable fits. {}{}",
                                          monte_carlo_bars, early_note(study.design));
   topic.quantities = {
@@ -120,7 +120,7 @@ void plot_effort(const StudyFindings& study, Page& page) {
          .meaning = fmt::format(
              "The time is that of a whole fit, on the machine that ran it: the mean of the "
              "quickest 90% of the first {}.",
-             timed_replications),
+             store::timed_replications),
          .from_zero = true});
   }
   plot_against_grid(study.design, topic, page.illustrations);
@@ -129,8 +129,9 @@ void plot_effort(const StudyFindings& study, Page& page) {
 }  // namespace
 
 std::string early_note(const Design& design) {
-  if (design.catalogue().replications <= early_replications) return "";
-  return fmt::format(" It rests on the first {} replications.", grouped(early_replications));
+  if (design.catalogue().replications <= measures::early_replications) return "";
+  return fmt::format(" It rests on the first {} replications.",
+                     grouped(measures::early_replications));
 }
 
 void illustrate_study(const StudyFindings& study, Page& page) {
@@ -161,4 +162,4 @@ void illustrate_study(const StudyFindings& study, Page& page) {
   }
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "report/figures/study_findings.hpp"
-#include "report/page.hpp"
+#include "report/page/page.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 /// All of them, in their order on the page.
 void illustrate_study(const StudyFindings& study, Page& page);
@@ -25,4 +25,4 @@ void plot_calibration(const Design& design, const EstimandFindings& findings,
 /// " It rests on the first 4,096 replications.", if there are more.
 std::string early_note(const Design& design);
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "diagnostics/status.hpp"
-#include "measures/fit_times.hpp"
+#include "base/errors/status.hpp"
+#include "study/measures/fit_times.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 namespace {
 
 constexpr std::size_t most_close_scenarios = 6, most_losses = 6;
@@ -17,7 +17,8 @@ std::size_t most_estimands(const Design& design) {
   return design.scenarios() * design.methods().size() > 20'000 ? 1 : 4;
 }
 
-void add_loss(std::vector<Quantity>& losses, const ScoreEntry& score, const Reading& reading) {
+void add_loss(std::vector<Quantity>& losses, const store::ScoreEntry& score,
+              const Reading& reading) {
   const std::string label = score.measure + (score.estimand.empty() ? "" : " of " + score.estimand);
   auto loss = std::ranges::find(losses, label, &Quantity::label);
   if (loss == losses.end() && losses.size() == most_losses) return;
@@ -31,11 +32,11 @@ void add_loss(std::vector<Quantity>& losses, const ScoreEntry& score, const Read
 
 }  // namespace
 
-double CloseUp::calibrations() const {
+double ScenarioDetail::calibrations() const {
   return std::accumulate(truth_cdfs.begin(), truth_cdfs.end(), 0.0);
 }
 
-std::vector<double> CloseUp::ecdf_differences() const {
+std::vector<double> ScenarioDetail::ecdf_differences() const {
   const double total = calibrations();
   std::vector<double> differences{0};
   double below = 0;
@@ -58,37 +59,41 @@ StudyFindings::StudyFindings(const Design& studied)
     estimands.push_back({featured});
 }
 
-void StudyFindings::see(std::size_t scenario, std::size_t method, const Block& chunk) {
+void StudyFindings::see(std::size_t scenario, std::size_t method, const store::Block& chunk) {
   if (method >= design.methods().size() || !std::ranges::binary_search(close_scenarios, scenario))
     return;
-  const auto statuses = chunk.column(FitField::status);
-  const bool is_early = chunk.range().first < early_replications;
+  const auto statuses = chunk.column(store::FitField::status);
+  const bool is_early = chunk.range().first < measures::early_replications;
   for (EstimandFindings& findings : estimands) {
     const std::optional<std::size_t> place =
         findings.estimand.place_in(design.cell(scenario, method));
     if (!place) continue;
-    CloseUp& close_up = findings.close_ups[scenario][method];
+    ScenarioDetail& close_up = findings.close_ups[scenario][method];
     const auto has_any = [](std::uint64_t count) { return count > 0; };
     if (!is_early && std::ranges::none_of(close_up.truth_cdfs, has_any)) continue;
     for (std::size_t i = 0; i < statuses.size(); ++i) {
       if (!usable(static_cast<Status>(statuses[i]))) continue;
-      using enum EstimandField;
-      const auto get = [&](EstimandField field) { return chunk.column(*place, field)[i]; };
+      using enum store::EstimandField;
+      const auto get = [&](store::EstimandField field) { return chunk.column(*place, field)[i]; };
       if (is_early) close_up.early.push_back({get(estimate), get(lower), get(upper), get(truth)});
       if (const double share = get(truth_cdf); share >= 0)
-        ++close_up.truth_cdfs[static_cast<std::size_t>(std::min(share, 0.999) * CloseUp::bins)];
+        ++close_up
+              .truth_cdfs[static_cast<std::size_t>(std::min(share, 0.999) * ScenarioDetail::bins)];
     }
   }
 }
 
-void StudyFindings::add(std::size_t scenario, std::size_t method, const Performance& performance) {
+void StudyFindings::add(std::size_t scenario, std::size_t method,
+                        const measures::Performance& performance) {
   if (method >= design.methods().size()) return;
-  const Cell& cell = design.cell(scenario, method);
-  const auto reading = [&](const Figure& figure) { return reading_of(scenario, method, figure); };
+  const store::Cell& cell = design.cell(scenario, method);
+  const auto reading = [&](const measures::Figure& figure) {
+    return reading_of(scenario, method, figure);
+  };
   for (EstimandFindings& findings : estimands) {
     const std::optional<std::size_t> place = findings.estimand.place_in(cell);
     if (!place) continue;
-    for (const Measure& measure : performance.estimands[*place].measures)
+    for (const measures::Measure& measure : performance.estimands[*place].measures)
       findings.measures[measure.name].push_back(reading(measure.figure));
     if (const std::optional<double> bound = cell.estimands[*place].least_variance)
       findings.least_rmse.push_back(reading({std::sqrt(*bound), NAN, 0}));
@@ -96,7 +101,7 @@ void StudyFindings::add(std::size_t scenario, std::size_t method, const Performa
       findings.close_ups[scenario][method].performance = performance.estimands[*place];
   }
   for (std::size_t k = 0; k < cell.scores.size(); ++k) {
-    if (cell.scores[k].role == ScoreEntry::Role::measure)
+    if (cell.scores[k].role == store::ScoreEntry::Role::measure)
       add_loss(losses, cell.scores[k], reading(performance.scores[k]));
   }
   failure_rates.push_back(reading(performance.failure_rate));
@@ -106,13 +111,14 @@ void StudyFindings::add(std::size_t scenario, std::size_t method, const Performa
   evaluations.push_back(reading(performance.evaluations));
 }
 
-void StudyFindings::add_times(const Store& store) {
+void StudyFindings::add_times(const store::Store& store) {
   if (!design.catalogue().compares_optimizers()) return;
   for (const Reading& each : iterations) {
-    const Figure seconds = seconds_a_fit(store, design.cell(each.scenario, each.method),
-                                         design.catalogue().replications_of(each.scenario));
+    const measures::Figure seconds =
+        measures::seconds_a_fit(store, design.cell(each.scenario, each.method),
+                                design.catalogue().replications_of(each.scenario));
     microseconds.push_back({each.scenario, each.method, 1e6 * seconds.value, NAN, NAN});
   }
 }
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -7,23 +7,23 @@
 #include <string>
 #include <vector>
 
-#include "measures/performance.hpp"
 #include "report/figures/grid_plots.hpp"
+#include "study/measures/performance.hpp"
 
-namespace thetahat {
+namespace thetahat::report {
 
 struct Replicate {
   double estimate, lower, upper, truth;
 };
 
 /// One method's results for one estimand, in one of the scenarios that are shown in full.
-struct CloseUp {
+struct ScenarioDetail {
   static constexpr std::size_t bins = 100;
 
   std::vector<Replicate> early;  ///< the usable ones
   /// Of all replications, how many have their `truth_cdf` in each hundredth.
   std::array<std::uint64_t, bins> truth_cdfs{};
-  EstimandPerformance performance;
+  measures::EstimandPerformance performance;
 
   /// How many replications have a `truth_cdf`, and the ECDF of those less the uniform's, at each
   /// hundredth from 0 to 1.
@@ -39,7 +39,8 @@ struct EstimandFindings {
   Featured estimand;
   std::map<std::string, std::vector<Reading>, std::less<>> measures;  ///< by name
   std::vector<Reading> least_rmse;  ///< the root of the Cramér-Rao bound
-  std::map<std::size_t, std::map<std::size_t, CloseUp>> close_ups;  ///< by scenario, then method
+  std::map<std::size_t, std::map<std::size_t, ScenarioDetail>>
+      close_ups;  ///< by scenario, then method
 };
 
 struct StudyFindings {
@@ -47,9 +48,9 @@ struct StudyFindings {
   explicit StudyFindings(const Design& studied);
 
   /// Each of a cell's chunks, and then its performance.
-  void see(std::size_t scenario, std::size_t method, const Block& chunk);
-  void add(std::size_t scenario, std::size_t method, const Performance& performance);
-  void add_times(const Store& store);
+  void see(std::size_t scenario, std::size_t method, const store::Block& chunk);
+  void add(std::size_t scenario, std::size_t method, const measures::Performance& performance);
+  void add_times(const store::Store& store);
 
   const Design& design;
   std::vector<std::size_t> close_scenarios;
@@ -59,4 +60,4 @@ struct StudyFindings {
   std::vector<double> rows;  ///< in each scenario, the most that a method has on average
 };
 
-}  // namespace thetahat
+}  // namespace thetahat::report

@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "app/cli/command_line.hpp"
+#include "app/cli/plugin_descriptions.hpp"
+#include "app/plugin_check/audit.hpp"
+#include "app/services/plugin_scaffold.hpp"
+#include "base/errors/input_error.hpp"
+#include "base/loader/installation.hpp"
+#include "base/text/text.hpp"
+
+namespace thetahat::cli {
+namespace {
+
+using Takes = Option::Takes;
+
+const Option markdown_option{"markdown", Takes::nothing, "",
+                             "list: every component in full, as a page"};
+const Option language_option{"language", Takes::one_value, "c|cpp",
+                             "new: of the source (default: cpp)"};
+const Option timeout_option{"timeout", Takes::one_value, "SECONDS",
+                            "check: for each check (default: 60)"};
+
+constexpr const char* usage =
+    "plugin list                 the distributions, estimators and optimizers\n"
+    "       thetahat plugin show NAME            one's arguments or options\n"
+    "       thetahat plugin new KIND NAME        start a distribution, estimator or optimizer\n"
+    "       thetahat plugin check FILE           test every component of a library";
+
+/// The user's own folders stay out, as one of them may hold an earlier build of this very plugin.
+Exit check(const CommandLine& line) {
+  const std::filesystem::path file = line.operands(2, 2)[1];
+  std::vector<std::filesystem::path> others{loader::bundled_plugin_folder()};
+  for (const std::string& path : line.values(plugins_option.name)) others.emplace_back(path);
+  const plugin_check::Finding finding = plugin_check::audit_library(
+      file, others, line.count(timeout_option.name, 1'000'000).value_or(60));
+  std::cout << finding.text;
+  return finding.verdict == plugin_check::Finding::Verdict::holds ? Exit::done : Exit::broke;
+}
+
+}  // namespace
+
+Exit plugin_command(const Words& words) {
+  const CommandLine any(words, usage,
+                        {plugins_option, markdown_option, language_option, timeout_option});
+  const std::string& action = any.operands(1)[0];
+  if (action == "check") return check({words, usage, {plugins_option, timeout_option}});
+  if (action == "list") {
+    const CommandLine line(words, usage, {plugins_option, markdown_option});
+    line.operands(1, 1);
+    const loader::Registry registry(line.plugin_paths());
+    std::cout << (line.has(markdown_option.name) ? reference_page(registry)
+                                                 : list_components(registry));
+  } else if (action == "show") {
+    const CommandLine line(words, usage, {plugins_option});
+    std::cout << show_component(loader::Registry(line.plugin_paths()), line.operands(2, 2)[1]);
+  } else if (action == "new") {
+    const CommandLine line(words, usage, {language_option});
+    const Words& operands = line.operands(3, 3);
+    std::cout << services::write_scaffold(operands[1], operands[2],
+                                          line.value(language_option.name).value_or("cpp"));
+  } else {
+    throw InputError(fmt::format("unknown command 'plugin {}'", action),
+                     text::suggest(action, {"list", "show", "new", "check"}));
+  }
+  return Exit::done;
+}
+
+}  // namespace thetahat::cli

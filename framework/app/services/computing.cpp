@@ -1,0 +1,197 @@
+#include "app/services/computing.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "app/services/manifest.hpp"
+#include "app/services/manifest_changes.hpp"
+#include "app/services/reuse.hpp"
+#include "app/services/store_filler.hpp"
+#include "base/errors/log.hpp"
+#include "base/numerics/hash.hpp"
+#include "base/os/interruption.hpp"
+#include "base/text/text.hpp"
+#include "report/number_text.hpp"
+#include "study/measures/precision.hpp"
+#include "study/runner/worker.hpp"
+#include "study/store/shares.hpp"
+
+namespace thetahat::services {
+namespace {
+
+/// A hash of all that the tables depend on. Comments and the places of files do not count.
+std::string identity_of(const plan::Plan& plan) {
+  const store::Catalogue& catalogue = plan.catalogue();
+  const experiment::Experiment& experiment = plan.experiment();
+  const experiment::PrecisionTarget target =
+      experiment.target.value_or(experiment::PrecisionTarget());
+  std::string hash = numerics::hash_text(fmt::format(
+      "{} {} {} {} {}", catalogue.replications, target.mcse, experiment.timeout.value_or(0),
+      target.measure.text, fmt::join(catalogue.factors, "\n")));
+  for (const store::ScenarioEntry& scenario : catalogue.scenarios) {
+    hash += fmt::format("{}\n{}\n", scenario.source, fmt::join(scenario.levels, "\n"));
+    for (const store::Cell& cell : scenario.cells) {
+      hash += cell.key + cell.method;
+      for (const store::EstimandEntry& estimand : cell.estimands) {
+        hash += '\n' + text::shortest(estimand.null_value);
+      }
+    }
+    hash = numerics::hash_text(hash);
+  }
+  return hash;
+}
+
+/// Raises the scenario's replications, and gives true, if it is not yet precise enough.
+bool extend(store::Catalogue& catalogue, std::size_t scenario,
+            const experiment::PrecisionTarget& target, const store::Store& store) {
+  const std::uint64_t done = catalogue.replications_of(scenario);
+  const std::string measure = text::printable(target.measure.text);
+  const std::optional<double> error =
+      measures::largest_error(store, catalogue.scenarios[scenario], done, target.measure.text);
+  if (!error) {
+    errors::log_warning(
+        fmt::format("scenario {} gives no {} to make precise, so it stops at {} replications",
+                    scenario + 1, measure, done));
+  } else if (*error > target.mcse && done == catalogue.replications) {
+    errors::log_warning(
+        fmt::format("scenario {} stops at its 'max', where the error of {} is still {:.2g}",
+                    scenario + 1, measure, *error));
+  } else if (*error > target.mcse) {
+    catalogue.scenarios[scenario].stopped_at =
+        std::min(measures::next_look(done, *error, target.mcse), catalogue.replications);
+    return true;
+  }
+  return false;
+}
+
+/// Rounds of computing, each on to the next look at the scenarios that are still open.
+template <class Compute>
+void reach(const experiment::PrecisionTarget& target, store::Catalogue& catalogue,
+           const std::optional<store::Shard>& shard, const store::Store& store,
+           Compute compute_missing) {
+  std::vector<std::size_t> open;
+  for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
+    if (share_of(catalogue, scenario, shard).count == 0) continue;
+    catalogue.scenarios[scenario].stopped_at =
+        std::min(measures::replications_a_look, catalogue.replications);
+    open.push_back(scenario);
+  }
+  const errors::WarningRecord record;
+  while (!open.empty()) {
+    compute_missing();
+    std::erase_if(
+        open, [&](std::size_t scenario) { return !extend(catalogue, scenario, target, store); });
+  }
+  for (std::string& warning : record.warnings()) catalogue.warnings.push_back(std::move(warning));
+}
+
+/// Of each method that had results under other keys, and now lacks some.
+void explain_recomputing(const plan::Plan& plan, const store::StoredRun& run,
+                         const store::Store& store) {
+  const store::StoredRun last = store.run();
+  if (last.manifest.empty() || last.identity == run.identity) return;
+  const store::Catalogue before = store.catalogue();
+  const std::vector<store::Cell>& old_cells = before.scenarios.at(0).cells;
+  std::map<std::string, cli::Words> methods_by_reason;
+  for (std::size_t method = 0; method < plan.experiment().methods.size(); ++method) {
+    const std::string& name = plan.experiment().methods[method].name.text;
+    const auto old = std::ranges::find(old_cells, name, &store::Cell::method);
+    const bool is_alone = old_cells.size() == 1 && plan.experiment().methods.size() == 1;
+    if (old == old_cells.end() && !is_alone) continue;
+    std::set<std::string> dropped;
+    for (const store::KeyRange& share :
+         shares_of(before, std::nullopt, is_alone ? 0 : old - old_cells.begin())) {
+      dropped.insert(share.key);
+    }
+    for (const store::KeyRange& share : shares_of(plan.catalogue(), std::nullopt, method))
+      dropped.erase(share.key);
+    if (dropped.empty() || gaps_in(store, shares_of(plan.catalogue(), run.shard, method)).empty())
+      continue;
+    const cli::Words changes = manifest_differences(last.manifest, run.manifest, name);
+    methods_by_reason[changes.empty() ? "its inputs" : text::list_of(changes)].push_back(
+        "'" + name + "'");
+  }
+  for (const auto& [reason, methods] : methods_by_reason) {
+    errors::log_note(text::printable(
+        fmt::format("recomputing {}, after a change to {}", text::list_of(methods), reason)));
+  }
+}
+
+void begin(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
+           const RunSettings& settings) {
+  keep_reusable(plan, run, store, settings);
+  with_salvage(store, [&] {
+    explain_recomputing(plan, run, store);
+    const experiment::ExperimentText& text = plan.experiment().text;
+    store.set_experiment({std::filesystem::absolute(text.file), text.toml, text.overrides});
+    store.set_run(run);
+    store.set_catalogue(plan.catalogue());
+  });
+}
+
+Effort compute(const plan::Plan& plan, const std::optional<store::Shard>& shard,
+               store::Store& store, StoreFiller& filler, const RunSettings& settings) {
+  Effort effort{.started = std::chrono::system_clock::now(),
+                .jobs = std::min(settings.jobs, plan.most_workers())};
+  const auto start = std::chrono::steady_clock::now();
+  store::Catalogue catalogue = plan.catalogue();
+  const auto compute_missing = [&] {
+    const std::vector<runner::Task> work = runner::missing_work(catalogue, shard, store);
+    effort.fits_computed += count_fits(work);
+    if (settings.shows_progress) filler.show_progress(count_fits(work));
+    run_work(plan, work, settings.jobs, filler);
+    filler.finish();
+  };
+  if (const std::optional<experiment::PrecisionTarget>& target = plan.experiment().target) {
+    reach(*target, catalogue, shard, store, compute_missing);
+    store.set_catalogue(catalogue);
+  } else {
+    compute_missing();
+  }
+  effort.fits_reused = count_fits(runner::all_work(catalogue, shard)) - effort.fits_computed;
+  effort.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return effort;
+}
+
+}  // namespace
+
+store::StoredRun describe_run(const plan::Plan& plan, std::optional<store::Shard> shard) {
+  if (shard) shard->has_whole_scenarios = plan.experiment().target.has_value();
+  return {identity_of(plan), runner::time_limit_of(plan.experiment()), shard};
+}
+
+void complete(const plan::Plan& plan, store::StoredRun run, store::Store& store,
+              const RunSettings& settings) {
+  begin(plan, run, store, settings);
+  Effort effort;
+  {
+    const os::DeferredInterruption until_committed;
+    StoreFiller filler(plan.catalogue(), store, settings.replay);
+    const auto save = [&] {
+      filler.finish();
+      store.commit();
+    };
+    try {
+      effort = compute(plan, run.shard, store, filler, settings);
+    } catch (const os::Interrupted&) {
+      save();
+      throw;
+    } catch (const runner::WorkerFailure&) {
+      save();
+      throw;
+    }
+    run.manifest = finish_manifest(run.manifest, run.shard, effort);
+    store.set_run(run);
+    store.commit();
+  }
+  os::stop_if_interrupted();
+  if (effort.fits_reused == 0) return;
+  errors::log_note(fmt::format("reusing {} of {} fits from the store",
+                               report::grouped(effort.fits_reused),
+                               report::grouped(effort.fits_reused + effort.fits_computed)));
+}
+
+}  // namespace thetahat::services

@@ -1,0 +1,173 @@
+#include "app/services/reuse.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/services/staleness.hpp"
+#include "base/errors/log.hpp"
+#include "base/text/text.hpp"
+#include "report/number_text.hpp"
+#include "study/store/superseded.hpp"
+
+namespace thetahat::services {
+namespace {
+
+bool is_crash(Status status) { return status == Status::crashed; }
+
+class Reuse {
+ public:
+  Reuse(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
+        const RunSettings& settings)
+      : plan_(plan),
+        catalogue_(plan.catalogue()),
+        run_(run),
+        store_(store),
+        settings_(settings),
+        check_(plan, settings.jobs) {}
+
+  void sift() {
+    if (!settings_.forgotten.empty()) forget_methods(store_, catalogue_, settings_.forgotten);
+    std::optional<store::SetAside> aside;
+    for (std::size_t method = 0; method < plan_.experiment().methods.size(); ++method) {
+      forget_faults(method, shares_of(catalogue_, run_.shard, method));
+      if (!may_go_stale(store_, method)) continue;
+      replace_stale(method, aside ? *aside : aside.emplace(store_));
+    }
+  }
+
+  void borrow(const std::filesystem::path& folder) {
+    std::error_code absent;
+    if (!std::filesystem::exists(folder / store::store_file, absent)) return;
+    try {
+      const store::Store lender = store::Store::open_to_read(folder);
+      for (std::size_t method = 0; method < plan_.experiment().methods.size(); ++method) {
+        if (std::ranges::count(settings_.redone, method) == 0) borrow(lender, method);
+      }
+    } catch (const InputError&) {
+      errors::log_warning("the results in " + text::printable(folder.string()) +
+                          " cannot be read, or reused");
+    }
+  }
+
+  void tell_of_retries() const {
+    if (crashes_ > 0)
+      errors::log_note(
+          fmt::format("trying again {} that crashed", report::counted(crashes_, "fit")));
+    if (timeouts_ > 0) {
+      errors::log_note(
+          fmt::format("trying again {} that ran out of time", report::counted(timeouts_, "fit")));
+    }
+  }
+
+ private:
+  bool may_go_stale(const store::Store& store, std::size_t method) const {
+    return plan_.runs_a_program(method) || store.has_file_lists();
+  }
+
+  /// A program that has only timed out has named no files, so nothing would show a change in them.
+  void forget_faults(std::size_t method, const store::KeyRanges& results) {
+    const store::KeyRanges crashes = fits_where(store_, results, is_crash);
+    forget(store_, crashes);
+    for (const store::KeyRange& each : crashes) crashes_ += each.range.count;
+    for (const store::KeyRange& each : results) {
+      const bool is_untested =
+          plan_.runs_a_program(method) &&
+          fits_where(store_, {{each.key, store::all_replications}}, errors::has_numbers).empty();
+      timeouts_ +=
+          store_.forget_timeouts(each.key, is_untested ? store::TimeLimit() : run_.time_limit);
+    }
+  }
+
+  void replace_stale(std::size_t method, store::SetAside& aside) {
+    const store::KeyRanges shares = shares_of(catalogue_, run_.shard, method);
+    std::optional<std::string> reason;
+    for (const store::KeyRange& share : shares) {
+      if (const std::optional<std::string> change = check_.test_files(store_, method, share)) {
+        aside.put(share.key);
+        reason = change;
+      }
+    }
+    // The second round is for a change that has been undone, and that no file shows.
+    for (const bool is_first : {true, false}) {
+      if (!take_back(method, shares, aside) && !is_first) break;
+      store_.commit();  // so that readers need not wait for the program
+      const std::optional<std::string> change = check_.test_answers(store_, method, shares);
+      if (!change) break;
+      for (const store::KeyRange& share : shares) aside.put(share.key);
+      if (!reason) reason = change;
+    }
+    if (!reason) return;
+    errors::log_note(
+        text::printable(fmt::format("the last results of '{}' are out of date: {}",
+                                    plan_.experiment().methods[method].name.text, *reason)));
+  }
+
+  /// Gives each key without results the latest version whose files are unchanged, if there is one.
+  bool take_back(std::size_t method, const store::KeyRanges& shares, store::SetAside& aside) {
+    store::KeyRanges taken;
+    for (const store::KeyRange& share : shares) {
+      for (const std::string& version : aside.versions_of(share.key)) {
+        if (!store_.blocks_within(share.key, store::all_replications).empty()) break;
+        if (check_.test_files(store_, method, {version, share.range})) continue;
+        aside.take_back(share.key, version);
+        taken.push_back(share);
+      }
+    }
+    forget_faults(method, taken);
+    return !taken.empty();
+  }
+
+  void borrow(const store::Store& lender, std::size_t method) {
+    store::KeyRanges wanted = gaps_in(store_, shares_of(catalogue_, run_.shard, method));
+    if (may_go_stale(lender, method)) {
+      std::erase_if(wanted, [&](const store::KeyRange& gap) {
+        return check_.test_files(lender, method, gap);
+      });
+      if (check_.test_answers(lender, method, wanted)) return;
+    }
+    copy_missing(lender, store_, wanted);
+    forget_faults(method, wanted);
+  }
+
+  const plan::Plan& plan_;
+  const store::Catalogue& catalogue_;
+  const store::StoredRun& run_;
+  store::Store& store_;
+  const RunSettings& settings_;
+  StalenessCheck check_;
+  std::uint64_t crashes_ = 0, timeouts_ = 0;
+};
+
+}  // namespace
+
+void keep_reusable(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
+                   const RunSettings& settings) {
+  Reuse reuse(plan, run, store, settings);
+  with_salvage(store, [&] { reuse.sift(); });
+  if (settings.lender) reuse.borrow(*settings.lender);
+  reuse.tell_of_retries();
+}
+
+bool is_up_to_date(const plan::Plan& plan, const store::StoredRun& run, const store::Store& store) {
+  for (std::size_t method = 0; method < plan.experiment().methods.size(); ++method) {
+    if (plan.runs_a_program(method)) return false;
+  }
+  const store::StoredRun stored = store.run();
+  if (stored.identity != run.identity || stored.shard != run.shard || store.has_file_lists())
+    return false;
+  const store::KeyRanges shares = shares_of(store.catalogue(), stored.shard);
+  return gaps_in(store, shares).empty() && fits_where(store, shares, is_crash).empty();
+}
+
+void with_salvage(store::Store& store, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const store::DamagedStore&) {
+    errors::log_warning(fmt::format("the store is damaged, which has cost {}; the others are kept",
+                                    report::counted(store.salvage(), "fit")));
+    work();
+  }
+}
+
+}  // namespace thetahat::services

@@ -1,0 +1,79 @@
+// The options of an estimator or optimizer, as the user set them.
+#pragma once
+
+#include <thetahat/abi.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/errors/location.hpp"
+
+namespace thetahat::loader {
+
+struct GivenOption {
+  Name name;
+  double number = 0;
+  std::vector<std::string> texts;  ///< for a list
+};
+
+using GivenOptions = std::vector<GivenOption>;
+
+inline bool is_list(const th_option& option) {
+  return option.type >= TH_OPTION_TEXTS && option.type <= TH_OPTION_PROGRAM;
+}
+
+/// Empty unless it is a TH_OPTION_CHOICE.
+std::vector<std::string> choices_of(const th_option& option);
+
+/// Of a th_estimator or th_optimizer. Null if it has none of that name.
+template <class Descriptor>
+const th_option* find_option(const Descriptor& component, std::string_view name) {
+  for (const th_option* option : std::span(component.options, component.option_count)) {
+    if (name == option->name) return option;
+  }
+  return nullptr;
+}
+
+/// A checked value for every option of one component. Copies share their values, so `pointers()`
+/// holds for as long as any copy lasts.
+class OptionValues {
+ public:
+  /// For a component without options.
+  OptionValues() = default;
+
+  /// Fills in the defaults. Throws an InputError for an unknown name or an unfit value.
+  OptionValues(std::span<const th_option* const> options, std::string_view component,
+               const GivenOptions& given);
+
+  /// For a th_estimator or th_optimizer.
+  template <class Descriptor>
+  OptionValues(const Descriptor& component, const GivenOptions& given)
+      : OptionValues({component.options, component.option_count}, component.name, given) {}
+
+  /// What the component's `prepare` takes.
+  const th_option_value* const* pointers() const { return pointers_.data(); }
+
+  /// "max_iterations=200,tolerance=1e-06": the same whether a default is written out or not.
+  std::string canonical() const { return canonical_; }
+
+ private:
+  struct Storage;
+
+  std::shared_ptr<const Storage> storage_;
+  std::vector<const th_option_value*> pointers_;
+  std::string canonical_;
+};
+
+/// Whether `value` is of the option's type and within its range.
+bool accepts(const th_option& option, double value);
+
+/// What it accepts, such as "a whole number from 1 to 100".
+std::string accepted_values(const th_option& option);
+/// As a user would write it.
+std::string default_text(const th_option& option);
+
+}  // namespace thetahat::loader

@@ -1,0 +1,26 @@
+#include "base/os/standard_streams.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace thetahat::os {
+namespace {
+
+volatile std::sig_atomic_t pipe_is_broken = 0;
+
+}  // namespace
+
+void secure_standard_streams() {
+  // `open` gives the lowest free descriptor, which is the closed one.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) != stream) _exit(1);
+  }
+  // Unlike SIG_IGN, a handler does not pass to the programs that a run starts.
+  std::signal(SIGPIPE, [](int /*signal*/) { pipe_is_broken = 1; });
+}
+
+bool has_broken_pipe() { return pipe_is_broken != 0; }
+
+}  // namespace thetahat::os

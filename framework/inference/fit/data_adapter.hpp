@@ -1,0 +1,70 @@
+// The th_data that an estimator plugin is lent: columns and values by name.
+#pragma once
+
+#include <thetahat/abi.h>
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "modelling/graph/evaluate/evaluator.hpp"
+
+namespace thetahat::fit {
+
+/// What is to be lent, as nodes of the data.
+struct PluginInputs {
+  struct Column {
+    std::string name;
+    Node values;
+    std::vector<std::string> levels;  ///< if there are any, the values are places among them
+  };
+  struct Value {
+    std::string name;
+    bool is_array = false;
+    std::vector<Column> elements;
+  };
+
+  std::vector<Column> columns;
+  std::optional<Column> target;
+  std::vector<Value> values;
+  std::set<std::string>
+      ordered;  ///< columns whose levels have an order, even if it is the sorted one
+  std::string folder;
+  /// What the estimator says that it depends on. The method's resamples and folds share the set.
+  std::shared_ptr<std::set<std::string>> files_loaded = std::make_shared<std::set<std::string>>();
+};
+
+class LentData {
+ public:
+  /// `lending` must outlive this.
+  LentData(graph::Evaluator& evaluator, const PluginInputs& lending, double level);
+  LentData(const LentData&) = delete;
+  LentData& operator=(const LentData&) = delete;
+
+  const th_data& table() const { return table_; }
+
+  /// For a new data set.
+  void load() {
+    if (tape_ != nullptr) tape_->run();
+  }
+
+ private:
+  const th_column* describe(const PluginInputs::Column& column);
+
+  const graph::DataSet& data_;
+  const PluginInputs& lending_;
+  graph::Tape* tape_ = nullptr;
+  Nodes nodes_;
+  std::deque<th_column> all_columns_;
+  std::deque<th_value> all_values_;
+  std::deque<std::vector<const char*>> levels_;
+  std::deque<std::vector<const th_column*>> elements_;
+  std::vector<const th_column*> columns_;
+  std::vector<const th_value*> values_;
+  th_data table_{};
+};
+
+}  // namespace thetahat::fit

@@ -1,0 +1,76 @@
+// Transform without a hierarchy's funnel.
+//
+// Let t have a prior of location m and scale s, and let the data say that it is near y, with the
+// information I. Given m and s, its posterior is then about normal, and it is sampled as z in
+//
+//   t = m + r (y - m) + s sqrt(1 - r) z,    r = I s^2 / (1 + I s^2).
+//
+// Without data that is the non-centred form, and with many it is the centred one, so each group
+// gets the form that suits it. Any y and I give the same posterior: they only change its shape.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "modelling/graph/evaluate/evaluator.hpp"
+#include "modelling/model/prior_outline.hpp"
+
+namespace thetahat::posterior {
+
+/// It works on the evaluator's parameters, in which each nested one is first its z.
+class Hierarchy {
+ public:
+  Hierarchy(graph::Evaluator& evaluator, const std::vector<std::vector<model::Nested>>& levels);
+
+  /// Sets each I to 0.
+  void forget_data();
+
+  /// From each z to its parameter. Gives the log Jacobian.
+  double to_parameters();
+  /// The other way.
+  void from_parameters();
+  /// After `to_parameters`: from a gradient by the parameters to one by the z and the others, with
+  /// that of the log Jacobian added.
+  void pull_back(double* gradient) const;
+
+  /// Finds each y and I near the evaluator's parameters, which must be true ones, and leaves those
+  /// as they were. `slopes` takes the evaluator's parameters with their z, and gives that gradient.
+  void learn(const std::function<void(double* gradient)>& slopes);
+
+ private:
+  struct Slope {
+    std::uint32_t parameter;
+    const double* value;
+  };
+  /// A location or a scale.
+  struct Measure {
+    const double* value;
+    std::vector<Slope> slopes;
+  };
+  struct Member {
+    std::uint32_t parameter;
+    bool is_log;
+    Measure location, scale;
+    double information = 0, guess = 0;  ///< I and y
+
+    // At the last point.
+    double reliance = 0;  ///< r
+    double spread = 0;    ///< s sqrt(1 - r)
+    double z = 0;
+
+    /// Sets `reliance` and `spread`, and gives the t at which z is 0.
+    double settle();
+  };
+  struct Level {
+    graph::Tape* tape;
+    std::vector<Member> members;
+  };
+
+  void learn_level(Level& level, const std::function<void(double*)>& slopes);
+
+  std::span<double> values_;
+  std::vector<Level> levels_;
+};
+
+}  // namespace thetahat::posterior

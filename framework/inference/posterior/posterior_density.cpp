@@ -1,0 +1,101 @@
+#include "inference/posterior/posterior_density.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "base/loader/plugin_call.hpp"
+
+namespace thetahat::posterior {
+namespace {
+
+std::vector<graph::Summation> all_terms(const model::Model& model) {
+  std::vector<graph::Summation> terms = model.likelihood;
+  terms.insert(terms.end(), model.prior.begin(), model.prior.end());
+  return terms;
+}
+
+}  // namespace
+
+PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
+                                   const model::Model& model, model::Transform& coordinates)
+    : evaluator_(evaluator),
+      model_(model),
+      coordinates_(coordinates),
+      sum_(graph, evaluator, all_terms(model), model.is_fast),
+      gradient_(model.parameters.size()) {
+  coordinates.keep_references();
+  for (std::size_t i = 0; i < model.parameters.size(); ++i) {
+    const compiler::Parameter& parameter = model.parameters[i];
+    described_.push_back({sizeof(th_parameter), TH_NO_COORDINATE, 0, model.prior_outline.forms[i],
+                          parameter.name.c_str(), parameter.bounds.lower, parameter.bounds.upper});
+  }
+  for (std::uint32_t j = 0; j < coordinates.dimension(); ++j)
+    described_[coordinates.parameter_of(j)].coordinate = j;
+  std::uint32_t group = 0;
+  for (const auto* groups : {&model.simplexes, &model.covariances}) {
+    for (const std::vector<std::uint32_t>& members : *groups) {
+      ++group;
+      for (const std::uint32_t member : members) described_[member].group = group;
+    }
+  }
+  for (const th_parameter& each : described_) tables_.push_back(&each);
+}
+
+void PosteriorDensity::describe_bounds() {
+  for (std::size_t i = 0; i < described_.size(); ++i) {
+    described_[i].lower = coordinates_.bounds(i).lower;
+    described_[i].upper = coordinates_.bounds(i).upper;
+  }
+}
+
+double PosteriorDensity::evaluate(const double* point, double* gradient, double* hessian) {
+  if (hessian != nullptr) {
+    if (is_decoupled_) throw loader::PluginError("there is no Hessian after decoupling");
+    hessian_.resize(gradient_.size() * gradient_.size());
+  }
+  ++evaluations_;
+  double* const by_parameters = hessian != nullptr ? hessian_.data() : nullptr;
+  coordinates_.to_parameters(point, evaluator_.parameters().data());
+  double value = is_decoupled_ ? hierarchy_->to_parameters() : 0;
+  value += sum_.evaluate(gradient != nullptr ? gradient_.data() : nullptr, by_parameters);
+  if (gradient != nullptr) {
+    if (is_decoupled_) hierarchy_->pull_back(gradient_.data());
+    coordinates_.pull_back(gradient_.data(), by_parameters, gradient, hessian);
+  }
+  value += coordinates_.add_log_jacobian(point, gradient, hessian);
+  // It is +infinity only where rounding has put a parameter on its bound.
+  return std::isfinite(value) ? value : -infinity;
+}
+
+void PosteriorDensity::to_parameters(const double* point) {
+  coordinates_.to_parameters(point, evaluator_.parameters().data());
+  if (is_decoupled_) hierarchy_->to_parameters();
+}
+
+void PosteriorDensity::from_parameters(double* point) {
+  if (is_decoupled_) hierarchy_->from_parameters();
+  coordinates_.from_parameters(evaluator_.parameters().data(), point);
+}
+
+bool PosteriorDensity::decouple(double* point) {
+  const auto& levels = model_.prior_outline.hierarchy;
+  if (levels.empty()) return false;
+  if (!hierarchy_) hierarchy_ = std::make_unique<Hierarchy>(evaluator_, levels);
+  to_parameters(point);
+  if (!std::exchange(is_decoupled_, true)) {
+    hierarchy_->forget_data();
+    // A z is its own coordinate.
+    for (const std::vector<model::Nested>& level : levels) {
+      for (const model::Nested& nested : level) coordinates_.set_bounds(nested.parameter, {});
+    }
+  }
+  hierarchy_->learn([this](double* gradient) {
+    hierarchy_->to_parameters();
+    sum_.evaluate(gradient, nullptr);
+    hierarchy_->pull_back(gradient);
+  });
+  from_parameters(point);
+  return true;
+}
+
+}  // namespace thetahat::posterior

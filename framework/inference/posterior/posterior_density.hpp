@@ -1,0 +1,50 @@
+// The log posterior of the coordinates: likelihood, prior and Jacobian in one evaluation.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "inference/posterior/partial_noncentring.hpp"
+#include "modelling/model/model.hpp"
+#include "modelling/model/transform.hpp"
+
+namespace thetahat::posterior {
+
+class PosteriorDensity {
+ public:
+  PosteriorDensity(Graph& graph, graph::Evaluator& evaluator, const model::Model& model,
+                   model::Transform& coordinates);
+
+  /// For a new data set, whose coordinates are the plain ones.
+  void begin() { is_decoupled_ = false; }
+
+  // As in th_model. Each leaves the point's parameters in the evaluator.
+  double evaluate(const double* point, double* gradient, double* hessian);
+  void to_parameters(const double* point);
+  bool decouple(double* point);
+
+  /// The point of the evaluator's parameters, which it spoils.
+  void from_parameters(double* point);
+  /// The log likelihood and log prior at the evaluator's parameters.
+  double log_joint() { return sum_.evaluate(nullptr, nullptr); }
+
+  const std::vector<const th_parameter*>& parameters() const { return tables_; }
+  /// Brings the tables' bounds up to date.
+  void describe_bounds();
+
+  std::size_t evaluations() const { return evaluations_; }
+
+ private:
+  graph::Evaluator& evaluator_;
+  const model::Model& model_;
+  model::Transform& coordinates_;
+  graph::SumOfTerms sum_;
+  std::unique_ptr<Hierarchy> hierarchy_;
+  bool is_decoupled_ = false;
+  std::size_t evaluations_ = 0;
+  std::vector<double> gradient_, hessian_;  ///< by the parameters
+  std::vector<th_parameter> described_;
+  std::vector<const th_parameter*> tables_;
+};
+
+}  // namespace thetahat::posterior

@@ -1,0 +1,92 @@
+#include "input/data/summary_rows/summary_screen.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <queue>
+
+#include "input/data/summary_rows/summary_search.hpp"
+
+namespace thetahat::data {
+namespace {
+
+constexpr std::size_t rows_at_each_end = 200;
+/// Counts match short sums all the time. The longest blocks are the least likely to be chance.
+constexpr std::size_t most_blocks_a_column = 200;
+
+/// Not if its row only repeats the one number among zeros. Nor if it is a long part of the table
+/// with both signs, as their running sum comes back to any value in time.
+bool is_worth_reading(const Column& column, RowBlock block) {
+  std::size_t positive = 0, negative = 0;
+  for (const double term : std::span(column.values).subspan(block.first, block.size())) {
+    positive += term > 0 ? 1 : 0;
+    negative += term < 0 ? 1 : 0;
+    const bool is_long_part =
+        block.size() > longest_inner_block && block.size() + footer_rows < column.values.size();
+    if (is_long_part && positive > 0 && negative > 0) return false;
+  }
+  return positive + negative > 1;
+}
+
+std::vector<RowBlock> longest_summed_blocks(const Column& column) {
+  const auto is_longer = [](const RowBlock& a, const RowBlock& b) { return a.size() > b.size(); };
+  std::priority_queue<RowBlock, std::vector<RowBlock>, decltype(is_longer)> shortest_first;
+  SummedColumn(column.values).for_each_summed_block([&](RowBlock block) {
+    if (is_worth_reading(column, block)) shortest_first.push(block);
+    if (shortest_first.size() > most_blocks_a_column) shortest_first.pop();
+    return shortest_first.size() < most_blocks_a_column ? 0 : shortest_first.top().size() + 1;
+  });
+  std::vector<RowBlock> blocks;
+  for (; !shortest_first.empty(); shortest_first.pop()) blocks.push_back(shortest_first.top());
+  return blocks;
+}
+
+/// Whether a row near the edge names a summary, in words that the excerpt has only once.
+bool names_summary_at(const RowOutlines& excerpt, std::size_t first) {
+  const auto edge =
+      std::span(excerpt.rows).subspan(first, std::min(footer_rows, excerpt.rows.size()));
+  return std::ranges::any_of(edge, [&](const RowOutline& row) {
+    return row.summary != SummaryKind::none && !row.is_listed &&
+           std::ranges::count(excerpt.rows, row.word, &RowOutline::word) == 1;
+  });
+}
+
+}  // namespace
+
+bool may_have_summary_rows(const TableText& table, const FileFormat& format,
+                           std::span<const std::size_t> in_use, const Table& read,
+                           std::span<const LineStart> landmarks) {
+  const std::string& text = table.file->text;
+  const auto start_of = [&](std::size_t row) {
+    LineStart line =
+        *std::prev(std::ranges::upper_bound(landmarks, read.lines[row], {}, &LineStart::number));
+    for (; line.number < read.lines[row]; ++line.number)
+      line.offset = text.find('\n', line.offset) + 1;
+    return line;
+  };
+  const auto excerpt = [&](std::size_t first, std::size_t end) {
+    return outline_rows(table, format, in_use,
+                        {start_of(first), end < read.rows ? start_of(end).offset : text.size()});
+  };
+
+  // A file that is large for its width has shorter excerpts.
+  constexpr std::size_t least_rows = footer_rows + fewest_summed_rows, excerpts_in_table = 50;
+  const std::size_t rows =
+      std::min(read.rows, std::clamp(read.rows / excerpts_in_table, least_rows, rows_at_each_end));
+  const RowOutlines head = excerpt(0, rows), tail = excerpt(read.rows - rows, read.rows);
+  if (names_summary_at(head, 0) || names_summary_at(tail, rows - std::min(rows, footer_rows)) ||
+      find_summary_row(head) || find_summary_row(tail)) {
+    return true;
+  }
+  for (const Column& column : read.columns) {
+    if (column.is_text) continue;
+    for (const RowBlock& block : longest_summed_blocks(column)) {
+      if (find_summary_row(
+              excerpt(std::min(block.row, block.first), std::max(block.row + 1, block.end))))
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace thetahat::data

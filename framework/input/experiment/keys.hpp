@@ -1,0 +1,41 @@
+// The keys of an experiment's tables, and the words that some of them take. A test holds
+// packaging/experiment.schema.json against these.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace thetahat::experiment::keys {
+
+using List = std::vector<std::string>;
+
+inline const List top{"title", "seed",   "level", "replications", "timeout", "constants",
+                      "grid",  "losses", "null",  "data",         "method",  "predict"};
+inline const List precision_target{"measure", "mcse", "max"};
+inline const List range{"from", "to", "count"};
+inline const List data{"name",    "file",     "columns",   "rows",        "simulate",
+                       "draw",    "where",    "weights",   "by",          "cluster",
+                       "levels",  "encoding", "separator", "decimal",     "skip",
+                       "missing", "text",     "sheet",     "summary_rows"};
+/// Those of `data` and `predict` that say how to read a file.
+inline const List file_format{"encoding", "separator", "decimal", "skip",
+                              "missing",  "text",      "sheet",   "summary_rows"};
+inline const List method{"name",      "model",     "prior",   "parameters", "known",
+                         "estimator", "optimizer", "derive",  "truth",      "se",
+                         "interval",  "loss",      "penalty", "decision",   "tune"};
+inline const List parameter{"lower", "upper", "start"};
+inline const List derived{"estimate", "se", "lower", "upper"};
+inline const List interval{"name", "resamples"};
+inline const List predict{"target", "losses", "file",  "columns",
+                          "rows",   "folds",  "sheet", "summary_rows"};
+
+inline const List measure_names{"mean",         "bias",  "relative_bias", "variance",
+                                "empirical_se", "mse",   "rmse",          "model_se",
+                                "coverage",     "width", "rejection",     "no_interval",
+                                "efficiency",   "kl",    "failure_rate"};
+// In the order of IntervalKind and of ErrorKind.
+inline const List interval_names{"transformed", "wald", "profile",
+                                 "percentile",  "bca",  "parametric"};
+inline const List error_names{"observed", "sandwich"};
+
+}  // namespace thetahat::experiment::keys

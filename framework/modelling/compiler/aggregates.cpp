@@ -1,0 +1,113 @@
+// sum, mean, var, sd, median, min, max and quantile: over an array, or down a column.
+#include <algorithm>
+#include <bit>
+
+#include "base/errors/input_error.hpp"
+#include "modelling/compiler/calls.hpp"
+#include "modelling/graph/algebra.hpp"
+
+namespace thetahat::compiler {
+namespace {
+
+/// Batcher's merge exchange (Knuth, volume 3, algorithm 5.2.2M). It has no branch that depends on
+/// the values, so it sorts every row of an array column at once.
+Nodes sorted(Nodes x) {
+  const std::size_t top = std::bit_ceil(x.size()) / 2;
+  for (std::size_t p = top; p > 0; p /= 2) {
+    std::size_t distance = p;
+    std::size_t remainder = 0;
+    for (std::size_t q = top; q >= p; q /= 2) {
+      for (std::size_t i = 0; i + distance < x.size(); ++i) {
+        if ((i & p) != remainder) continue;
+        const Node low = smaller(x[i], x[i + distance]);
+        x[i + distance] = larger(x[i], x[i + distance]);
+        x[i] = low;
+      }
+      distance = q - p;
+      remainder = p;
+    }
+  }
+  return x;
+}
+
+/// The values to aggregate: the elements of an array, or the rows of the one column in `values`.
+class Sample {
+ public:
+  Sample(Nodes values, const graph::Rows* rows) : values_(std::move(values)), rows_(rows) {}
+
+  Node size() const {
+    return rows_ != nullptr ? rows_->total_weight()
+                            : values_[0]->graph->constant(std::ssize(values_));
+  }
+  Node sum() const { return rows_ != nullptr ? rows_->sum(values_[0]) : add_all(values_); }
+  Node mean() const { return rows_ != nullptr ? rows_->mean(values_[0]) : sum() / size(); }
+
+  Node variance() const {
+    const Node centre = mean();
+    Nodes squares;
+    for (const Node value : values_) squares.push_back((value - centre) * (value - centre));
+    return select(less(1, size()), Sample(squares, rows_).sum() / (size() - 1), not_a_number);
+  }
+
+  Node extreme(bool greatest) const {
+    if (rows_ != nullptr) return greatest ? rows_->greatest(values_[0]) : rows_->least(values_[0]);
+    Node best = values_[0];
+    for (const Node value : NodeSpan(values_).subspan(1)) {
+      best = greatest ? larger(best, value) : smaller(best, value);
+    }
+    return best;
+  }
+
+  /// Type 7 of Hyndman and Fan 1996: linear between the order statistics around (n - 1) p.
+  Node quantile(Node p) const {
+    const Node place = (size() - 1) * p;
+    const Node share = place - floor(place);
+    const Nodes order = rows_ != nullptr ? Nodes() : sorted(values_);
+    const auto ranked = [&](Node at) {
+      return rows_ != nullptr ? rows_->ranked(values_[0], at) : pick(order, at);
+    };
+    const Node low = ranked(floor(place));
+    const Node high = ranked(ceil(place));
+    const Node value = select(equal(low, high), low, (1 - share) * low + share * high);
+    return select(both(at_most(0, p), at_most(p, 1)), value, not_a_number);
+  }
+
+ private:
+  Nodes values_;
+  const graph::Rows* rows_;
+};
+
+}  // namespace
+
+const std::vector<std::string>& aggregate_names() {
+  static const std::vector<std::string> names{"sum",    "mean", "var", "sd",
+                                              "median", "min",  "max", "quantile"};
+  return names;
+}
+
+Value compile_aggregate(Compiler& compiler, const language::Expression& call, const Value& first) {
+  require_numbers(first, call.operands[0].where);
+  const bool down_column = first.is_single() && first.extent() == per_row;
+  const Sample sample(first.nodes, down_column ? &compiler.rows(call.where) : nullptr);
+  const graph::Extent extent = down_column ? scalar : first.extent();
+
+  if (call.text == "quantile") {
+    const language::Expression& given = *match_arguments(call, {"x", "p"}, 2)[1];
+    const Value p = compiler.numbers(given);
+    if (down_column && p.extent() == per_row) {
+      throw InputError(given.where, "the quantile of a column takes one p for all rows");
+    }
+    return each_element({p}, call.where,
+                        [&](NodeSpan at) { return broadcast(sample.quantile(at[0]), extent); });
+  }
+  match_arguments(call, {"x"}, 1);
+  const Node result = call.text == "sum"      ? sample.sum()
+                      : call.text == "mean"   ? sample.mean()
+                      : call.text == "var"    ? sample.variance()
+                      : call.text == "sd"     ? sqrt(sample.variance())
+                      : call.text == "median" ? sample.quantile(compiler.graph().constant(0.5))
+                                              : sample.extreme(call.text == "max");
+  return Value::of(broadcast(result, extent));
+}
+
+}  // namespace thetahat::compiler

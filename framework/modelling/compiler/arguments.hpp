@@ -1,0 +1,33 @@
+// The arguments of families and combinators: their shapes, and their domains.
+#pragma once
+
+#include <optional>
+
+#include "modelling/compiler/compiler.hpp"
+
+namespace thetahat::compiler {
+
+/// An argument, with the shape of the array of distributions that it calls for.
+struct GivenArgument {
+  Nodes nodes;
+  Shape shape;
+  std::size_t length = 0;  ///< of a vector, or of the side of a matrix
+
+  /// Those of distribution `i`.
+  Nodes elements(std::size_t i) const;
+};
+
+GivenArgument compile_argument(Compiler& compiler, const language::Expression& given);
+
+/// A vector, or for a covariance the triangle of a matrix. If the `axis` is known, a parameter that
+/// is passed straight takes it, and a single known number stands for a vector of copies.
+GivenArgument compile_array_argument(Compiler& compiler, const language::Expression& given,
+                                     distributions::Domain domain, const std::optional<Axis>& axis);
+
+/// Constants must be in their domains, and parameters are put in them.
+void admit(Compiler& compiler, const distributions::Argument& argument, const Location& where);
+
+void require_support(const Compiler& compiler, const distributions::Distribution& distribution,
+                     const Location& where);
+
+}  // namespace thetahat::compiler

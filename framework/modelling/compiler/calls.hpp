@@ -1,0 +1,53 @@
+// The compiler's parts that have a file of their own. Those that return an optional give nothing
+// for a call that is not theirs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "modelling/compiler/compiler.hpp"
+
+namespace thetahat::compiler {
+
+/// A call's arguments in the order of `names`, given by place or by name. The first `required`
+/// must be there, and the others may be null.
+std::vector<const language::Expression*> match_arguments(const language::Expression& call,
+                                                         const std::vector<std::string>& names,
+                                                         std::size_t required);
+
+/// Applies `build` to each element of `operands`, whose single values go with every element.
+Value each_element(const std::vector<Value>& operands, const Location& where,
+                   const std::function<Node(NodeSpan)>& build);
+
+/// Throws unless `value`, compiled from `source`, is numbers.
+void require_numbers(const Value& value, const Location& source);
+
+Value compile_index(Compiler& compiler, const language::Expression& expression);
+
+/// `linear` and `slopes`.
+std::optional<Value> compile_linear(Compiler& compiler, const language::Expression& call);
+
+Value compile_date(Compiler& compiler, const language::Expression& call);
+
+/// `sum`, `mean`, `quantile` and the like, of numbers. `first` is the call's first argument.
+Value compile_aggregate(Compiler& compiler, const language::Expression& call, const Value& first);
+const std::vector<std::string>& aggregate_names();
+
+/// `cdf`, `mean`, `kl` and the like, of a distribution.
+std::optional<Value> compile_distribution_function(Compiler& compiler,
+                                                   const language::Expression& call,
+                                                   const Value& first);
+const std::vector<std::string>& distribution_function_names();
+
+/// A family or a combinator.
+std::optional<Value> compile_distribution(Compiler& compiler,
+                                          const language::Expression& expression,
+                                          const Outcomes& outcomes);
+std::vector<std::string> distribution_names(const loader::Registry& registry);
+
+std::optional<Value> compile_combinator(Compiler& compiler, const language::Expression& call,
+                                        const Outcomes& outcomes);
+std::vector<std::string> combinator_names();
+
+}  // namespace thetahat::compiler

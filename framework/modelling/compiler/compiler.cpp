@@ -1,0 +1,312 @@
+#include "modelling/compiler/compiler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "base/errors/input_error.hpp"
+#include "base/errors/log.hpp"
+#include "base/text/text.hpp"
+#include "modelling/compiler/calls.hpp"
+#include "modelling/distributions/operation_names.hpp"
+#include "modelling/graph/algebra.hpp"
+
+namespace thetahat::compiler {
+namespace {
+
+constexpr std::size_t longest_array = 1'000'000;
+
+/// Gives pieces of text one set of levels, so that their places can be compared and mixed.
+LevelsPointer unify_text(std::span<Value> values, const Location& where) {
+  if (std::ranges::none_of(values, [](const Value& value) { return value.text != nullptr; }))
+    return {};
+  std::set<std::string> labels;
+  for (const Value& value : values) {
+    if (!value.text) {
+      throw InputError(where, "this mixes text with numbers",
+                       "write text in single quotes, and a number without them");
+    }
+    labels.insert(value.text->labels.begin(), value.text->labels.end());
+  }
+  // If one has all the levels, its order stands.
+  const auto whole = std::ranges::find(
+      values, labels.size(), [](const Value& value) { return value.text->labels.size(); });
+  LevelsPointer levels =
+      whole != values.end() ? whole->text : text_levels({labels.begin(), labels.end()});
+  for (Value& value : values) value = recoded(value, levels);
+  return levels;
+}
+
+void warn_of_absent_level(const Value& column, const language::Expression& literal) {
+  if (!column.text || column.is_constant() || literal.kind != language::Expression::Kind::text ||
+      std::ranges::count(column.text->labels, literal.text) > 0) {
+    return;
+  }
+  errors::log_warning(annotate(literal.where,
+                               fmt::format("no row has the level '{}'", literal.text),
+                               text::suggest(literal.text, column.text->labels)));
+}
+
+}  // namespace
+
+const std::set<std::string>& built_in_values() {
+  static const std::set<std::string> names{"row", "rows", "level", "pi", "inf"};
+  return names;
+}
+
+Compiler Compiler::within(Scope& scope) const {
+  Compiler copy = *this;
+  copy.scope_ = &scope;
+  return copy;
+}
+
+Value Compiler::compile(const language::Expression& expression) {
+  try {
+    switch (expression.kind) {
+      case language::Expression::Kind::number:
+        return Value::of(graph_->constant(expression.number));
+      case language::Expression::Kind::text:
+        return {.nodes = {graph_->constant(0)}, .text = text_levels({expression.text})};
+      case language::Expression::Kind::name: return look_up({expression.text, expression.where});
+      case language::Expression::Kind::array: return array(expression);
+      case language::Expression::Kind::call: return call(expression);
+      case language::Expression::Kind::index: return compile_index(*this, expression);
+      case language::Expression::Kind::chain: return chain(expression);
+      case language::Expression::Kind::prefix: break;
+    }
+  } catch (const distributions::Unsupported& unsupported) {
+    throw InputError(expression.where, unsupported.what());
+  }
+  return each_element({numbers(expression.operands[0])}, expression.where,
+                      distributions::find_operation(expression.text == "-" ? "neg" : "not")->build);
+}
+
+Value Compiler::numbers(const language::Expression& expression) {
+  Value value = compile(expression);
+  require_numbers(value, expression.where);
+  return value;
+}
+
+double Compiler::constant(const language::Expression& expression, const std::string& what) {
+  const Value value = numbers(expression);
+  if (!value.is_single() || !value.is_constant() || std::isnan(value.nodes[0]->number)) {
+    throw InputError(expression.where, what + " must be one number that is known before the run",
+                     "write it with numbers, constants and factors");
+  }
+  return value.nodes[0]->number;
+}
+
+std::size_t Compiler::count(const language::Expression& expression, const std::string& what,
+                            std::size_t most) {
+  const double number = constant(expression, what);
+  // 0.1*30 is meant as 3.
+  const double whole = std::round(number);
+  if (!(whole >= 1 && whole <= static_cast<double>(most)) ||
+      std::abs(number - whole) > 1e-12 * whole) {
+    throw InputError(expression.where, fmt::format("{} is {}", what, text::shortest(number)),
+                     fmt::format("it must be a whole number from 1 to {}", most));
+  }
+  return static_cast<std::size_t>(whole);
+}
+
+Value Compiler::distributions(const language::Expression& expression, const Outcomes& outcomes) {
+  const bool is_name = expression.kind == language::Expression::Kind::name;
+  if (!(is_name && definitions_.contains(expression.text))) {
+    if (auto value = compile_distribution(*this, expression, outcomes)) return *value;
+    if (is_name ||
+        (expression.kind == language::Expression::Kind::call && expression.text != "if")) {
+      throw InputError({expression.where.file, expression.where.offset, expression.text.size()},
+                       fmt::format("there is no distribution '{}'", expression.text),
+                       text::suggest(expression.text, distribution_names(*registry_)));
+    }
+  }
+  Value value = compile(expression);
+  if (!value.is_distribution()) {
+    throw InputError(expression.where, "a distribution is needed here",
+                     "write one such as normal(0, 1), or define a value with = in place of ~");
+  }
+  return value;
+}
+
+void Compiler::define(const language::Statement& statement) {
+  const language::Target& target = statement.targets[0];
+  Value value = compile(statement.value);
+  if (!target.indices.empty()) {
+    const Value outline = outline_of(target);
+    const Shape shape = common_shape(outline.shape, value.shape, statement.where);
+    if (value.is_single() && value.is_distribution())
+      value.distributions.resize(size_of(shape), value.distributions[0]);
+    if (value.is_single() && !value.is_distribution())
+      value.nodes.resize(size_of(shape), value.nodes[0]);
+    value.shape = shape;
+    value.by = outline.by;
+  }
+  define(target.name, std::move(value));
+}
+
+void Compiler::define(const Name& name, Value value) {
+  if (parameters_ != nullptr && parameters_->find(name.text) != nullptr) {
+    throw InputError(name.where,
+                     fmt::format("'{}' is a parameter, so it cannot be defined", name.text),
+                     "give the definition another name, or take it out of 'parameters'");
+  }
+  if (!definitions_.emplace(name.text, std::move(value)).second) {
+    throw InputError(name.where, fmt::format("'{}' is defined twice", name.text),
+                     "give the second one another name");
+  }
+}
+
+Value Compiler::outline_of(const language::Target& target) {
+  Value outline;
+  for (const language::Expression& index : target.indices) {
+    const Value column = compile(index);
+    if (outline.is_single() && column.nodes.size() == 1 && column.extent() == per_row) {
+      scope_->check_factor(column.nodes[0]);
+      outline.by.push_back(column.nodes[0]);
+      continue;
+    }
+    outline.shape.push_back({count(index, "the length of '" + target.name.text + "'",
+                                   longest_array / size_of(outline.shape))});
+  }
+  return outline;
+}
+
+const graph::Rows& Compiler::rows(const Location& where) const {
+  if (rows_) return *rows_;
+  throw InputError(where, "there are no rows here", "rows belong in 'simulate' and in a method");
+}
+
+Value Compiler::look_up(const Name& name) {
+  if (const auto found = definitions_.find(name.text); found != definitions_.end())
+    return found->second;
+  if (const Value* parameter = parameters_ != nullptr ? parameters_->find(name.text) : nullptr) {
+    return *parameter;
+  }
+  if (auto outer = scope_->find(name)) return *outer;
+  if (name.text == "pi") return Value::of(graph_->constant(std::numbers::pi));
+  if (name.text == "inf") return Value::of(graph_->constant(infinity));
+  if (name.text == "row" || name.text == "rows") {
+    rows(name.where);
+    return Value::of(name.text == "row" ? graph_->counter(per_row) : graph_->length(per_row));
+  }
+
+  std::vector<std::string> known = scope_->names();
+  for (const auto& definition : definitions_) known.push_back(definition.first);
+  if (parameters_ != nullptr) {
+    for (const auto& group : parameters_->groups()) known.push_back(group.name.text);
+  }
+  std::string advice = text::suggest(name.text, known);
+  if (parameters() != nullptr && (name.text.size() < 3 || !advice.starts_with("did you"))) {
+    advice += std::string(advice.empty()          ? ""
+                          : advice.ends_with('?') ? " "
+                                                  : "; ") +
+              "to estimate it, list it in 'parameters'";
+  }
+  throw InputError(name.where, fmt::format("unknown name '{}'", name.text), advice);
+}
+
+Value Compiler::array(const language::Expression& expression) {
+  if (expression.operands.empty()) throw InputError(expression.where, "an array needs an element");
+  std::vector<Value> parts;
+  for (const language::Expression& operand : expression.operands) {
+    parts.push_back(compile(operand));
+    if (!parts.back().text) require_numbers(parts.back(), operand.where);
+    if (!std::ranges::equal(parts.back().shape, parts[0].shape, {}, &Axis::size, &Axis::size)) {
+      throw InputError(operand.where,
+                       fmt::format("this is {}, but the first element is {}",
+                                   describe(parts.back().shape), describe(parts[0].shape)));
+    }
+  }
+  Value result{.shape = parts[0].shape, .text = unify_text(parts, expression.where)};
+  result.shape.insert(result.shape.begin(), Axis{parts.size()});
+  if (size_of(result.shape) > longest_array) {
+    throw InputError(expression.where, "this array has more than 1,000,000 elements");
+  }
+  for (const Value& part : parts)
+    result.nodes.insert(result.nodes.end(), part.nodes.begin(), part.nodes.end());
+  return result;
+}
+
+Value Compiler::chain(const language::Expression& expression) {
+  Value result = compile(expression.operands[0]);
+  for (std::size_t i = 1; i < expression.operands.size(); ++i) {
+    const Name& symbol = expression.labels[i - 1];
+    std::vector<Value> pair{std::move(result), compile(expression.operands[i])};
+    const bool compares_text =
+        (symbol.text == "==" || symbol.text == "!=") && (pair[0].text || pair[1].text);
+    if (compares_text) {
+      warn_of_absent_level(pair[0], expression.operands[i]);
+      warn_of_absent_level(pair[1], expression.operands[i - 1]);
+      unify_text(pair, expression.where);
+    } else {
+      require_numbers(pair[0], expression.operands[i - 1].where);
+      require_numbers(pair[1], expression.operands[i].where);
+    }
+    result = each_element(pair, symbol.where, distributions::find_operation(symbol.text)->build);
+  }
+  return result;
+}
+
+Value Compiler::choice(const language::Expression& call) {
+  const auto given = match_arguments(call, {"condition", "then", "else"}, 3);
+  std::vector<Value> parts{numbers(*given[0])};
+  const bool is_decided = parts[0].is_single() && parts[0].is_constant();
+  const std::size_t taken = is_decided && parts[0].nodes[0]->number == 0 ? 2 : 1;
+  const bool was_dormant = dormant_;
+  for (std::size_t branch = 1; branch <= 2; ++branch) {
+    dormant_ = was_dormant || (is_decided && branch != taken);
+    parts.push_back(compile(*given[branch]));
+  }
+  dormant_ = was_dormant;
+  if (parts[1].is_distribution() || parts[2].is_distribution()) {
+    if (is_decided) return parts[taken];
+    throw InputError(given[0]->where,
+                     "only a constant or a factor can choose between distributions",
+                     "choose between their arguments, or between their draws");
+  }
+  const LevelsPointer levels = unify_text(std::span(parts).subspan(1), call.where);
+  Value result = each_element(parts, call.where, distributions::find_operation("if")->build);
+  result.text = levels;
+  return result;
+}
+
+Value Compiler::call(const language::Expression& call) {
+  if (call.text == "if") return choice(call);
+  if (call.text == "date") return compile_date(*this, call);
+  const auto is_among = [&](const std::vector<std::string>& names) {
+    return std::ranges::count(names, call.text) > 0;
+  };
+  const bool is_pairwise = (call.text == "min" || call.text == "max") && call.operands.size() > 1;
+  if (!is_pairwise && (is_among(aggregate_names()) || is_among(distribution_function_names()))) {
+    if (call.operands.empty()) throw InputError(call.where, call.text + " needs an argument");
+    const Value first =
+        is_among(aggregate_names()) ? compile(call.operands[0]) : distributions(call.operands[0]);
+    if (auto value = compile_distribution_function(*this, call, first)) return *value;
+    return compile_aggregate(*this, call, first);
+  }
+  if (const distributions::NamedOperation* operation = distributions::find_operation(call.text);
+      operation && operation->is_function) {
+    const auto names =
+        is_pairwise ? std::vector<std::string>{"a", "b"} : std::vector<std::string>{"x"};
+    std::vector<Value> operands;
+    for (const language::Expression* given : match_arguments(call, names, names.size()))
+      operands.push_back(numbers(*given));
+    return each_element(operands, call.where, operation->build);
+  }
+  if (auto value = compile_linear(*this, call)) return *value;
+  if (auto value = compile_distribution(*this, call, {})) return *value;
+
+  std::vector<std::string> known = distributions::elementwise_function_names();
+  for (const auto& more :
+       {aggregate_names(), distribution_function_names(), distribution_names(*registry_),
+        std::vector<std::string>{"date", "linear", "slopes"}}) {
+    known.insert(known.end(), more.begin(), more.end());
+  }
+  throw InputError({call.where.file, call.where.offset, call.text.size()},
+                   fmt::format("there is no function '{}'", call.text),
+                   text::suggest(call.text, known));
+}
+
+}  // namespace thetahat::compiler

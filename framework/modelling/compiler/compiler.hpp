@@ -1,0 +1,103 @@
+// Turns expressions into nodes: looks names up, checks shapes, and finds the parameters' domains.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/loader/registry.hpp"
+#include "input/language/syntax.hpp"
+#include "modelling/compiler/parameters.hpp"
+#include "modelling/compiler/scope.hpp"
+#include "modelling/compiler/value.hpp"
+#include "modelling/graph/rows.hpp"
+
+namespace thetahat::compiler {
+
+/// What is known of the outcomes that a distribution is for. Parameters take their shapes from it.
+struct Outcomes {
+  /// Gives the values of a single outcome, each of which needs a share.
+  std::function<Axis()> categories;
+  /// The last axis of an array of them, which may be the elements of a vector.
+  std::optional<Axis> elements;
+};
+
+/// Every mistake in the code is thrown as an InputError.
+class Compiler {
+ public:
+  Compiler(Graph& graph, const loader::Registry& registry, Scope& scope)
+      : graph_(&graph), registry_(&registry), scope_(&scope) {}
+
+  /// Lets the code read `row` and `rows`, and aggregate columns.
+  void set_rows(graph::Rows rows) { rows_ = rows; }
+  void set_parameters(Parameters& parameters) { parameters_ = &parameters; }
+  /// A compiler with the same definitions, that finds other names in `scope`.
+  Compiler within(Scope& scope) const;
+
+  Value compile(const language::Expression& expression);
+  /// Refuses text and distributions.
+  Value numbers(const language::Expression& expression);
+  /// One number that is known before the run. `what` names it in messages.
+  double constant(const language::Expression& expression, const std::string& what);
+  /// Likewise, a whole number from 1 to `most`.
+  std::size_t count(const language::Expression& expression, const std::string& what,
+                    std::size_t most);
+  /// Refuses anything but distributions. A family's bare name makes its arguments parameters.
+  Value distributions(const language::Expression& expression, const Outcomes& outcomes = {});
+
+  /// A statement with `=`.
+  void define(const language::Statement& statement);
+  void define(const Name& name, Value value);
+  const std::map<std::string, Value>& definitions() const { return definitions_; }
+  /// What a target's brackets give: a value without nodes, which has the columns that come first
+  /// in them as its `by`, and the lengths that follow as its shape.
+  Value outline_of(const language::Target& target);
+
+  /// The levels of `column`, which is text or takes few numbers.
+  LevelsPointer levels_of(const Value& column, const Location& where);
+  /// If `expression` is a parameter, or an indexed one, its shape goes on with `last`.
+  void shape_parameter(const language::Expression& expression, const Shape& last);
+  /// The parameter that `expression` names outright, if it does and that can still be shaped.
+  std::optional<Name> parameter_name(const language::Expression& expression) const;
+  /// Likewise, with or without brackets after it.
+  std::optional<Name> indexed_parameter_name(const language::Expression& expression) const;
+
+  Graph& graph() const { return *graph_; }
+  const loader::Registry& registry() const { return *registry_; }
+  Scope& scope() const { return *scope_; }
+  /// Null where there are none, or where they are frozen.
+  Parameters* parameters() const {
+    return parameters_ != nullptr && !parameters_->is_frozen() ? parameters_ : nullptr;
+  }
+  const graph::Rows& rows(const Location& where) const;
+
+  /// Notes a family that the code has used, so that results can be keyed by its plugin.
+  void use_family(const std::string& name) { families_->insert(name); }
+  const std::set<std::string>& families() const { return *families_; }
+
+  /// Inside the branch that a constant `if` passes over, values need not make sense.
+  bool is_dormant() const { return dormant_; }
+
+ private:
+  Value look_up(const Name& name);
+  Value array(const language::Expression& expression);
+  Value chain(const language::Expression& expression);
+  Value choice(const language::Expression& call);
+  Value call(const language::Expression& call);
+
+  Graph* graph_;
+  const loader::Registry* registry_;
+  Scope* scope_;
+  Parameters* parameters_ = nullptr;
+  std::optional<graph::Rows> rows_;
+  std::map<std::string, Value> definitions_;
+  std::shared_ptr<std::set<std::string>> families_ = std::make_shared<std::set<std::string>>();
+  bool dormant_ = false;
+};
+
+/// The names that stand for a value unless something else has them.
+const std::set<std::string>& built_in_values();
+
+}  // namespace thetahat::compiler

@@ -1,0 +1,86 @@
+// What an expression of the model language stands for.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/errors/location.hpp"
+#include "modelling/distributions/distribution.hpp"
+#include "modelling/graph/graph.hpp"
+
+namespace thetahat::compiler {
+
+/// The values that a column or a piece of text can take, in order.
+struct Levels {
+  std::vector<std::string> labels;
+  std::vector<double> numbers;  ///< for a column of numbers
+};
+using LevelsPointer = std::shared_ptr<const Levels>;
+
+LevelsPointer text_levels(std::vector<std::string> labels);
+LevelsPointer number_levels(std::vector<double> numbers);
+/// 0 to count - 1.
+LevelsPointer counting_levels(std::size_t count);
+
+/// The place of each of `x`'s values among `levels`, which are numbers; NaN for any other value.
+Node place_among(const Levels& levels, Node x);
+
+/// A dimension of an array. Its elements are named by level if it has levels, else by place.
+struct Axis {
+  std::size_t size = 0;
+  LevelsPointer levels;
+
+  static Axis of(const LevelsPointer& levels) { return {levels->labels.size(), levels}; }
+  std::string label(std::size_t place) const;
+};
+using Shape = std::vector<Axis>;
+
+std::size_t size_of(const Shape& shape);
+/// "a single value", "an array of 3", "a 2 by 3 array".
+std::string describe(const Shape& shape);
+/// "p[low]" or "q[high,low]" for each element; the name itself for a single value.
+std::vector<std::string> element_names(const std::string& name, const Shape& shape);
+
+/// Numbers, text or distributions: one, or an array of them with the last axis running fastest.
+/// Any of them may differ from row to row.
+struct Value {
+  Shape shape;
+  Nodes nodes;
+  LevelsPointer text;  ///< if set, each node is a place among these labels
+  std::vector<distributions::DistributionPointer> distributions;
+  Nodes by;  ///< for `u[g]`, defined for each level of g: the columns that it must be indexed by
+
+  static Value of(Node node) { return {.nodes = {node}}; }
+
+  bool is_single() const { return shape.empty(); }
+  bool is_distribution() const { return !distributions.empty(); }
+  bool is_constant() const;
+  /// `per_row` if any element differs from row to row.
+  graph::Extent extent() const;
+
+  /// Element `i` of an array that this value is combined with: its own, or its only one.
+  Node node(std::size_t i) const { return nodes[is_single() ? 0 : i]; }
+  const distributions::DistributionPointer& distribution(std::size_t i) const {
+    return distributions[is_single() ? 0 : i];
+  }
+};
+
+/// The shape of an element-by-element result. Throws an InputError if the two do not fit.
+Shape common_shape(const Shape& a, const Shape& b, const Location& where);
+
+/// How many outcomes of `distribution` an array of `numbers` holds: its shape, without the last
+/// axis if an outcome is a vector. Throws an InputError if that axis does not fit.
+Shape shape_of_outcomes(const Shape& numbers, const distributions::Distribution& distribution,
+                        const Location& where);
+
+/// `value`, which is text, as places among `levels`; -1 for text that is none of them.
+Value recoded(const Value& value, const LevelsPointer& levels);
+
+/// A constant as a user would write it, numbers in full: `0.5`, `[1, 2]`, `low`.
+std::string format_constant(const Value& value);
+
+/// A constant, in another graph.
+Value copy_constant(const Value& value, Graph& graph);
+
+}  // namespace thetahat::compiler

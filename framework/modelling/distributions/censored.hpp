@@ -1,0 +1,32 @@
+// Ways of observing a distribution in part. They can be scored, and nothing else.
+#pragma once
+
+#include <functional>
+
+#include "modelling/distributions/distribution.hpp"
+
+namespace thetahat::distributions {
+
+/// Where `right` is true the outcome is only known to be at least the value recorded, and where
+/// `left` is true at most that.
+DistributionPointer make_censored(DistributionPointer inner, Node right, Node left);
+
+/// The outcome is a pair: the value lies from the first to the second, both included. If they are
+/// equal, it was observed exactly.
+DistributionPointer make_interval_censored(DistributionPointer inner);
+
+using Change = std::function<DistributionPointer(DistributionPointer)>;
+
+/// Applies `change` to the distribution of the true value, beneath any censoring.
+DistributionPointer beneath_censoring(const DistributionPointer& distribution,
+                                      const Change& change);
+
+/// The distribution of the true value.
+inline DistributionPointer uncensored(const DistributionPointer& distribution) {
+  DistributionPointer plain;
+  beneath_censoring(distribution,
+                    [&](DistributionPointer inner) { return plain = std::move(inner); });
+  return plain;
+}
+
+}  // namespace thetahat::distributions

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "modelling/distributions/distribution.hpp"
+
+namespace thetahat::distributions {
+
+/// A draw for each row, in which rows that agree in the columns `keys` use the same random numbers.
+/// So with arguments that are the same within a level, it is one draw a level.
+Nodes sample_by_level(const Distribution& distribution, NodeSpan keys, Draws& draws);
+
+}  // namespace thetahat::distributions

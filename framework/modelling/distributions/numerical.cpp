@@ -1,0 +1,251 @@
+#include "modelling/distributions/numerical.hpp"
+
+#include <algorithm>
+#include <boost/math/quadrature/tanh_sinh.hpp>
+#include <cmath>
+#include <iterator>
+
+#include "modelling/distributions/functions.hpp"
+#include "modelling/distributions/tails.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "modelling/graph/evaluate/evaluator.hpp"
+#include "modelling/graph/finite_differences.hpp"
+
+namespace thetahat::distributions {
+namespace {
+
+/// A distribution in a graph of its own, whose operands are set by number.
+class Standalone {
+ public:
+  Standalone(const Distribution& original, std::size_t extra_count, const Integrand& integrand)
+      : discrete(original.is_discrete()),
+        evaluator_(no_data_, original.operands().size() + extra_count + 1) {
+    Nodes inputs;
+    for (std::uint32_t i = 0; i < evaluator_.parameters().size(); ++i) {
+      inputs.push_back(graph_.parameter(i));
+    }
+    const Node x = inputs.back();
+    const auto copy =
+        original.with_operands(graph_, NodeSpan(inputs).first(original.operands().size()));
+    tails_.emplace_back(evaluator_, *copy, x);
+    if (!integrand) return;
+    add_components(*copy, x, false);
+    const Node density = exp(log_density(*copy, x));
+    const NodeSpan extra = NodeSpan(inputs).subspan(inputs.size() - 1 - extra_count, extra_count);
+    weighted_ = &evaluator_.compile(Nodes{weigh(density, integrand(*copy, extra, x)), density});
+  }
+
+  /// False if the row's operands are not valid. A quantile's tail takes the place of x.
+  bool load(const th_batch& batch, std::size_t row) {
+    for (std::size_t i = 0; i < batch.input_count; ++i) {
+      evaluator_.parameters()[i] = batch.inputs[i][row * batch.strides[i]];
+    }
+    return std::ranges::all_of(tails_, &Tails::load);
+  }
+
+  Tails& tails() { return tails_[0]; }
+
+  /// The ends and some quantiles of each component of a mixture, in order. A component may be too
+  /// small or too narrow to show in the quantiles of the whole.
+  std::vector<double> landmarks() {
+    std::vector<double> marks;
+    for (Tails& component : std::span(tails_).subspan(1)) {
+      marks.insert(marks.end(),
+                   {component.lower(), component.upper(), component.quantile(0.5, 0.5)});
+      for (const double p : {1e-20, 1e-5, 0.05}) {
+        marks.insert(marks.end(), {component.quantile(p, 1 - p), component.quantile(1 - p, p)});
+      }
+    }
+    std::ranges::sort(marks);
+    marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
+    return marks;
+  }
+
+  /// g(x) f(x). Then `density` gives f(x).
+  double weighted(double x) {
+    evaluator_.parameters().back() = x;
+    weighted_->run();
+    return weighted_->number(0);
+  }
+  double density() const { return weighted_->number(1); }
+
+  const bool discrete;
+
+ private:
+  void add_components(const Distribution& distribution, Node x, bool is_component) {
+    if (is_component) tails_.emplace_back(evaluator_, distribution, x);
+    const std::vector<DistributionPointer> parts = distribution.parts();
+    for (const DistributionPointer& part : parts) add_components(*part, x, parts.size() > 1);
+  }
+
+  Graph graph_;
+  graph::DataSet no_data_;
+  graph::Evaluator evaluator_;
+  std::vector<Tails> tails_;  ///< its own, then those of any components
+  graph::Tape* weighted_ = nullptr;
+};
+
+/// `low`, the marks strictly between, and `high`.
+std::vector<double> stops_between(double low, double high, const std::vector<double>& marks) {
+  std::vector<double> stops{low};
+  std::ranges::copy_if(marks, std::back_inserter(stops),
+                       [&](double x) { return low < x && x < high; });
+  stops.push_back(high);
+  return stops;
+}
+
+/// Over a very wide range the terms change slowly, and every so many of them stand for the rest.
+double sum_over(Standalone& distribution) {
+  const double first = distribution.tails().quantile(1e-25, 1);
+  const double last = distribution.tails().quantile(1, 1e-25);
+  constexpr double most_terms = 4e6;
+  if (!std::isfinite(last - first)) return not_a_number;
+  const std::vector<double> stops = stops_between(first - 1, last, distribution.landmarks());
+  long double total = 0;
+  long double mass = 0;
+  for (std::size_t i = 0; i + 1 < stops.size(); ++i) {
+    const double count = stops[i + 1] - stops[i];
+    const double terms = std::ceil(count / std::ceil(count / most_terms));
+    const double stride = count / terms;
+    for (std::int64_t k = 0; k < static_cast<std::int64_t>(terms); ++k) {
+      const double x = stops[i] + 1 + std::floor((static_cast<double>(k) + 0.5) * stride);
+      total += stride * distribution.weighted(x);
+      mass += stride * distribution.density();
+    }
+  }
+  return static_cast<double>(total / mass);
+}
+
+/// Integrates between quantiles, so that no mode is missed at any location or scale, and halves a
+/// piece's probability until the rule agrees with itself.
+class Integral {
+ public:
+  explicit Integral(Standalone& distribution)
+      : distribution_(distribution), landmarks_(distribution.landmarks()) {}
+
+  double value() {
+    constexpr int pieces = 8;
+    double total = 0;
+    for (int k = 0; k < pieces; ++k) {
+      total += piece(static_cast<double>(k) / pieces, static_cast<double>(k + 1) / pieces, 0);
+    }
+    return infinite_ != 0 ? infinite_ : total;
+  }
+
+ private:
+  struct Estimate {
+    double value = 0, error = 0, size = 0;
+  };
+
+  double cut(double p) {
+    Tails& tails = distribution_.tails();
+    return p == 0 ? tails.lower() : p == 1 ? tails.upper() : tails.quantile(p, 1 - p);
+  }
+
+  /// Adds the integral from `origin` over one `unit`, or on from there for ever.
+  void add_stretch(Estimate& total, double origin, double unit, bool is_endless) {
+    const auto f = [&](double t) {
+      const double term = distribution_.weighted(origin + unit * t);
+      if (std::isinf(term) && std::isfinite(distribution_.density())) infinite_ = term;
+      return std::isfinite(term) ? term * std::abs(unit) : 0.0;
+    };
+    static boost::math::quadrature::tanh_sinh<double, Quiet> rule(7);
+    Estimate own;
+    total.value +=
+        rule.integrate(f, 0.0, is_endless ? infinity : 1.0, 1e-12, &own.error, &own.size);
+    total.error += own.error;
+    total.size += own.size;
+  }
+
+  /// An endless stretch is measured from its finite end, in units of the piece's median's distance.
+  Estimate across(double low, double high, double middle_level) {
+    const std::vector<double> stops = stops_between(low, high, landmarks_);
+    Estimate total;
+    for (std::size_t i = 0; i + 1 < stops.size(); ++i) {
+      const bool downward = stops[i] == -infinity;
+      const bool is_endless = downward || stops[i + 1] == infinity;
+      const double origin = stops[downward ? i + 1 : i];
+      const double length = std::abs((is_endless ? cut(middle_level) : stops[i + 1]) - origin);
+      add_stretch(total, origin, downward ? -length : length, is_endless);
+    }
+    return total;
+  }
+
+  double piece(double from, double to, int depth) {
+    const double low = cut(from);
+    const double high = cut(to);
+    if (!(low < high)) return 0;
+    const auto [estimate, error, size] = across(low, high, (from + to) / 2);
+    scale_ = std::max(scale_, size);
+    if (error <= 1e-11 * scale_ || infinite_ != 0) return estimate;
+    if (depth == 30 || ++splits_ > 400) {
+      const bool diverges = std::isinf(high - low) && error > 1e-4 * size;
+      return diverges ? std::copysign(infinity, estimate) : estimate;
+    }
+    const double middle = (from + to) / 2;
+    const double first_half = piece(from, middle, depth + 1);
+    return first_half + piece(middle, to, depth + 1);
+  }
+
+  using Quiet = boost::math::policies::policy<
+      boost::math::policies::evaluation_error<boost::math::policies::ignore_error>>;
+
+  Standalone& distribution_;
+  std::vector<double> landmarks_;
+  double scale_ = 0;
+  double infinite_ = 0;
+  int splits_ = 0;
+};
+
+class NumericalKernel final : public graph::DifferencedKernel {
+ public:
+  /// Without an integrand it finds quantiles, and the last input is the log of a tail, with its
+  /// sign turned for the upper one.
+  NumericalKernel(const Distribution& original, std::size_t extra_count, const Integrand& integrand)
+      : distribution_(original, extra_count, integrand), is_quantile_(!integrand) {}
+
+ private:
+  void evaluate_values(const th_batch& batch) const override {
+    for (std::size_t row = 0; row < batch.rows; ++row) {
+      batch.value[row] = is_quantile_ ? quantile(batch, row) : average(batch, row);
+    }
+  }
+
+  double average(const th_batch& batch, std::size_t row) const {
+    if (!distribution_.load(batch, row)) return not_a_number;
+    return distribution_.discrete ? sum_over(distribution_) : Integral(distribution_).value();
+  }
+
+  double quantile(const th_batch& batch, std::size_t row) const {
+    const std::size_t last = batch.input_count - 1;
+    const double tail = batch.inputs[last][row * batch.strides[last]];
+    if (!std::isfinite(tail) || !distribution_.load(batch, row)) return not_a_number;
+    return distribution_.tails().quantile_of_tail(-std::abs(tail), tail > 0);
+  }
+
+  mutable Standalone distribution_;
+  bool is_quantile_;
+};
+
+}  // namespace
+
+Node numerical_quantile(const Distribution& distribution, Node p) {
+  return numerical_quantile(distribution, log(p), log(1 - p));
+}
+
+Node numerical_quantile(const Distribution& distribution, Node log_below, Node log_above) {
+  Nodes inputs = distribution.operands();
+  inputs.push_back(select(less(log_above, log_below), -log_above, log_below));
+  return call(std::make_shared<NumericalKernel>(distribution, 0, nullptr), std::move(inputs));
+}
+
+Node expectation(const Distribution& distribution, const Nodes& extra, const Integrand& integrand) {
+  Nodes inputs = distribution.operands();
+  inputs.insert(inputs.end(), extra.begin(), extra.end());
+  // A call needs an input, even for a distribution without arguments. This one stands for x.
+  inputs.push_back(distribution.graph().constant(0));
+  return call(std::make_shared<NumericalKernel>(distribution, extra.size(), integrand),
+              std::move(inputs));
+}
+
+}  // namespace thetahat::distributions

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "modelling/distributions/distribution.hpp"
+
+namespace thetahat::distributions {
+
+/// `inner`, given that lower <= X <= upper. Either bound may be infinite. If `inner` is censored,
+/// it is the true value that is truncated.
+DistributionPointer make_truncated(const DistributionPointer& inner, Node lower, Node upper);
+
+/// The two bounds as arguments.
+std::vector<Argument> truncation_bounds(Node lower, Node upper);
+
+}  // namespace thetahat::distributions

@@ -1,0 +1,295 @@
+#include "modelling/graph/algebra.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/numerics/special.hpp"
+
+namespace thetahat::graph {
+namespace {
+
+Node node_of(Operand operand, Graph& graph) {
+  return operand.node ? operand.node : graph.constant(operand.number);
+}
+
+Node alias(Kind kind, Node meaning, Node value) {
+  if (!meaning->has_parameters() && !value->has_parameters() && kind == Kind::refined) return value;
+  return value->graph->intern({.kind = kind, .inputs = {meaning, value}});
+}
+
+/// The constant inv_logit(t) or its negative. It keeps t in its table, as it may have rounded to 1.
+Node folded_link(double number, Node t) {
+  return t->graph->intern({.number = number, .table = {t->id}});
+}
+
+/// t, if `a` is inv_logit(t).
+Node link_of(Node a) {
+  if (a->kind == Kind::inv_logit) return a->inputs[0];
+  const bool is_folded = a->is_constant() && !a->table.empty() && !std::signbit(a->number);
+  return is_folded ? a->graph->node(a->table[0]) : Node();
+}
+
+/// t, if `a` is -inv_logit(t).
+Node complemented_logit(Node a) {
+  return a->is(numerics::Operation::negate) || a->is_constant() ? link_of(-a) : Node();
+}
+
+/// The logarithm undoes a link, so that a rate of exp(-800) or a share of inv_logit(40) keeps its
+/// digits.
+Node simplify_log(Node a) {
+  if (a->is(numerics::Operation::exp)) return a->inputs[0];
+  if (const Node t = link_of(a)) return log_inv_logit(t);
+  // A column with one number in place of some rows shares the column's own logarithm.
+  if (a->is(numerics::Operation::select) && a->inputs[1]->kind == Kind::column &&
+      !a->inputs[2]->is_vector())
+    return select(a->inputs[0], log(a->inputs[1]), log(a->inputs[2]));
+  const bool is_product = a->is(numerics::Operation::multiply);
+  if (is_product || a->is(numerics::Operation::divide)) {
+    const Node left = a->inputs[0];
+    const Node right = a->inputs[1];
+    if (left->is(numerics::Operation::exp) || right->is(numerics::Operation::exp)) {
+      return is_product ? log(left) + log(right) : log(left) - log(right);
+    }
+  }
+  return {};
+}
+
+Node simplify_unary(numerics::Operation operation, Node a) {
+  switch (operation) {
+    case numerics::Operation::negate:
+      return a->is(numerics::Operation::negate) ? a->inputs[0] : Node();
+    case numerics::Operation::abs:
+      return a->is(numerics::Operation::negate) ? abs(a->inputs[0]) : Node();
+    case numerics::Operation::log: return simplify_log(a);
+    case numerics::Operation::log1p:
+      if (const Node t = complemented_logit(a)) return log_inv_logit(-t);
+      // log1p(-(1 - b)), which is the log of a failure whose chance is b
+      if (a->is(numerics::Operation::negate) && a->inputs[0]->is(numerics::Operation::subtract) &&
+          a->inputs[0]->inputs[0]->is_constant(1))
+        return log(a->inputs[0]->inputs[1]);
+      return {};
+    case numerics::Operation::logical_not:
+      return a->is(numerics::Operation::logical_not) && a->inputs[0]->is_logical ? a->inputs[0]
+                                                                                 : Node();
+    default: return {};
+  }
+}
+
+/// Finite and not 0, so that it neither masks another factor nor needs masking.
+bool is_plain_factor(Node a) {
+  const auto is_plain = [](Node x) {
+    return x->is_constant() && std::isfinite(x->number) && x->number != 0;
+  };
+  if (a->is(numerics::Operation::negate)) a = a->inputs[0];
+  return a->is(numerics::Operation::select) ? is_plain(a->inputs[1]) && is_plain(a->inputs[2])
+                                            : is_plain(a);
+}
+
+Node simplify_product(numerics::Operation operation, Node a, Node b) {
+  if (a->is_constant(1)) return b;
+  if (b->is_constant(1)) return a;
+  if (a->is_constant(-1)) return -b;
+  if (b->is_constant(-1)) return -a;
+  if (operation == numerics::Operation::multiply) return {};
+  if (a->is_constant(0)) return a;
+  if (operation == numerics::Operation::absorb && b->is_constant(0)) return b;
+  return is_plain_factor(a) || (operation == numerics::Operation::absorb && is_plain_factor(b))
+             ? a * b
+             : Node();
+}
+
+Node simplify_power(Node a, Node b) {
+  if (!b->is_constant()) return {};
+  if (b->number == 0) return a->graph->constant(1);
+  if (b->number == 1) return a;
+  if (b->number == 2) return a * a;
+  if (b->number == 3) return a * a * a;
+  if (b->number == 0.5) return sqrt(a);
+  if (b->number == -1) return 1 / a;
+  return {};
+}
+
+Node simplify_logic(bool is_and, Node a, Node b) {
+  if (b->is_constant()) std::swap(a, b);
+  if (!a->is_constant()) return a == b && a->is_logical ? a : Node();
+  if ((a->number != 0) != is_and) return a->graph->constant(is_and ? 0 : 1);
+  return b->is_logical ? b : Node();
+}
+
+Node simplify_binary(numerics::Operation operation, Node a, Node b) {
+  switch (operation) {
+    case numerics::Operation::add:
+      if (a->is_constant(0)) return b;
+      if (b->is_constant(0)) return a;
+      if (b->is(numerics::Operation::negate)) return a - b->inputs[0];
+      return a->is(numerics::Operation::negate) ? b - a->inputs[0] : Node();
+    case numerics::Operation::subtract:
+      if (b->is_constant(0)) return a;
+      if (a->is_constant(1) && link_of(b)) return inv_logit(-link_of(b));
+      return b->is(numerics::Operation::negate) ? a + b->inputs[0] : Node();
+    case numerics::Operation::multiply:
+    case numerics::Operation::weigh:
+    case numerics::Operation::absorb: return simplify_product(operation, a, b);
+    case numerics::Operation::divide:
+      if (b->is(numerics::Operation::exp) && b->is_vector()) return a * exp(-b->inputs[0]);
+      return b->is_constant(1) ? a : Node();
+    case numerics::Operation::power: return simplify_power(a, b);
+    case numerics::Operation::logical_and: return simplify_logic(true, a, b);
+    case numerics::Operation::logical_or: return simplify_logic(false, a, b);
+    default: return {};
+  }
+}
+
+Node simplify_select(Node condition, Node a, Node b) {
+  if (condition->is_constant()) return condition->number != 0 ? a : b;
+  if (a == b) return a;
+  if (condition->is(numerics::Operation::logical_not)) return select(condition->inputs[0], b, a);
+  if (condition->is_logical && a->is_constant(1) && b->is_constant(0)) return condition;
+  // One costly function of the chosen argument, in place of two.
+  if (a->kind == Kind::log_inv_logit && b->kind == Kind::log_inv_logit) {
+    const Node t = a->inputs[0];
+    const Node u = b->inputs[0];
+    return log_inv_logit(u == -t ? t * select(condition, 1, -1) : select(condition, t, u));
+  }
+  return {};
+}
+
+/// The operations that keep the digits of a constant inv_logit(t), as they do those of any other.
+Node fold_link(numerics::Operation operation, NodeSpan operands) {
+  const Node p = operands.back();
+  if (p->table.empty()) return {};
+  switch (operation) {
+    case numerics::Operation::negate: return folded_link(-p->number, p->graph->node(p->table[0]));
+    case numerics::Operation::log:
+    case numerics::Operation::log1p: return simplify_unary(operation, p);
+    case numerics::Operation::subtract: return simplify_binary(operation, operands[0], p);
+    default: return {};
+  }
+}
+
+bool commutes(numerics::Operation operation) {
+  return operation == numerics::Operation::add || operation == numerics::Operation::multiply ||
+         operation == numerics::Operation::absorb || operation == numerics::Operation::equal;
+}
+
+}  // namespace
+
+Node apply(numerics::Operation operation, NodeSpan operands) {
+  Graph& graph = *operands[0]->graph;
+  if (std::ranges::all_of(operands, [](Node operand) { return operand->is_constant(); })) {
+    if (const Node careful = fold_link(operation, operands)) return careful;
+    std::array<double, 3> x{};
+    std::ranges::transform(operands, x.begin(), [](Node operand) { return operand->number; });
+    return graph.constant(compute(operation, x[0], x[1], x[2]));
+  }
+  const Node simpler = operands.size() == 1 ? simplify_unary(operation, operands[0])
+                       : operands.size() == 2
+                           ? simplify_binary(operation, operands[0], operands[1])
+                           : simplify_select(operands[0], operands[1], operands[2]);
+  if (simpler) return simpler;
+  Nodes inputs(operands.begin(), operands.end());
+  if (commutes(operation)) std::ranges::sort(inputs, ById());
+  return graph.intern({.kind = Kind::elementwise, .operation = operation, .inputs = inputs});
+}
+
+Node apply(numerics::Operation operation, Node a) { return apply(operation, NodeSpan(&a, 1)); }
+
+Node apply(numerics::Operation operation, Operand a, Operand b) {
+  Graph& graph = *(a.node ? a.node : b.node)->graph;
+  const std::array operands{node_of(a, graph), node_of(b, graph)};
+  return apply(operation, NodeSpan(operands));
+}
+
+Node select(Node condition, Operand if_true, Operand if_false) {
+  Graph& graph = *condition->graph;
+  const std::array operands{condition, node_of(if_true, graph), node_of(if_false, graph)};
+  return apply(numerics::Operation::select, NodeSpan(operands));
+}
+
+Node is_finite(Node a) { return less(abs(a), infinity); }
+
+// inv_logit(a), inv_logit(-a) and their logarithms share one exponential, which cannot overflow.
+
+Node inv_logit(Node a) {
+  const Node tail = exp(-abs(a));
+  const Node greater = 1 / (1 + tail);
+  const Node lesser = tail * greater;
+  const Node value = a->is(numerics::Operation::negate)
+                         ? select(less(a->inputs[0], 0), greater, lesser)
+                         : select(less(a, 0), lesser, greater);
+  return a->is_constant() ? folded_link(value->number, a) : alias(Kind::inv_logit, a, value);
+}
+
+Node log_inv_logit(Node a) {
+  const Node value = smaller(a, 0) - log1p(exp(-abs(a)));
+  return a->is_constant() ? value : alias(Kind::log_inv_logit, a, value);
+}
+
+Node logit(Node p) { return log(p) - log1p(-p); }
+
+/// Mächler 2012, "Accurately computing log(1 - exp(-|a|))".
+Node log1mexp(Node a) {
+  if (a->kind == Kind::log1mexp) return a->inputs[0];
+  const Node near_zero = less(-0.6931471805599453, a);
+  const Node value = select(near_zero, log(-apply(numerics::Operation::expm1, a)), log1p(-exp(a)));
+  return a->is_constant() ? value : alias(Kind::log1mexp, a, value);
+}
+
+/// The greatest term is taken out as a plain number, which leaves the derivatives as they are. A
+/// term too small to count is masked, as its own derivatives may be infinite.
+Node log_sum_exp(NodeSpan terms) {
+  Node top = terms[0];
+  for (const Node term : terms.subspan(1)) top = larger(top, term);
+  top = frozen(top);
+  Nodes parts;
+  for (const Node term : terms) parts.push_back(select(less(-700, term - top), exp(term - top), 0));
+  return select(equal(top, infinity), infinity, top + log(add_all(parts)));
+}
+
+Node refined(Node simple, Node careful) {
+  return alias(Kind::refined, simple, broadcast(careful, simple->extent));
+}
+
+Node frozen(Node a) { return refined(a->graph->constant(0), a); }
+
+Node broadcast(Node a, Extent extent) {
+  if (a->is_vector() || extent == scalar) return a;
+  return a->graph->intern({.kind = Kind::elementwise, .extent = extent, .inputs = {a}});
+}
+
+Node add_all(NodeSpan terms) {
+  if (terms.size() == 1) return terms[0];
+  const std::size_t half = (terms.size() + 1) / 2;
+  const Node left = add_all(terms.first(half));
+  return left + add_all(terms.subspan(half));
+}
+
+Node reduce(Kind kind, Node vector) {
+  return vector->graph->intern({.kind = kind, .inputs = {vector}});
+}
+
+Node call(std::shared_ptr<const Kernel> kernel, Nodes inputs, Extent extent, std::uint32_t site) {
+  Graph& graph = *inputs.at(0)->graph;
+  if (kernel->is_random() ||
+      !std::ranges::all_of(inputs, [](Node input) { return input->is_constant(); })) {
+    return graph.intern({.kind = Kind::call,
+                         .extent = extent,
+                         .index = site,
+                         .inputs = std::move(inputs),
+                         .kernel = std::move(kernel)});
+  }
+  std::vector<const double*> numbers;
+  for (const Node input : inputs) numbers.push_back(&input->number);
+  const std::vector<std::uint32_t> strides(inputs.size(), 0);
+  double value = not_a_number;
+  kernel->evaluate({.size = sizeof(th_batch),
+                    .rows = 1,
+                    .input_count = static_cast<std::uint32_t>(inputs.size()),
+                    .inputs = numbers.data(),
+                    .strides = strides.data(),
+                    .value = &value});
+  return graph.constant(value);
+}
+
+}  // namespace thetahat::graph

@@ -1,0 +1,81 @@
+#include "modelling/graph/evaluate/evaluator.hpp"
+
+#include <algorithm>
+
+#include "modelling/graph/evaluate/scheduler.hpp"
+
+namespace thetahat::graph {
+
+void Tape::load_data() {
+  for (Tape* lender : lenders_) {
+    if (lender->loaded_version_ != evaluator_.version()) lender->load_data();
+  }
+  if (!per_data_set_.passes.empty()) per_data_set_.run(evaluator_.data().rows);
+  loaded_version_ = evaluator_.version();
+}
+
+Evaluator::Evaluator(const DataSet& data, std::size_t parameter_count)
+    : data_(data), row_count_(static_cast<double>(data.rows)), parameters_(parameter_count) {}
+
+Tape& Evaluator::compile(NodeSpan results) {
+  Tape& tape = tapes_.emplace_back(*this);
+  Scheduler::Slots slots;
+  const auto is_ready = [&](Node node) {
+    if (slots.contains(node->id)) return true;
+    if (const auto kept = kept_.find(node->id); kept != kept_.end()) {
+      if (std::ranges::count(tape.lenders_, kept->second.owner) == 0) {
+        tape.lenders_.push_back(kept->second.owner);
+      }
+      return slots.emplace(node->id, kept->second.slot).second;
+    }
+    const Slot source = source_slot(node);
+    return source.base != nullptr && slots.emplace(node->id, source).second;
+  };
+
+  Nodes wanted;
+  for (const Node result : results) wanted.push_back(value_of(result));
+  Nodes of_data, of_parameters;
+  for (const Node node : to_compute(wanted, is_ready)) {
+    (node->has_parameters() ? of_parameters : of_data).push_back(node);
+  }
+  Nodes outliving = wanted;
+  for (const Node node : of_parameters) {
+    for (const Node input : node->inputs) outliving.push_back(value_of(input));
+  }
+
+  tape.per_data_set_ = Scheduler(*this, slots).arrange(of_data, outliving);
+  for (const Node node : of_data) {
+    const auto slot = slots.find(node->id);
+    if (slot != slots.end() && (!slot->second.is_vector || slot->second.row_mask != 0)) {
+      kept_.emplace(node->id, Kept{slot->second, &tape});
+    }
+  }
+  tape.per_evaluation_ = Scheduler(*this, slots).arrange(of_parameters, wanted);
+  for (const Node node : wanted) tape.results_.push_back(slots.at(node->id).base);
+  return tape;
+}
+
+/// The slot of a node that no step computes, or none. No step writes to these.
+Slot Evaluator::source_slot(Node node) {
+  switch (node->kind) {
+    case Kind::constant: return {&numbers_.emplace_back(node->number)};
+    case Kind::row_count: return {&row_count_};
+    case Kind::parameter: return {&parameters_.at(node->index)};
+    case Kind::drawn: return {const_cast<double*>(data_.drawn.at(node->index))};
+    case Kind::column: return {const_cast<double*>(data_.columns.at(node->index)), SIZE_MAX, true};
+    default: return {};
+  }
+}
+
+Slot Evaluator::new_slot(Extent extent) {
+  if (extent == scalar) return {&numbers_.emplace_back()};
+  const std::size_t length = extent == per_row ? std::max<std::size_t>(data_.capacity, 1) : extent;
+  return {vectors_.emplace_back(length).data(), SIZE_MAX, true};
+}
+
+double* Evaluator::tile(std::size_t index) {
+  if (index == tiles_.size()) tiles_.emplace_back(numerics::tile_rows);
+  return tiles_[index].data();
+}
+
+}  // namespace thetahat::graph

@@ -1,0 +1,67 @@
+// Orders nodes into passes over the rows, and gives each a place in memory.
+//
+// A reduction ends a pass: what needs it comes in the next. A vector that lives within one loop
+// borrows a tile, so that the loop stays in the first-level cache; any other is held whole.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+
+#include "modelling/graph/evaluate/evaluator.hpp"
+
+namespace thetahat::graph {
+
+/// The node that holds an alias's value.
+Node value_of(Node node);
+
+/// What must be computed for `wanted`, inputs first. It looks no further than a node that is ready.
+Nodes to_compute(NodeSpan wanted, const std::function<bool(Node)>& is_ready);
+
+class Scheduler {
+ public:
+  using Slots = std::unordered_map<std::uint32_t, Slot>;
+
+  /// `slots` has those of the nodes computed already, and gains the new ones.
+  Scheduler(Evaluator& evaluator, Slots& slots) : evaluator_(evaluator), slots_(slots) {}
+
+  /// Those of `nodes` that are among `outliving` can still be read after the schedule has run.
+  Schedule arrange(NodeSpan nodes, NodeSpan outliving);
+
+ private:
+  struct Job {
+    Node node;
+    Nodes inputs;
+    Nodes partials;
+    bool two_factors = false;
+    bool weighted = false;
+    bool of_log1p = false;
+    bool fused = false;  ///< a sum computes it in passing
+    bool whole = false;
+    int uses = 0;
+    int pass = 0;
+    int phase =
+        0;  ///< within the pass: steps that can be fused have even ones, so they come together
+    std::size_t tile = 0;
+    std::size_t step = SIZE_MAX;  ///< its place in its loop
+
+    bool is_fusable() const;
+  };
+
+  Job* job_of(Node node);
+  void fuse_into_sum(Job& sum);
+  void place_in_pass(Job& job);
+  void allocate(Job& job);
+  Schedule::Loop& loop_of(const Job& job);
+  void release_inputs(const Job& job);
+  void emit(Job& job);
+  void append(Job& job, Instruction* instruction, const std::vector<Slot>& inputs);
+
+  Evaluator& evaluator_;
+  Slots& slots_;
+  std::unordered_map<std::uint32_t, Job> jobs_;
+  std::vector<std::size_t> free_tiles_;
+  std::size_t tile_count_ = 0;
+  Schedule schedule_;
+};
+
+}  // namespace thetahat::graph

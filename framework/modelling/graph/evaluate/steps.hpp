@@ -1,0 +1,115 @@
+// The instructions that a graph is compiled to.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/numerics/buffer.hpp"
+#include "base/numerics/vector_kernels.hpp"
+#include "modelling/graph/evaluate/data_set.hpp"
+#include "modelling/graph/graph.hpp"
+
+namespace thetahat::graph {
+
+/// Where a node's value lies: one number, a tile that is used again and again, or all the rows.
+struct Slot {
+  double* base = nullptr;
+  std::size_t row_mask = 0;  ///< all ones if it holds all the rows
+  bool is_vector = false;
+
+  double* at(std::size_t first_row) const { return base + (first_row & row_mask); }
+};
+
+/// A step that is not elementwise. For a single number it runs on one row.
+class Instruction {
+ public:
+  using Function = void (*)(std::size_t first_row, std::size_t count, void* context);
+
+  virtual ~Instruction() = default;
+  virtual void run(std::size_t first_row, std::size_t count) = 0;
+  /// What does the same with the fewest calls, given the instruction as its context.
+  virtual Function function() const = 0;
+};
+
+/// The base of each kind of instruction.
+template <class Own>
+class InstructionOf : public Instruction {
+ public:
+  Function function() const override {
+    return [](std::size_t first_row, std::size_t count, void* self) {
+      static_cast<Own*>(static_cast<Instruction*>(self))->Own::run(first_row, count);
+    };
+  }
+};
+
+struct InstructionContext {
+  const DataSet& data;
+  const double* parameters;
+  Node node;
+  std::vector<Slot> inputs;
+  Slot out;
+  /// For a call: the derivatives of it that are wanted, and where they go.
+  std::vector<std::pair<Node, Slot>> partials;
+  /// For a sum, whose inputs are then a, b, w as in SumKernel, less those that it lacks.
+  bool two_factors = false;
+  bool weighted = false;
+  bool of_log1p = false;  ///< it is of log1p(a)
+};
+
+std::unique_ptr<Instruction> make_instruction(const InstructionContext& context);
+
+/// Steps in an order in which they can run: in each pass, single numbers and then loops over tiles.
+class Schedule {
+ public:
+  struct ScalarStep {
+    numerics::Operation operation;
+    const double *a, *b, *c;
+    double* out;
+    Instruction* instruction;  ///< in place of the operation
+  };
+  struct VectorStep {
+    numerics::ElementwiseKernel kernel;
+    Slot a, b, c, out;
+    Instruction* instruction;  ///< in place of the kernel
+
+    // What `fuse` needs to know. The factors and weight of a sum are its a, b and c.
+    bool is_fusable = false;
+    Kind kind = Kind::elementwise;
+    numerics::Operation operation = numerics::Operation::copy;
+    bool two_factors = false, weighted = false;
+    std::size_t last_reader = SIZE_MAX;  ///< the last step of the loop to read a tile's `out`
+  };
+  struct Loop {
+    Extent extent;
+    std::vector<VectorStep> steps;
+  };
+  struct Pass {
+    std::vector<ScalarStep> scalars;
+    std::vector<Loop> loops;
+  };
+
+  /// Once it has done enough work to repay that, it fuses its steps.
+  void run(std::size_t rows) {
+    if (calls_.empty() || rows > numerics::tile_rows) return run_passes(rows);
+    for (const Call& call : calls_)
+      call.function(0, call.count == 0 ? rows : call.count, call.context);
+  }
+
+  std::vector<Pass> passes;
+  std::vector<std::unique_ptr<Instruction>> instructions;
+
+ private:
+  struct Call {
+    Instruction::Function function;
+    void* context;
+    std::size_t count;  ///< or 0 for the data's rows
+  };
+
+  void run_passes(std::size_t rows);
+  void list_calls();
+
+  std::vector<Call> calls_;  ///< once it is fused, all the steps, for rows that fit in one tile
+  std::int64_t rows_until_fused_ = 1 << 15;
+};
+
+}  // namespace thetahat::graph

@@ -1,0 +1,113 @@
+#include "modelling/graph/graph.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+#include <stdexcept>
+#include <unordered_set>
+
+namespace thetahat::graph {
+namespace {
+
+std::uint64_t hash_of(const NodeData& node) {
+  std::uint64_t hash = std::bit_cast<std::uint64_t>(node.number);
+  const auto mix = [&hash](std::uint64_t word) {
+    hash = (std::rotl(hash, 29) ^ word) * 0x9E3779B97F4A7C15;
+  };
+  mix(static_cast<std::uint64_t>(node.kind) << 8 | static_cast<std::uint64_t>(node.operation));
+  mix(std::uint64_t{node.extent} << 32 | node.index);
+  for (const Node input : node.inputs) mix(input->id);
+  for (const std::uint32_t entry : node.table) mix(entry);
+  return hash;
+}
+
+bool same(const NodeData& a, const NodeData& b) {
+  return a.kind == b.kind && a.operation == b.operation && a.extent == b.extent &&
+         a.index == b.index && a.inputs == b.inputs && a.table == b.table && a.kernel == b.kernel &&
+         std::bit_cast<std::uint64_t>(a.number) == std::bit_cast<std::uint64_t>(b.number);
+}
+
+void inherit_extent(NodeData& node) {
+  if (is_reduction(node.kind)) return;
+  for (const Node input : node.inputs) {
+    if (!input->is_vector()) continue;
+    if (node.is_vector() && node.extent != input->extent) {
+      throw std::logic_error("an operation mixes vectors of different lengths");
+    }
+    node.extent = input->extent;
+  }
+}
+
+bool gives_truth(const NodeData& node) {
+  if (node.kind == Kind::column) return node.is_logical;
+  if (node.is_constant()) return node.number == 0 || node.number == 1;
+  if (node.is(numerics::Operation::select))
+    return node.inputs[1]->is_logical && node.inputs[2]->is_logical;
+  return node.is(numerics::Operation::logical_not) ||
+         (node.kind == Kind::elementwise && node.operation >= numerics::Operation::equal &&
+          node.operation <= numerics::Operation::logical_or);
+}
+
+void classify(NodeData& node) {
+  const bool reads_parameters =
+      node.kind == Kind::parameter || node.kind == Kind::linear || node.kind == Kind::gather;
+  node.stage = node.is_constant() ? Stage::constant
+               : reads_parameters ? Stage::parameter
+                                  : Stage::data;
+  node.is_logical = gives_truth(node);
+  node.reads_rows = node.extent == per_row || node.kind == Kind::row_count;
+  node.is_random = node.kind == Kind::uniform || node.kind == Kind::normal ||
+                   (node.kernel && node.kernel->is_random());
+  for (const Node input : node.inputs) {
+    node.stage = std::max(node.stage, input->stage);
+    node.reads_rows |= input->reads_rows;
+    node.is_random |= input->is_random;
+  }
+}
+
+}  // namespace
+
+Node Graph::intern(NodeData data) {
+  inherit_extent(data);
+  const std::uint64_t hash = hash_of(data);
+  for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
+    if (same(*entry->second, data)) return entry->second;
+  }
+  data.graph = this;
+  data.id = nodes_.size();
+  classify(data);
+  const Node node(&nodes_.emplace_back(std::move(data)));
+  by_hash_.emplace(hash, node);
+  return node;
+}
+
+Node Graph::length(Extent extent) {
+  if (extent == per_row) return intern({.kind = Kind::row_count});
+  return constant(extent == scalar ? 1 : extent);
+}
+
+Nodes reachable(NodeSpan roots) {
+  Nodes found;
+  std::unordered_set<std::uint32_t> seen;
+  const auto visit = [&](Node node) {
+    if (seen.insert(node->id).second) found.push_back(node);
+  };
+  std::ranges::for_each(roots, visit);
+  std::size_t next = 0;  // `found` grows as it is read
+  while (next < found.size()) std::ranges::for_each(found[next++]->inputs, visit);
+  std::ranges::sort(found, ById());
+  return found;
+}
+
+std::vector<std::uint32_t> parameters_of(NodeSpan roots) {
+  std::set<std::uint32_t> found;
+  for (const Node node : reachable(roots)) {
+    if (node->kind == Kind::parameter) found.insert(node->index);
+    if (node->kind == Kind::linear || node->kind == Kind::gather) {
+      found.insert(node->table.begin(), node->table.end());
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+}  // namespace thetahat::graph

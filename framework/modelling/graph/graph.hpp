@@ -1,0 +1,163 @@
+// One graph holds all the arithmetic of a model or a simulator. Equal nodes are one node, so
+// whatever two expressions share is computed once.
+#pragma once
+
+#include <thetahat/abi.h>
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "base/numerics/operation.hpp"
+
+namespace thetahat::graph {
+
+/// What a node's value changes with, and so how often it is computed.
+enum class Stage : std::uint8_t { constant, data, parameter };
+
+/// How many numbers a node holds: one, one for each row, or a fixed count.
+using Extent = std::uint32_t;
+inline constexpr Extent scalar = 0;
+inline constexpr Extent per_row = UINT32_MAX;
+
+enum class Kind : std::uint8_t {
+  constant,   ///< `number`
+  drawn,      ///< the data set's drawn value `index`
+  column,     ///< the data set's column `index`
+  row_count,  ///< the data set's number of rows
+  counter,    ///< 0, 1, 2, ...
+  uniform,    ///< a draw at the site `index`
+  normal,     ///< likewise
+  parameter,  ///< parameter `index`
+  linear,     ///< the sum over j of parameter table[j] times inputs[j], which is free of parameters
+  gather,     ///< parameter table[inputs[0]]
+  lookup,     ///< inputs[1 + inputs[0]], or NaN if there is no such input
+  elementwise,
+  call,     ///< `kernel` of the inputs; a random one draws at the site `index`
+  partial,  ///< a derivative of the call inputs[0], by its inputs table[0] and perhaps table[1]
+
+  // Reductions of inputs[0] to one number.
+  sum,
+  mean,  ///< correctly rounded but for rare ties, so that equal values are their own mean
+  least,
+  greatest,
+  ranked,  ///< the value at place inputs[1] from 0 once sorted; inputs[2], if any, are weights
+
+  // Aliases, whose value is inputs[1]. They keep what derivatives and simplification need to know.
+  refined,        ///< it has the derivatives of inputs[0]
+  inv_logit,      ///< of inputs[0]
+  log_inv_logit,  ///< of inputs[0]
+  log1mexp,       ///< log(1 - exp(inputs[0]))
+};
+
+constexpr bool is_reduction(Kind kind) { return kind >= Kind::sum && kind <= Kind::ranked; }
+constexpr bool is_alias(Kind kind) { return kind >= Kind::refined; }
+
+/// Numerical code outside the graph. It gives first and second derivatives when asked.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual void evaluate(const th_batch& batch) const = 0;
+  virtual bool is_random() const { return false; }
+};
+
+class Graph;
+struct NodeData;
+
+/// A handle on a node, valid as long as its graph. Two are equal if they are the same node.
+class Node {
+ public:
+  Node() = default;
+  explicit Node(const NodeData* data) : data_(data) {}
+
+  const NodeData* operator->() const { return data_; }
+  const NodeData& operator*() const { return *data_; }
+  explicit operator bool() const { return data_ != nullptr; }
+  bool operator==(const Node&) const = default;
+
+ private:
+  const NodeData* data_ = nullptr;
+};
+
+using Nodes = std::vector<Node>;
+using NodeSpan = std::span<const Node>;
+
+struct NodeData {
+  Kind kind = Kind::constant;
+  numerics::Operation operation = numerics::Operation::copy;
+  Extent extent = scalar;  ///< set only where the inputs do not give it
+  std::uint32_t index = 0;
+  double number = 0;
+  Nodes inputs;
+  std::vector<std::uint32_t> table;
+  std::shared_ptr<const Kernel> kernel;
+
+  // Filled in by the graph.
+  Graph* graph = nullptr;
+  std::uint32_t id = 0;  ///< greater than those of its inputs
+  Stage stage = Stage::constant;
+  bool is_logical = false;  ///< 0 or 1 by construction
+  bool reads_rows = false;  ///< it depends on a column, or on the number of rows
+  bool is_random = false;
+
+  bool is(numerics::Operation which) const {
+    return kind == Kind::elementwise && operation == which;
+  }
+  bool is_constant() const { return kind == Kind::constant; }
+  bool is_constant(double value) const { return is_constant() && number == value; }
+  bool is_vector() const { return extent != scalar; }
+  bool has_parameters() const { return stage == Stage::parameter; }
+};
+
+struct ById {
+  bool operator()(Node a, Node b) const { return a->id < b->id; }
+};
+
+class Graph {
+ public:
+  Graph() = default;
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  /// The node equal to `data`, new if need be. It simplifies nothing: see algebra.hpp.
+  Node intern(NodeData data);
+
+  Node constant(double number) { return intern({.number = number}); }
+  Node drawn(std::uint32_t slot) { return intern({.kind = Kind::drawn, .index = slot}); }
+  Node column(std::uint32_t slot, bool is_logical = false) {
+    return intern(
+        {.kind = Kind::column, .extent = per_row, .index = slot, .is_logical = is_logical});
+  }
+  Node parameter(std::uint32_t index) { return intern({.kind = Kind::parameter, .index = index}); }
+  Node counter(Extent extent) { return intern({.kind = Kind::counter, .extent = extent}); }
+  /// How many numbers a node of this extent holds.
+  Node length(Extent extent);
+
+  Node node(std::uint32_t id) const { return Node(&nodes_.at(id)); }
+  std::size_t size() const { return nodes_.size(); }
+
+ private:
+  std::deque<NodeData> nodes_;
+  std::unordered_multimap<std::uint64_t, Node> by_hash_;
+};
+
+/// `roots` and all that they depend on, inputs first. It uses no recursion, as graphs can be deep.
+Nodes reachable(NodeSpan roots);
+
+/// The parameters that `roots` depend on, in order.
+std::vector<std::uint32_t> parameters_of(NodeSpan roots);
+
+}  // namespace thetahat::graph
+
+namespace thetahat {
+// Every layer speaks of these, so they need no qualifier.
+using graph::Graph;
+using graph::Node;
+using graph::Nodes;
+using graph::NodeSpan;
+using graph::per_row;
+using graph::scalar;
+}  // namespace thetahat

@@ -1,0 +1,80 @@
+#include "modelling/graph/ranges.hpp"
+
+#include <algorithm>
+
+namespace thetahat::graph {
+namespace {
+
+constexpr Bounds nothing{infinity, -infinity};
+constexpr Bounds not_negative{0, infinity};
+constexpr Bounds unit{0, 1};
+
+Bounds hull(Bounds a, Bounds b) { return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)}; }
+
+}  // namespace
+
+Bounds Ranges::of(Node node) {
+  if (!known_.contains(node->id)) {
+    for (const Node part : reachable({&node, 1})) {
+      if (!known_.contains(part->id)) known_.emplace(part->id, from_inputs(part));
+    }
+  }
+  return known_.at(node->id);
+}
+
+Bounds Ranges::from_inputs(Node node) const {
+  if (node->is_constant()) return {node->number, node->number};
+  if (node->is_logical) return unit;
+  Bounds bounds = nothing;
+  switch (node->kind) {
+    case Kind::row_count:
+    case Kind::counter: return not_negative;
+    case Kind::inv_logit: return unit;
+    case Kind::parameter: return of_parameters_.at(node->index);
+    case Kind::gather:
+      for (const std::uint32_t index : node->table) bounds = hull(bounds, of_parameters_.at(index));
+      return bounds;
+    case Kind::lookup:
+      for (const Node option : NodeSpan(node->inputs).subspan(1)) {
+        bounds = hull(bounds, known_.at(option->id));
+      }
+      return bounds;
+    case Kind::sum: return known_.at(node->inputs[0]->id).lower >= 0 ? not_negative : Bounds();
+    case Kind::mean:
+    case Kind::least:
+    case Kind::greatest:
+    case Kind::ranked: return known_.at(node->inputs[0]->id);
+    case Kind::refined: return known_.at(node->inputs[1]->id);
+    case Kind::elementwise: return of_operation(node);
+    default: return {};
+  }
+}
+
+Bounds Ranges::of_operation(Node node) const {
+  const Bounds a = known_.at(node->inputs.front()->id);
+  const Bounds b = known_.at(node->inputs.back()->id);
+  switch (node->operation) {
+    case numerics::Operation::copy: return a;
+    case numerics::Operation::negate: return {-a.upper, -a.lower};
+    case numerics::Operation::exp: return a.upper <= 0 ? unit : not_negative;
+    case numerics::Operation::expm1:
+      return {a.lower >= 0 ? 0.0 : -1.0, a.upper <= 0 ? 0 : infinity};
+    case numerics::Operation::sqrt:
+    case numerics::Operation::abs: return not_negative;
+    case numerics::Operation::add: return {a.lower + b.lower, a.upper + b.upper};
+    case numerics::Operation::subtract: return {a.lower - b.upper, a.upper - b.lower};
+    case numerics::Operation::multiply:
+    case numerics::Operation::weigh:
+      if (a.within(unit) && b.within(unit)) return unit;
+      if (node->inputs[0] == node->inputs[1]) return not_negative;
+      [[fallthrough]];
+    case numerics::Operation::divide: return a.lower >= 0 && b.lower >= 0 ? not_negative : Bounds();
+    case numerics::Operation::power: return a.lower >= 0 ? not_negative : Bounds();
+    case numerics::Operation::min: return {std::min(a.lower, b.lower), std::min(a.upper, b.upper)};
+    case numerics::Operation::max: return {std::max(a.lower, b.lower), std::max(a.upper, b.upper)};
+    case numerics::Operation::select: return hull(known_.at(node->inputs[1]->id), b);
+    default: return {};
+  }
+}
+
+}  // namespace thetahat::graph

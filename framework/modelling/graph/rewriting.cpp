@@ -1,0 +1,155 @@
+// The two operations of algebra.hpp that build whole expressions again: pick and substitute.
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/numerics/special.hpp"
+#include "modelling/graph/algebra.hpp"
+
+namespace thetahat::graph {
+namespace {
+
+/// A node like `node`, on other inputs.
+Node with_inputs(Node node, Nodes inputs) {
+  switch (node->kind) {
+    case Kind::elementwise:
+      return node->is(numerics::Operation::copy) ? broadcast(inputs[0], node->extent)
+                                                 : apply(node->operation, NodeSpan(inputs));
+    case Kind::lookup: return pick(NodeSpan(inputs).subspan(1), inputs[0]);
+    case Kind::call: return call(node->kernel, std::move(inputs), scalar, node->index);
+    case Kind::refined: return refined(inputs[0], inputs[1]);
+    case Kind::inv_logit: return inv_logit(inputs[0]);
+    case Kind::log_inv_logit: return log_inv_logit(inputs[0]);
+    case Kind::log1mexp: return log1mexp(inputs[0]);
+    default: break;
+  }
+  if (is_reduction(node->kind)) inputs[0] = broadcast(inputs[0], node->inputs[0]->extent);
+  NodeData data = *node;
+  data.inputs = std::move(inputs);
+  return node->graph->intern(std::move(data));
+}
+
+template <class Predicate>
+bool all_are(NodeSpan nodes, Predicate predicate) {
+  return std::ranges::all_of(nodes, predicate);
+}
+
+Node gather(std::vector<std::uint32_t> table, Node index) {
+  return index->graph->intern({.kind = Kind::gather, .inputs = {index}, .table = std::move(table)});
+}
+
+/// Parameters, or parameters that one index has picked already, make one table.
+Node pick_parameters(NodeSpan elements, Node index) {
+  const Node first = elements[0];
+  std::vector<std::uint32_t> table;
+  if (all_are(elements, [](Node element) { return element->kind == Kind::parameter; })) {
+    for (const Node element : elements) table.push_back(element->index);
+    return gather(std::move(table), index);
+  }
+  if (!all_are(elements, [first](Node element) {
+        return element->kind == Kind::gather && element->inputs == first->inputs &&
+               element->table.size() == first->table.size();
+      })) {
+    return {};
+  }
+  for (const Node element : elements) {
+    table.insert(table.end(), element->table.begin(), element->table.end());
+  }
+  return gather(std::move(table),
+                index * static_cast<double>(first->table.size()) + first->inputs[0]);
+}
+
+/// `budget` bounds the work on deep expressions that share their parts.
+Node pick_within(NodeSpan elements, Node index, int& budget);
+
+/// Where every element is f(a, b), it picks from the a and the b, and applies f once.
+Node pick_inputs(NodeSpan elements, Node index, int& budget) {
+  const Node first = elements[0];
+  const bool alike = all_are(elements, [first](Node element) {
+    return element->kind == first->kind && element->operation == first->operation &&
+           !element->is_vector();
+  });
+  const bool is_link = first->kind == Kind::inv_logit;
+  if (!alike || (first->kind != Kind::elementwise && !is_link) || --budget < 0) return {};
+
+  std::vector<Nodes> choices(is_link ? 1 : first->inputs.size());
+  for (const Node element : elements) {
+    Nodes inputs = element->inputs;
+    // Commuting operands are in order of age, which need not be the same in each element.
+    const bool commutes =
+        element->is(numerics::Operation::add) || element->is(numerics::Operation::multiply);
+    if (commutes && (inputs[0] == first->inputs[1] || inputs[1] == first->inputs[0])) {
+      std::swap(inputs[0], inputs[1]);
+    }
+    for (std::size_t i = 0; i < choices.size(); ++i) choices[i].push_back(inputs[i]);
+  }
+  Nodes picked;
+  for (const Nodes& choice : choices) picked.push_back(pick_within(choice, index, budget));
+  return with_inputs(first, std::move(picked));
+}
+
+Node pick_within(NodeSpan elements, Node index, int& budget) {
+  if (all_are(elements, [&](Node element) { return element == elements[0]; })) return elements[0];
+  if (elements[0]->has_parameters() && index->is_vector() && !index->has_parameters()) {
+    if (const Node picked = pick_parameters(elements, index)) return picked;
+    if (const Node picked = pick_inputs(elements, index, budget)) return picked;
+  }
+  Nodes inputs{index};
+  inputs.insert(inputs.end(), elements.begin(), elements.end());
+  return index->graph->intern({.kind = Kind::lookup, .inputs = std::move(inputs)});
+}
+
+/// A linear or gather node names its parameters in a table, so it is written out if one changes.
+Node with_parameters(Node node, const Nodes& inputs, const std::function<Node(Node)>& replacement) {
+  Nodes parameters;
+  bool changed = false;
+  for (const std::uint32_t index : node->table) {
+    const Node parameter = node->graph->parameter(index);
+    const Node swapped = replacement(parameter);
+    changed = changed || swapped;
+    parameters.push_back(swapped ? swapped : parameter);
+  }
+  if (node->kind == Kind::gather && (changed || inputs != node->inputs))
+    return pick(parameters, inputs[0]);
+  if (!changed) return with_inputs(node, inputs);
+  for (std::size_t j = 0; j < inputs.size(); ++j) parameters[j] = parameters[j] * inputs[j];
+  return add_all(parameters);
+}
+
+}  // namespace
+
+Node pick(NodeSpan elements, Node index) {
+  if (index->is_constant()) {
+    const double place = index->number;
+    const bool exists = place >= 0 && place < std::ssize(elements) && place == std::floor(place);
+    return exists ? elements[static_cast<std::size_t>(place)]
+                  : index->graph->constant(not_a_number);
+  }
+  int budget = 200;
+  return pick_within(elements, index, budget);
+}
+
+Nodes substitute(NodeSpan roots, const std::function<Node(Node)>& replacement) {
+  std::unordered_map<std::uint32_t, Node> rebuilt;
+  for (const Node node : reachable(roots)) {
+    Nodes inputs;
+    for (const Node input : node->inputs) inputs.push_back(rebuilt.at(input->id));
+    if (node->kind == Kind::partial && inputs[0]->kind != Kind::call) {
+      // Its call has been folded to a number, which has no derivatives.
+      NodeData call = *node->inputs[0];
+      for (Node& input : call.inputs) input = rebuilt.at(input->id);
+      inputs[0] = node->graph->intern(std::move(call));
+    }
+    Node result = replacement(node);
+    if (!result && (node->kind == Kind::linear || node->kind == Kind::gather)) {
+      result = with_parameters(node, inputs, replacement);
+    }
+    if (!result) result = inputs == node->inputs ? node : with_inputs(node, std::move(inputs));
+    rebuilt.emplace(node->id, result);
+  }
+  Nodes results;
+  for (const Node root : roots) results.push_back(rebuilt.at(root->id));
+  return results;
+}
+
+}  // namespace thetahat::graph

@@ -1,0 +1,160 @@
+#include "modelling/graph/sums/sum_of_terms.hpp"
+
+#include <algorithm>
+#include <thetahat/sizes.hpp>
+
+#include "modelling/graph/algebra.hpp"
+#include "modelling/graph/sums/design_products.hpp"
+
+namespace thetahat::graph {
+
+/// The tape for one order of derivatives, and where each of its results is added.
+class SumOfTerms::Assembly {
+ public:
+  Assembly(SumOfTerms& owner, std::uint32_t outcomes, std::size_t order, bool is_hopeful)
+      : owner_(owner), products_(owner.evaluator_.parameters().size()) {
+    Nodes values{owner.graph_.constant(0)};
+    Node has_emergency = values[0];
+    results_.resize(2);
+    for (Summation term : owner.terms_) {
+      if (!owner.guards_.empty())
+        term.summand = given_guards({&term.summand, 1}, owner.guards_, outcomes)[0];
+      if (is_hopeful) {
+        const Nodes emergencies = find_emergencies({&term.summand, 1});
+        for (const Node condition : emergencies)
+          has_emergency = has_emergency + reduce(Kind::sum, condition);
+        if (!emergencies.empty()) term.summand = barring({&term.summand, 1}, emergencies)[0];
+      }
+      values.push_back(owner.totals_.sum(term.summand, term.weights, term.extent));
+      if (order > 0) add_derivatives(term, order);
+    }
+    results_[0] = add_all(values);
+    results_[1] = has_emergency;
+    tape_ = &owner.evaluator_.compile(results_);
+    for (const Pending& entry : pending_) connect(entry);
+  }
+
+  double evaluate(double* gradient, double* hessian) {
+    tape_->run();
+    const std::size_t size = owner_.evaluator_.parameters().size();
+    if (gradient != nullptr) sdk::clear_few(gradient, size);
+    if (hessian != nullptr) sdk::clear_few(hessian, size * size);
+    for (const Entry& entry : gradient_entries_) gradient[entry.place] += *entry.value;
+    for (const Entry& entry : hessian_entries_) hessian[entry.place] += *entry.value;
+    products_.add_to(gradient, hessian, owner_.evaluator_.data().rows);
+    return tape_->number(0);
+  }
+
+  bool hoped_in_vain() const { return tape_->number(1) != 0; }
+
+ private:
+  /// A derivative by `first`, and perhaps `second`, whose results start at `result`.
+  struct Pending {
+    Node first, second;
+    Extent extent;
+    std::size_t result;
+  };
+  struct Entry {
+    const double* value;
+    std::size_t place;
+  };
+
+  static bool is_single(Node leaf) { return !leaf || leaf->kind == Kind::parameter; }
+
+  void add_derivatives(const Summation& term, std::size_t order) {
+    for (const auto& [first, slope] : owner_.differentiator_.of(term.summand)) {
+      add(term, slope, first, {});
+      if (order < 2) continue;
+      for (const auto& [second, curvature] : owner_.differentiator_.of(slope)) {
+        if (second->id <= first->id) add(term, curvature, first, second);
+      }
+    }
+  }
+
+  void add(const Summation& term, Node derivative, Node first, Node second) {
+    pending_.push_back({first, second, term.extent, results_.size()});
+    if (is_single(first) && is_single(second)) {
+      results_.push_back(owner_.totals_.sum(derivative, term.weights, term.extent));
+      return;
+    }
+    const auto [scale, vector] = owner_.totals_.scaled(derivative, term.weights, term.extent);
+    results_.insert(results_.end(), {scale, vector});
+    for (const Node leaf : {first, second}) {
+      if (leaf) results_.insert(results_.end(), leaf->inputs.begin(), leaf->inputs.end());
+    }
+  }
+
+  void connect(const Pending& entry) {
+    std::size_t next = entry.result;
+    const double* const value = tape_->result(next++);
+    if (is_single(entry.first) && is_single(entry.second)) {
+      const std::size_t i = entry.first->index;
+      if (!entry.second) return gradient_entries_.push_back({value, i});
+      const std::size_t j = entry.second->index;
+      const std::size_t size = owner_.evaluator_.parameters().size();
+      hessian_entries_.push_back({value, i * size + j});
+      if (i != j) hessian_entries_.push_back({value, j * size + i});
+      return;
+    }
+    const RowValues rows{value, tape_->result(next++), entry.extent};
+    const auto design_of = [&](Node leaf) {
+      Design design{leaf};
+      for (std::size_t j = 0; j < leaf->inputs.size(); ++j) {
+        design.inputs.push_back(tape_->result(next++));
+      }
+      return design;
+    };
+    const Design first = design_of(entry.first);
+    if (entry.second) return products_.add_curvature(rows, first, design_of(entry.second));
+    products_.add_slope(rows, first);
+  }
+
+  SumOfTerms& owner_;
+  Nodes results_;
+  std::vector<Pending> pending_;
+  Tape* tape_ = nullptr;
+  std::vector<Entry> gradient_entries_, hessian_entries_;
+  DesignProducts products_;
+};
+
+SumOfTerms::SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation> terms,
+                       bool rearrange)
+    : graph_(graph),
+      evaluator_(evaluator),
+      terms_(std::move(terms)),
+      totals_(rearrange),
+      may_hope_(rearrange) {
+  Nodes summands, tests;
+  for (const Summation& term : terms_) summands.push_back(term.summand);
+  if (rearrange) guards_ = find_guards(summands);
+  for (const Guard& guard : guards_) tests.push_back(guard.test);
+  if (!tests.empty()) tests_ = &evaluator.compile(tests);
+  assemblies_.resize(std::size_t{2} << guards_.size());
+}
+
+SumOfTerms::~SumOfTerms() = default;
+
+SumOfTerms::Assembly& SumOfTerms::assembly(std::uint32_t outcomes, std::size_t order,
+                                           bool is_hopeful) {
+  std::unique_ptr<Assembly>& known = assemblies_[2 * outcomes + (is_hopeful ? 1 : 0)][order];
+  if (!known) known = std::make_unique<Assembly>(*this, outcomes, order, is_hopeful);
+  return *known;
+}
+
+void SumOfTerms::compile(std::size_t order) {
+  if (guards_.empty()) assembly(0, order, may_hope_);
+}
+
+double SumOfTerms::evaluate(double* gradient, double* hessian) {
+  if (tests_ != nullptr) tests_->run();
+  std::uint32_t outcomes = 0;
+  for (std::size_t k = 0; k < guards_.size(); ++k)
+    outcomes |= (tests_->number(k) != 0 ? 1U : 0U) << k;
+  const std::size_t order = hessian != nullptr ? 2 : gradient != nullptr ? 1 : 0;
+  Assembly& first = assembly(outcomes, order, may_hope_);
+  const double value = first.evaluate(gradient, hessian);
+  return first.hoped_in_vain() ? assembly(outcomes, order, false).evaluate(gradient, hessian)
+                               : value;
+}
+
+}  // namespace thetahat::graph

@@ -1,0 +1,28 @@
+// What a method estimates: its parameters, and what `derive` makes of them and of the data.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modelling/model/statements.hpp"
+
+namespace thetahat::model {
+
+/// One number of the results. A column as an estimand gives one for each row.
+struct Estimand {
+  std::string name;   ///< "b[age]"
+  std::string group;  ///< "b"
+  Node value;
+  Node se, lower, upper;  ///< the user's own, or none
+  std::size_t row = 0;    ///< which of a vector's numbers is meant
+  graph::Bounds domain;   ///< what a transformed interval stays within
+  bool is_parameter = false;
+};
+
+/// The parameters' elements, then those of the derived estimands. With `rows_per_column` 0, a
+/// column stays one estimand: a row expression. Throws an InputError.
+std::vector<Estimand> compile_estimands(const ModelStatements& model,
+                                        const std::vector<experiment::DeriveEntry>& derive,
+                                        std::size_t rows_per_column);
+
+}  // namespace thetahat::model

@@ -1,0 +1,18 @@
+// Finds sums such as a + b*x + c*z, and gives them their fast form.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "modelling/graph/graph.hpp"
+#include "modelling/model/centring.hpp"
+
+namespace thetahat::model {
+
+/// The inputs that `node` is linear in, each with its factor, which is free of parameters.
+std::vector<std::pair<Node, Node>> linear_inputs(Node node);
+
+/// `roots` with each sum of two or more parameters as one Kind::linear node.
+Nodes with_linear_nodes(NodeSpan roots);
+
+}  // namespace thetahat::model

@@ -1,0 +1,255 @@
+#include "modelling/model/model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text/text.hpp"
+#include "modelling/distributions/functions.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "modelling/model/branches.hpp"
+#include "modelling/model/start_values.hpp"
+
+namespace thetahat::model {
+namespace {
+
+/// The observations' operands and outcomes, in one list.
+Nodes nodes_in(const std::vector<Observation>& observations) {
+  Nodes all;
+  for (const Observation& observation : observations) {
+    const Nodes own = observation.nodes();
+    all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+std::vector<Observation> with_nodes(std::vector<Observation> observations, NodeSpan nodes) {
+  for (Observation& observation : observations) {
+    const std::size_t count = observation.distribution->operands().size();
+    observation.distribution =
+        observation.distribution->with_operands(*nodes[0]->graph, nodes.first(count));
+    observation.outcome = nodes[count];
+    Nodes& further = observation.further_outcomes;
+    std::ranges::copy(nodes.subspan(count + 1, further.size()), further.begin());
+    nodes = nodes.subspan(count + 1 + further.size());
+  }
+  return observations;
+}
+
+bool any_has_parameters(const Nodes& nodes) {
+  return std::ranges::any_of(nodes, [](Node x) { return x->has_parameters(); });
+}
+
+class Builder {
+ public:
+  Builder(Model& model, const graph::Rows& rows, std::vector<graph::Bounds> bounds)
+      : model_(model), rows_(rows), ranges_(std::move(bounds)) {}
+
+  void add_likelihood(const Observation& observation) {
+    const distributions::Distribution& distribution = *observation.distribution;
+    const distributions::RowLogLikelihood score =
+        distribution.row_log_likelihood(observation.outcomes());
+    const Node penalty = argument_penalty(distribution);
+    model_.observations.push_back(observation);
+    model_.likelihood.push_back({score.log_likelihood + penalty, rows_.weights()});
+    model_.checks.push_back({score.possible,
+                             distribution.length() == 0 ? observation.outcome : Node(),
+                             observation.name, distribution.complaint()});
+    for (const distributions::SupportLimit& limit : score.limits) add_limit(limit, observation);
+  }
+
+  void add_prior(const Observation& observation) {
+    const distributions::Distribution& distribution = *observation.distribution;
+    const auto [lower, upper] = distribution.support();
+    const bool is_inside = distribution.length() == 0 && lower->is_constant() &&
+                           upper->is_constant() &&
+                           ranges_.of(observation.outcome).within({lower->number, upper->number});
+    const Node density = is_inside ? distribution.log_density(observation.outcome)
+                                   : joint_log_density(distribution, observation.outcomes());
+    model_.prior.push_back({density + argument_penalty(distribution), {}, observation.extent});
+  }
+
+  /// `penalty` may be none.
+  void add_loss(Node loss, Node penalty) {
+    model_.loss = model_.centring.to_working({&loss, 1})[0];
+    model_.likelihood.push_back({-model_.loss, rows_.weights()});
+    for (const Node part : graph::reachable({&loss, 1})) {
+      if (part->kind != graph::Kind::column) continue;
+      model_.checks.push_back({equal(part, part), {}, "a column of the loss", "is not a number"});
+    }
+    if (!penalty) return;
+    model_.penalty = model_.centring.to_working({&penalty, 1})[0];
+    model_.prior.push_back({-(rows_.total_weight() * model_.penalty), {}, scalar});
+  }
+
+ private:
+  /// -infinity where the parameters put an argument outside its domain, and 0 elsewhere. An
+  /// argument of the data alone is checked once instead.
+  Node argument_penalty(const distributions::Distribution& distribution) {
+    Node valid = distribution.graph().constant(1);
+    for (const distributions::Argument& argument : distribution.arguments()) {
+      const Node first = argument.elements[0];
+      if (!any_has_parameters(argument.elements)) {
+        const bool is_checkable = std::ranges::all_of(
+            argument.elements, [](Node x) { return x->extent == scalar || x->extent == per_row; });
+        if (!is_checkable) continue;
+        model_.checks.push_back({is_valid(argument), argument.elements.size() == 1 ? first : Node(),
+                                 "the " + argument.name, "must be " + describe(argument.domain)});
+      } else if (!is_valid_by_construction(argument)) {
+        valid = both(valid, is_valid(argument));
+        if (argument.domain != distributions::Domain::covariance) continue;
+        model_.unexplained_shares.push_back(
+            rows_.least(distributions::least_unexplained(argument.elements)));
+      }
+    }
+    return select(valid, 0, -infinity);
+  }
+
+  bool is_valid_by_construction(const distributions::Argument& argument) {
+    if (argument.domain == distributions::Domain::simplex ||
+        argument.domain == distributions::Domain::covariance) {
+      const auto& known =
+          argument.domain == distributions::Domain::simplex ? model_.simplexes : model_.covariances;
+      const auto lists = compiler::parameter_lists_in(argument.elements);
+      return !lists.empty() && std::ranges::all_of(lists, [&](const auto& list) {
+        return std::ranges::find(known, list) != known.end();
+      });
+    }
+    return std::ranges::all_of(argument.elements, [&](Node element) {
+      return ranges_.of(element).within(argument.bounds(0));
+    });
+  }
+
+  void add_limit(const distributions::SupportLimit& limit, const Observation& observation) {
+    if (limit.rows->has_parameters()) return;
+    require_reach(limit, observation);
+    if (limit.end->kind == graph::Kind::parameter || limit.end->kind == graph::Kind::gather) {
+      narrow_bounds(limit);
+    } else if (!observation.distribution->is_discrete()) {
+      add_wall(limit);
+    }
+  }
+
+  /// An end that cannot get past a value, such as a positive minimum, can never explain it.
+  void require_reach(const distributions::SupportLimit& limit, const Observation& observation) {
+    const graph::Bounds range = ranges_.of(limit.end);
+    const double farthest = limit.is_lower_end ? range.lower : range.upper;
+    if (std::isinf(farthest)) return;
+    const distributions::Distribution& distribution = *observation.distribution;
+    const Node is_beyond =
+        limit.is_lower_end ? at_most(limit.rows, farthest) : at_most(farthest, limit.rows);
+    model_.checks.push_back(
+        {negation(is_beyond), distribution.length() == 0 ? observation.outcome : Node(),
+         observation.name,
+         fmt::format("{}, whose {} end must be {} {}", distribution.complaint(),
+                     limit.is_lower_end ? "lower" : "upper", limit.is_lower_end ? "above" : "below",
+                     text::shortest(farthest))});
+  }
+
+  void add_wall(const distributions::SupportLimit& limit) {
+    const Node x = limit.rows;
+    const Node greatest = rows_.greatest(select(is_finite(x), x, -infinity));
+    const Node range = greatest - rows_.least(select(is_finite(x), x, infinity));
+    const Node size =
+        select(less(0, range), range, select(less(0, abs(greatest)), abs(greatest), 1));
+    model_.walls.push_back(
+        {limit.end, (limit.is_lower_end ? x - limit.end : limit.end - x) / size});
+  }
+
+  void narrow_bounds(const distributions::SupportLimit& limit) {
+    const Node node = limit.end;
+    const bool is_picked = node->kind == graph::Kind::gather;
+    for (std::size_t k = 0; k < (is_picked ? node->table.size() : 1); ++k) {
+      const std::uint32_t index = is_picked ? node->table[k] : node->index;
+      const Node values = !is_picked
+                              ? limit.rows
+                              : select(equal(node->inputs[0], static_cast<double>(k)), limit.rows,
+                                       limit.is_lower_end ? infinity : -infinity);
+      if (limit.is_lower_end) {
+        model_.upper[index] = smaller(model_.upper[index], rows_.least(values));
+      } else {
+        model_.lower[index] = larger(model_.lower[index], rows_.greatest(values));
+      }
+    }
+  }
+
+  Model& model_;
+  const graph::Rows& rows_;
+  graph::Ranges ranges_;
+};
+
+/// It applies where the model is one family, each of whose arguments is a parameter of its own or
+/// a known count.
+Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
+  if (statements.likelihood.size() != 1) return {};
+  const distributions::DistributionPointer& distribution = statements.likelihood[0].distribution;
+  const std::size_t size = statements.parameters->elements().size();
+  std::vector<std::size_t> operand_of(size, SIZE_MAX);
+  std::size_t operands = 0;
+  for (const distributions::Argument& argument : distribution->arguments()) {
+    for (const Node element : argument.elements) {
+      const bool is_own =
+          element->kind == graph::Kind::parameter && operand_of[element->index] == SIZE_MAX;
+      if (!is_own && argument.domain != distributions::Domain::count) return {};
+      if (is_own) operand_of[element->index] = operands;
+      ++operands;
+    }
+  }
+  if (std::ranges::count(operand_of, SIZE_MAX) > 0) return {};
+  const Nodes outputs = distribution->closed_form(statements.likelihood[0].outcomes(), rows);
+  if (outputs.empty()) return {};
+
+  Nodes results;
+  for (const std::size_t i : operand_of) results.push_back(outputs[i]);
+  for (const std::size_t i : operand_of) {
+    for (const std::size_t j : operand_of)
+      results.push_back(outputs[operands * (i + 1) + j] / rows.total_weight());
+  }
+  results.push_back(outputs.back() * rows.total_weight());
+  return results;
+}
+
+}  // namespace
+
+Model build_model(const ModelStatements& statements, const graph::Rows& rows,
+                  ModelOptions options) {
+  Graph& graph = statements.compiler.graph();
+  Model model{statements.parameters->elements(), statements.parameters->simplexes(),
+              statements.parameters->covariances()};
+  model.is_fast = options.fast_paths;
+  model.prior_terms = statements.prior;
+  for (const compiler::Parameter& parameter : model.parameters) {
+    model.lower.push_back(graph.constant(parameter.bounds.lower));
+    model.upper.push_back(graph.constant(parameter.bounds.upper));
+  }
+
+  Nodes nodes = nodes_in(statements.likelihood);
+  if (statements.loss) nodes = {with_explicit_corners(statements.loss)};
+  if (options.fast_paths) {
+    model.closed_form = closed_form(statements, rows);
+    nodes = with_linear_nodes(nodes);
+    if (options.centres) model.centring = Centring(nodes, model.parameters, rows);
+  }
+  model.start = model.centring.working_values(start_values(statements, rows));
+  if (std::ranges::any_of(model.parameters,
+                          [](const compiler::Parameter& each) { return each.start.has_value(); })) {
+    model.own_start = model.centring.working_values(own_start_values(statements, rows));
+  }
+  model.mixtures = find_mixtures(statements, model.centring, rows);
+
+  Builder builder(model, rows, statements.parameters->bounds());
+  for (const Observation& observation :
+       with_nodes(statements.likelihood, model.centring.to_working(nodes))) {
+    builder.add_likelihood(observation);
+  }
+  for (const Observation& observation :
+       with_nodes(statements.prior, model.centring.to_working(nodes_in(statements.prior)))) {
+    builder.add_prior(observation);
+  }
+  if (statements.loss) builder.add_loss(nodes[0], statements.penalty);
+  if (options.is_for_posterior) model.prior_outline = outline_prior(statements, model);
+  return model;
+}
+
+}  // namespace thetahat::model

@@ -1,0 +1,71 @@
+// A model ready to fit: its likelihood and prior as sums, and all that a search needs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modelling/graph/sums/sum_of_terms.hpp"
+#include "modelling/model/linear_predictors.hpp"
+#include "modelling/model/mixtures.hpp"
+#include "modelling/model/prior_outline.hpp"
+#include "modelling/model/statements.hpp"
+
+namespace thetahat::model {
+
+/// What each row must satisfy, or the fit is `invalid_data`.
+struct DataCheck {
+  Node holds;
+  Node shown;             ///< the value to quote, or none
+  std::string subject;    ///< "x"
+  std::string complaint;  ///< "is outside the support of gamma"
+};
+
+/// An end of the support that is an expression of the parameters, and so no bound on one of them.
+struct SupportConstraint {
+  Node end;
+  Node gap;  ///< from each row to the end, as a share of the range of the data
+};
+
+/// Its parameters are the working ones: see Centring.
+struct Model {
+  std::vector<compiler::Parameter> parameters;
+  std::vector<compiler::Simplex> simplexes;
+  std::vector<compiler::Covariance> covariances;
+  Centring centring;
+
+  std::vector<Observation> observations;  ///< what the likelihood is made of
+  std::vector<Observation> prior_terms;   ///< the prior's, of the user's parameters
+  std::vector<graph::Summation> likelihood, prior;
+  /// If they are set, the likelihood is minus the sum of the one, and the prior minus the other
+  /// times the rows' weight.
+  Node loss, penalty;
+  std::vector<DataCheck> checks;
+
+  // For each parameter, as nodes of the data. A support can make the bounds tighter than its own.
+  Nodes start, lower, upper;
+  Nodes own_start;  ///< from the data alone, if the user has given any start; else nothing
+  std::vector<SupportConstraint> walls;
+
+  Mixtures mixtures;
+  /// For each covariance that is written out, and so has no coordinates: see `least_unexplained`.
+  Nodes unexplained_shares;
+
+  /// The estimates, their covariance and the log likelihood; or nothing.
+  Nodes closed_form;
+
+  PriorOutline prior_outline;  ///< only for a posterior
+
+  /// Whether sums are rearranged: see Totals.
+  bool is_fast = true;
+};
+
+struct ModelOptions {
+  /// Without them it uses no closed form, linear predictor, centring or rearranged sum.
+  bool fast_paths = true;
+  bool centres = true;
+  bool is_for_posterior = false;
+};
+
+Model build_model(const ModelStatements& statements, const graph::Rows& rows, ModelOptions options);
+
+}  // namespace thetahat::model

@@ -1,0 +1,63 @@
+// How a fitted method predicts a target in new rows, as nodes of the method's graph.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "modelling/graph/graph.hpp"
+
+namespace thetahat::model {
+
+struct Loss {
+  enum class Kind { squared, absolute, zero_one, log, own };  // in the order of built_in_losses
+
+  Kind kind;
+  Node value;  ///< of the user's own: it reads the columns `at`, as the truth, and `decision`
+};
+
+/// Its nodes read the new rows' columns in the slots of the old ones, and the working parameters.
+struct Prediction {
+  enum class Source {
+    model,      ///< a distribution
+    decision,   ///< an expression, and no distribution
+    estimator,  ///< the plugin answers
+  };
+
+  /// Columns that the predictor adds, after `first_slot`.
+  enum class Extra : std::size_t { row, at, decision };
+
+  std::size_t slot_of(Extra extra) const { return first_slot + static_cast<std::size_t>(extra); }
+  bool is_finite() const { return !outcomes.empty(); }
+
+  Source source = Source::model;
+  std::size_t first_slot = 0;
+  /// Aggregates keep their values from the rows that were fitted. The i-th is read as the drawn
+  /// value first_slot + i.
+  Nodes frozen;
+
+  Node target;
+  bool is_text = false;
+  bool is_count = false;
+  /// The likelihood is bounded, so where it has no maximum the last point tried is as good as any.
+  bool survives_separation = false;
+  std::vector<double> outcomes;     ///< if there are few
+  std::vector<std::string> labels;  ///< theirs
+
+  /// For each outcome, `factors` terms that add up to its log probability, but for a constant of
+  /// the row. Under a posterior the factors are independent, and each is averaged apart.
+  Nodes log_probabilities;
+  std::size_t factors = 1;
+  Node mean, variance;
+  Node quantile, log_density;  ///< of the column `at`
+  Node cdf, density;           ///< likewise, and only under a posterior
+  Node censored_score;         ///< in place of the log density, for an outcome that may be censored
+  Node decision;
+  Nodes inputs;  ///< the estimator's columns
+
+  /// log(simulator / model) of a row's outcomes, where that is known; else none.
+  Node divergence;
+
+  std::vector<Loss> losses;  ///< those of [predict], then that of `tune`
+};
+
+}  // namespace thetahat::model

@@ -1,0 +1,217 @@
+#include "modelling/model/prior_outline.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <utility>
+
+#include "modelling/distributions/functions.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "modelling/model/conjugacy.hpp"
+#include "modelling/model/model.hpp"
+
+namespace thetahat::model {
+namespace {
+
+using Indices = std::vector<std::uint32_t>;
+
+constexpr std::size_t unranked = SIZE_MAX;
+/// The normal probability below -1.
+constexpr double one_sd_below = 0.15865525393145705;
+
+/// For each parameter, 0 if it has no parents and else one more than theirs. One that is its own
+/// ancestor, or descends from such a one, stays `unranked`.
+std::vector<std::size_t> generations(const std::vector<Indices>& parents) {
+  std::vector<std::size_t> ranks(parents.size(), unranked);
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (std::size_t i = 0; i < parents.size(); ++i) {
+      const auto is_ranked = [&](std::uint32_t parent) { return ranks[parent] != unranked; };
+      if (ranks[i] != unranked || !std::ranges::all_of(parents[i], is_ranked)) continue;
+      ranks[i] = 0;
+      for (const std::uint32_t parent : parents[i])
+        ranks[i] = std::max(ranks[i], ranks[parent] + 1);
+      has_grown = true;
+    }
+  }
+  return ranks;
+}
+
+/// Whether the statements multiply to a density: one for each parameter, and none in a circle.
+bool is_proper(const std::vector<Observation>& prior_terms, const Model& model) {
+  std::vector<int> counts(model.parameters.size());
+  std::vector<Indices> parents(counts.size());
+  std::vector<bool> is_joint(counts.size());
+  for (const Observation& belief : prior_terms) {
+    const Indices own_parents = graph::parameters_of(belief.distribution->operands());
+    for (const Node outcome : belief.outcomes()) {
+      ++counts[outcome->index];
+      parents[outcome->index] = own_parents;
+      is_joint[outcome->index] = bool(belief.distribution->outcome_sum());
+    }
+  }
+  const auto is_covered = [&](const compiler::Simplex& shares) { return is_joint[shares[0]]; };
+  return std::ranges::count(counts, 1) == std::ssize(counts) && model.covariances.empty() &&
+         std::ranges::all_of(model.simplexes, is_covered) &&
+         std::ranges::count(generations(parents), unranked) == 0;
+}
+
+/// 0 if the bounds cut nothing off, and none if what they do cut off is not known.
+Node log_mass_within_bounds(const Observation& belief, const Model& model) {
+  const distributions::Distribution& prior = *belief.distribution;
+  Graph& graph = prior.graph();
+  const auto [lower, upper] = prior.support();
+  std::vector<graph::Bounds> all_bounds;
+  if (lower->has_parameters() || upper->has_parameters()) {
+    for (const compiler::Parameter& parameter : model.parameters)
+      all_bounds.push_back(parameter.bounds);
+  }
+  graph::Ranges ranges(std::move(all_bounds));
+  const graph::Bounds support{ranges.of(lower).lower, ranges.of(upper).upper};
+  const auto bounds_of = [&](Node outcome) { return model.parameters[outcome->index].bounds; };
+  const Nodes outcomes = belief.outcomes();
+  if (prior.outcome_sum() ||
+      std::ranges::all_of(outcomes, [&](Node x) { return support.within(bounds_of(x)); })) {
+    return graph.constant(0);
+  }
+  if (prior.length() > 0 || !graph::parameters_of(prior.operands()).empty()) return {};
+  try {
+    const graph::Bounds bounds = bounds_of(belief.outcome);
+    return log_between(prior, graph.constant(bounds.lower), graph.constant(bounds.upper));
+  } catch (const distributions::Unsupported&) {
+    return {};
+  }
+}
+
+Node log_mass_of(const ModelStatements& statements, const Model& model) {
+  if (!is_proper(statements.prior_terms, model)) return {};
+  Nodes terms{statements.compiler.graph().constant(0)};
+  for (const Observation& belief : statements.prior_terms) {
+    if (!terms.emplace_back(log_mass_within_bounds(belief, model))) return {};
+  }
+  return add_all(terms);
+}
+
+/// From the prior's quantiles, so that any family will do. None if its spread is fixed. On the log
+/// scale they must be formulas, since a numerical one may underflow.
+Nodes location_and_scale(const distributions::Distribution& prior, bool is_log) {
+  if (prior.length() > 0 || !prior.parts().empty()) return {};
+  const auto [lower, upper] = prior.support();
+  if (!lower->is_constant(is_log ? 0 : -infinity) || !upper->is_constant(infinity)) return {};
+  const auto moves_spread = [](const distributions::Argument& argument) {
+    return argument.domain != distributions::Domain::real &&
+           !graph::parameters_of(argument.elements).empty();
+  };
+  if (std::ranges::none_of(prior.arguments(), moves_spread)) return {};
+
+  Nodes quantiles;
+  for (const double p : {one_sd_below, 0.5, 1 - one_sd_below}) {
+    const Node quantile = prior.quantile(prior.graph().constant(p));
+    if (!quantile) return {};
+    quantiles.push_back(is_log ? log(quantile) : quantile);
+  }
+  const auto is_numerical = [](Node x) {
+    return x->kind == graph::Kind::call && x->has_parameters();
+  };
+  if (is_log && std::ranges::any_of(graph::reachable(quantiles), is_numerical)) return {};
+  // Without its location, so that a narrow spread far from 0 keeps its digits.
+  const Node scale = (quantiles[2] - quantiles[0]) / 2;
+  std::vector<distributions::Argument> arguments = prior.arguments();
+  const auto location =
+      std::ranges::find(arguments, distributions::Domain::real, &distributions::Argument::domain);
+  if (location == arguments.end()) return {quantiles[1], scale};
+  const auto at_zero = [&](Node x) {
+    return x == location->elements[0] && x->has_parameters() ? x->graph->constant(0) : Node();
+  };
+  const Node centred = graph::substitute({&scale, 1}, at_zero)[0];
+  return {quantiles[1], centred->has_parameters() ? centred : scale};
+}
+
+/// Under centring the prior is on the working parameter less a shift, which joins the location.
+std::vector<Nested> find_nested(const ModelStatements& statements, const Model& model) {
+  std::map<std::pair<const distributions::Distribution*, bool>, Nodes> known;
+  std::vector<bool> is_taken(model.parameters.size());
+  for (const auto* lists : {&model.simplexes, &model.covariances}) {
+    for (const Indices& members : *lists) {
+      for (const std::uint32_t i : members) is_taken[i] = true;
+    }
+  }
+  std::vector<Nested> all;
+  Nodes nodes;
+  for (const Observation& belief : statements.prior_terms) {
+    const std::uint32_t i = belief.outcome->index;
+    const bool is_log = model.lower[i]->is_constant(0);
+    if (is_taken[i] || !model.upper[i]->is_constant(infinity) ||
+        !(is_log || model.lower[i]->is_constant(-infinity))) {
+      continue;
+    }
+    const auto [entry, is_new] = known.try_emplace({belief.distribution.get(), is_log});
+    if (is_new) entry->second = location_and_scale(*belief.distribution, is_log);
+    if (entry->second.empty()) continue;
+    is_taken[i] = true;
+    all.push_back({i, is_log});
+    nodes.insert(nodes.end(), {belief.outcome, entry->second[0], entry->second[1]});
+  }
+
+  nodes = model.centring.to_working(nodes);
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    Graph& graph = statements.compiler.graph();
+    const Node own = graph.parameter(all[k].parameter);
+    const auto at_zero = [&](Node x) { return x == own ? graph.constant(0) : Node(); };
+    all[k].location = nodes[3 * k + 1] - graph::substitute({&nodes[3 * k], 1}, at_zero)[0];
+    all[k].scale = nodes[3 * k + 2];
+  }
+  return all;
+}
+
+std::vector<std::vector<Nested>> in_levels(const std::vector<Nested>& all, std::size_t parameters) {
+  std::vector<Indices> parents(parameters);
+  for (const Nested& nested : all)
+    parents[nested.parameter] = graph::parameters_of(Nodes{nested.location, nested.scale});
+  const std::vector<std::size_t> ranks = generations(parents);
+  std::vector<std::vector<Nested>> levels;
+  for (const Nested& nested : all) {
+    const std::size_t rank = ranks[nested.parameter];
+    if (rank == unranked || rank == 0) continue;
+    levels.resize(std::max(levels.size(), rank));
+    levels[rank - 1].push_back(nested);
+  }
+  return levels;
+}
+
+}  // namespace
+
+std::vector<std::size_t> independent_factors(const ModelStatements& statements) {
+  // Each parameter points toward one that stands for all that are linked to it.
+  Indices links(statements.parameters->elements().size());
+  std::iota(links.begin(), links.end(), 0);
+  const auto root_of = [&](std::uint32_t i) {
+    while (links[i] != i) i = std::exchange(links[i], links[links[i]]);
+    return i;
+  };
+  const auto link = [&](const Indices& linked) {
+    for (const std::uint32_t i : linked) links[root_of(i)] = root_of(linked[0]);
+  };
+  for (const auto* observations : {&statements.likelihood, &statements.prior_terms}) {
+    for (const Observation& observation : *observations)
+      link(graph::parameters_of(observation.nodes()));
+  }
+  std::ranges::for_each(statements.parameters->simplexes(), link);
+  std::ranges::for_each(statements.parameters->covariances(), link);
+
+  std::map<std::uint32_t, std::size_t> numbers;
+  std::vector<std::size_t> factors;
+  for (const Observation& observation : statements.likelihood) {
+    const Indices own = graph::parameters_of(observation.nodes());
+    factors.push_back(
+        own.empty() ? 0 : numbers.try_emplace(root_of(own[0]), numbers.size()).first->second);
+  }
+  return factors;
+}
+
+PriorOutline outline_prior(const ModelStatements& statements, const Model& model) {
+  return {log_mass_of(statements, model),
+          in_levels(find_nested(statements, model), model.parameters.size()),
+          posterior_forms(statements, model)};
+}
+
+}  // namespace thetahat::model

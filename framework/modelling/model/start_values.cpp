@@ -1,0 +1,240 @@
+#include "modelling/model/start_values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "modelling/graph/algebra.hpp"
+#include "modelling/model/node_kinds.hpp"
+
+namespace thetahat::model {
+namespace {
+
+constexpr int deepest = 3000;
+
+/// The operand with parameters, if `node` only multiplies or divides it by data, or negates it.
+Node scaled_operand(Node node) {
+  if (node->is(numerics::Operation::negate) || node->is(numerics::Operation::copy))
+    return node->inputs[0];
+  if (!node->is(numerics::Operation::multiply) && !node->is(numerics::Operation::divide)) return {};
+  if (!node->inputs[1]->has_parameters()) return node->inputs[0];
+  return node->is(numerics::Operation::multiply) && !node->inputs[0]->has_parameters()
+             ? node->inputs[1]
+             : Node();
+}
+
+/// Whether `node` is a sum of parameters times data, so that it is 0 when they are.
+bool is_slopes(Node node) {
+  return std::ranges::all_of(graph::reachable({&node, 1}), [](Node part) {
+    if (!part->has_parameters() || is_parameter(part) || scaled_operand(part)) return true;
+    return is_sum(part) && part->inputs[0]->has_parameters() && part->inputs[1]->has_parameters();
+  });
+}
+
+bool has_intercept(Node node, int& budget) {
+  if (is_parameter(node)) return true;
+  if (!node->has_parameters() || --budget < 0) return false;
+  if (is_sum(node))
+    return has_intercept(node->inputs[0], budget) || has_intercept(node->inputs[1], budget);
+  const Node operand = scaled_operand(node);
+  return operand && operand->extent == node->extent && has_intercept(operand, budget) &&
+         std::ranges::all_of(node->inputs, [&](Node x) { return x == operand || !x->is_vector(); });
+}
+
+double plain_start(graph::Bounds bounds) {
+  if (std::isfinite(bounds.lower) && std::isfinite(bounds.upper))
+    return std::midpoint(bounds.lower, bounds.upper);
+  if (std::isfinite(bounds.lower)) return bounds.lower + std::max(1.0, std::abs(bounds.lower));
+  return std::isfinite(bounds.upper) ? bounds.upper - std::max(1.0, std::abs(bounds.upper)) : 1;
+}
+
+class Starts {
+ public:
+  Starts(Graph& graph, const std::vector<compiler::Parameter>& parameters, const graph::Rows& rows)
+      : graph_(graph), parameters_(parameters), rows_(rows), values_(parameters.size()) {
+    for (std::uint32_t i = 0; i < values_.size(); ++i) {
+      if (parameters[i].start) set(i, graph.constant(*parameters[i].start));
+    }
+  }
+
+  /// Chooses the unset parameters in `node` so that its average is about `target`.
+  void aim(Node node, Node target, int depth = 0) {
+    if (!node->has_parameters() || depth > deepest) return;
+    if (is_parameter(node)) {
+      for (const std::uint32_t index : graph::parameters_of({&node, 1})) set(index, target);
+    } else if (node->kind == graph::Kind::inv_logit) {
+      aim(node->inputs[0], logit(target), depth + 1);
+    } else if (node->kind == graph::Kind::elementwise && node->inputs.size() == 1) {
+      if (const Node inner = undone(node->operation, target))
+        aim(node->inputs[0], inner, depth + 1);
+    } else if (node->kind == graph::Kind::elementwise && node->inputs.size() == 2) {
+      aim_pair(node, target, depth + 1);
+    } else if (node->is(numerics::Operation::select)) {
+      aim(node->inputs[1], target, depth + 1);
+      if (is_parameter(node->inputs[2]) || depth < 12) aim(node->inputs[2], target, depth + 1);
+    }
+  }
+
+  /// A loss says nothing of where to start, and at 0 a slope can do no harm.
+  void start_at_zero() {
+    for (std::uint32_t i = 0; i < values_.size(); ++i) set(i, graph_.constant(0));
+  }
+
+  /// For parameters that the likelihood has not set: a prior's location
+  /// starts where its outcome does; and what is left starts at its own prior's median.
+  void follow_priors(const std::vector<Observation>& prior_terms) {
+    for (const Observation& belief : prior_terms) {
+      const Node start = values_[belief.outcome->index];
+      if (belief.distribution->operands().empty()) continue;
+      const Node location = belief.distribution->operands().front();
+      if (start && location->has_parameters() && unset_in(location) > 0 && has_location(belief)) {
+        aim(location, start);
+      }
+    }
+    for (const Observation& belief : prior_terms) {
+      const Node median = values_[belief.outcome->index] ? Node() : median_of(belief);
+      if (median && !median->has_parameters()) set(belief.outcome->index, median);
+    }
+  }
+
+  Nodes finish() {
+    for (std::uint32_t i = 0; i < values_.size(); ++i) set(i, {});
+    return values_;
+  }
+
+ private:
+  /// Families on the whole line have it as their first argument.
+  static bool has_location(const Observation& belief) {
+    return belief.distribution->arguments().front().domain == distributions::Domain::real &&
+           belief.distribution->support().lower->is_constant(-infinity);
+  }
+
+  /// None if it has no formula.
+  Node median_of(const Observation& belief) const {
+    const distributions::Distribution& prior = *belief.distribution;
+    return prior.length() > 0 || !prior.parts().empty() ? Node()
+                                                        : prior.quantile(graph_.constant(0.5));
+  }
+
+  static Node undone(numerics::Operation operation, Node target) {
+    switch (operation) {
+      case numerics::Operation::copy:
+      case numerics::Operation::abs: return target;
+      case numerics::Operation::negate: return -target;
+      case numerics::Operation::exp: return log(target);
+      case numerics::Operation::expm1: return log1p(target);
+      case numerics::Operation::log: return exp(target);
+      case numerics::Operation::sqrt: return target * target;
+      default: return {};
+    }
+  }
+
+  void set(std::uint32_t index, Node value) {
+    if (values_[index]) return;
+    const graph::Bounds bounds = parameters_[index].bounds;
+    const Node plain = graph_.constant(plain_start(bounds));
+    values_[index] =
+        value ? select(both(less(bounds.lower, value), less(value, bounds.upper)), value, plain)
+              : plain;
+  }
+
+  std::size_t unset_in(Node node) const {
+    return std::ranges::count_if(graph::parameters_of({&node, 1}),
+                                 [&](auto i) { return !values_[i]; });
+  }
+
+  /// The average of `node` once its unset parameters have neutral starts: slopes 0, others plain.
+  Node settle(Node node, bool is_added) {
+    const Node zero = graph_.constant(0);
+    const Node exponent = node->is(numerics::Operation::exp) ? node->inputs[0] : Node();
+    const Node slopes = is_added ? node : exponent;
+    if (slopes && slopes->has_parameters() && is_slopes(slopes)) {
+      const std::vector<std::uint32_t> indices = graph::parameters_of({&slopes, 1});
+      for (const std::uint32_t index : indices) set(index, zero);
+      if (std::ranges::all_of(indices, [&](auto i) { return values_[i] == zero; })) {
+        return is_added ? zero : graph_.constant(1);
+      }
+    }
+    for (const std::uint32_t index : graph::parameters_of({&node, 1})) set(index, {});
+    const auto started = [&](Node x) {
+      return x->kind == graph::Kind::parameter ? values_[x->index] : Node();
+    };
+    return rows_.average(graph::substitute({&node, 1}, started)[0]);
+  }
+
+  /// Which of a pair to solve for: one with something unset, then an intercept, then not exp(...).
+  std::size_t solved_side(Node node) const {
+    const Node a = node->inputs[0];
+    const Node b = node->inputs[1];
+    if (!a->has_parameters() || !b->has_parameters()) return a->has_parameters() ? 0 : 1;
+    if (unset_in(a) == 0 || unset_in(b) == 0) return unset_in(a) == 0 ? 1 : 0;
+    int budget = deepest;
+    if (is_sum(node))
+      return !has_intercept(a, budget) && has_intercept(b, budget = deepest) ? 1 : 0;
+    return node->is(numerics::Operation::multiply) && !is_parameter(a) && is_parameter(b) ? 1 : 0;
+  }
+
+  void aim_pair(Node node, Node target, int depth) {
+    if (node->inputs[0] == node->inputs[1]) {
+      if (node->is(numerics::Operation::multiply)) aim(node->inputs[0], sqrt(target), depth);
+      return;
+    }
+    const std::size_t side = solved_side(node);
+    const Node other = settle(node->inputs[1 - side], is_sum(node));
+    const Node solved = node->inputs[side];
+    switch (node->operation) {
+      case numerics::Operation::add: return aim(solved, target - other, depth);
+      case numerics::Operation::subtract:
+        return aim(solved, side == 0 ? target + other : other - target, depth);
+      case numerics::Operation::multiply: return aim(solved, target / other, depth);
+      case numerics::Operation::divide:
+        return aim(solved, side == 0 ? target * other : other / target, depth);
+      case numerics::Operation::power:
+        return aim(solved,
+                   side == 0 ? apply(numerics::Operation::power, target, 1 / other)
+                             : log(target) / log(other),
+                   depth);
+      default: return;
+    }
+  }
+
+  Graph& graph_;
+  const std::vector<compiler::Parameter>& parameters_;
+  const graph::Rows& rows_;
+  Nodes values_;
+};
+
+Nodes starts_of(const std::vector<compiler::Parameter>& parameters, const ModelStatements& model,
+                const graph::Rows& rows, std::size_t attempt) {
+  Starts starts(model.compiler.graph(), parameters, rows);
+  std::vector<std::pair<Node, Node>> aims;
+  for (const Observation& observation : model.likelihood) {
+    const Nodes operands = observation.distribution->operands();
+    const Nodes estimates = observation.distribution->start(observation.outcomes(), rows, attempt);
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      if (estimates[k]) aims.emplace_back(operands[k], rows.average(estimates[k]));
+    }
+  }
+  // A parameter that is an argument outright is known best, and next one that has few beside it.
+  std::ranges::stable_sort(aims, {}, [](const auto& aim) {
+    return is_parameter(aim.first) ? 0 : graph::parameters_of({&aim.first, 1}).size();
+  });
+  for (const auto& [operand, estimate] : aims) starts.aim(operand, estimate);
+  if (model.loss) starts.start_at_zero();
+  starts.follow_priors(model.prior_terms);
+  return starts.finish();
+}
+
+}  // namespace
+
+Nodes start_values(const ModelStatements& model, const graph::Rows& rows, std::size_t attempt) {
+  return starts_of(model.parameters->elements(), model, rows, attempt);
+}
+
+Nodes own_start_values(const ModelStatements& model, const graph::Rows& rows) {
+  std::vector<compiler::Parameter> parameters = model.parameters->elements();
+  for (compiler::Parameter& parameter : parameters) parameter.start.reset();
+  return starts_of(parameters, model, rows, 0);
+}
+
+}  // namespace thetahat::model

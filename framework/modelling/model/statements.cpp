@@ -1,0 +1,309 @@
+#include "modelling/model/statements.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <set>
+
+#include "base/errors/input_error.hpp"
+#include "base/text/text.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "modelling/model/parameter_entries.hpp"
+#include "modelling/model/targets.hpp"
+
+namespace thetahat::model {
+namespace {
+
+/// The outcomes that need a share each: the levels, or else 0 to the greatest value.
+compiler::Axis outcome_axis(compiler::Compiler& compiler, const compiler::Value& outcome,
+                            const Location& where) {
+  const compiler::LevelsPointer levels = compiler.levels_of(outcome, where);
+  if (outcome.text || compiler.scope().has_listed_levels(outcome.nodes[0]))
+    return compiler::Axis::of(levels);
+  const double greatest = std::clamp(std::floor(levels->numbers.back()), 0.0, 1e9);
+  return {static_cast<std::size_t>(greatest) + 1};
+}
+
+/// Levels go to a family with a share for each, as places from 0.
+Node as_scored(compiler::Compiler& compiler, const compiler::Value& outcome, std::size_t i,
+               const distributions::Distribution& distribution, const Name& name) {
+  const std::size_t shares = distribution.category_count();
+  const Node x = outcome.nodes[i];
+  if (shares == 0 && outcome.text) {
+    throw InputError(
+        name.where,
+        fmt::format("'{}' is text, which {} cannot score", name.text, distribution.name()),
+        fmt::format("use categorical, or define an outcome such as y = {} == '{}'", name.text,
+                    outcome.text->labels.back()));
+  }
+  if (shares == 0 || !(outcome.text || compiler.scope().has_listed_levels(x))) return x;
+  const compiler::LevelsPointer levels =
+      outcome.text ? outcome.text : compiler.scope().levels_of(x);
+  if (levels->labels.size() != shares) {
+    throw InputError(name.where,
+                     fmt::format("'{}' has {} levels, but this {} has {} shares", name.text,
+                                 levels->labels.size(), distribution.name(), shares),
+                     "give a share for each of " + text::list_of(levels->labels));
+  }
+  return outcome.text ? x : place_among(*levels, x);
+}
+
+std::optional<compiler::Axis> last_axis(const compiler::Value& value) {
+  return value.is_single() ? std::nullopt : std::optional(value.shape.back());
+}
+
+/// One for each vector among the targets.
+std::vector<Observation> vector_observations(const Targets& targets,
+                                             const compiler::Value& distributions,
+                                             graph::Extent extent) {
+  const std::size_t length = distributions.distribution(0)->length();
+  std::vector<Observation> observations;
+  for (std::size_t first = 0; first < targets.value.nodes.size(); first += length) {
+    const auto x = targets.value.nodes.begin() + first;
+    observations.push_back({distributions.distribution(first / length),
+                            *x,
+                            targets.name_of_vector(first, length),
+                            extent,
+                            {x + 1, x + length}});
+  }
+  return observations;
+}
+
+void require_data(const compiler::Value& outcome, const language::Statement& statement) {
+  for (std::size_t i = 0; i < outcome.nodes.size(); ++i) {
+    const Name& name = statement.targets[statement.targets.size() > 1 ? i : 0].name;
+    if (outcome.nodes[i]->has_parameters()) {
+      throw InputError(
+          name.where, fmt::format("'{}' depends on a parameter, so it is not data", name.text),
+          "a parameter's distribution goes in 'prior'; an outcome must come from columns alone");
+    }
+  }
+  const Name& name = statement.targets[0].name;
+  if (outcome.extent() != per_row) {
+    throw InputError(name.where, fmt::format("'{}' is not a column", name.text),
+                     "what stands left of ~ in a model is a column, or is computed from columns");
+  }
+}
+
+void observe(ModelStatements& model, const language::Statement& statement) {
+  compiler::Compiler& compiler = model.compiler;
+  const Name& name = statement.targets[0].name;
+  const Targets targets = compile_targets(compiler, statement);
+  const compiler::Value& outcome = targets.value;
+  require_data(outcome, statement);
+  const compiler::Value distributions = compiler.distributions(
+      statement.value,
+      {[&] { return outcome_axis(compiler, outcome, name.where); }, last_axis(outcome)});
+  require_fit(outcome, distributions, statement);
+  if (distributions.distribution(0)->length() > 0) {
+    if (outcome.text) throw InputError(name.where, "the elements of a vector must be numbers");
+    std::ranges::move(vector_observations(targets, distributions, per_row),
+                      std::back_inserter(model.likelihood));
+    return;
+  }
+  for (std::size_t i = 0; i < outcome.nodes.size(); ++i) {
+    const distributions::DistributionPointer& distribution = distributions.distribution(i);
+    model.likelihood.push_back(
+        {distribution, as_scored(compiler, outcome, i, *distribution, name), targets.names[i]});
+  }
+}
+
+/// An array's priors as one observation over its elements, so that it is one pass and not many.
+/// The mirror elements of a covariance count once.
+Observation packed(const compiler::Value& target, const compiler::Value& distributions,
+                   const std::string& name) {
+  Graph& graph = *target.nodes[0]->graph;
+  std::set<Node, graph::ById> seen;
+  Nodes elements;
+  std::vector<Nodes> by_operand(distributions.distribution(0)->operands().size());
+  for (std::size_t i = 0; i < target.nodes.size(); ++i) {
+    if (!seen.insert(target.nodes[i]).second) continue;
+    elements.push_back(target.nodes[i]);
+    const Nodes operands = distributions.distribution(i)->operands();
+    for (std::size_t k = 0; k < operands.size(); ++k) by_operand[k].push_back(operands[k]);
+  }
+  const auto extent = static_cast<graph::Extent>(elements.size());
+  const Node place = graph.counter(extent);
+  Nodes operands;
+  for (const Nodes& options : by_operand) operands.push_back(pick(options, place));
+  return {distributions.distribution(0)->with_operands(graph, operands), pick(elements, place),
+          name, extent};
+}
+
+/// A parameter that has no shape yet takes that of its prior.
+void shape_by_prior(compiler::Parameters& parameters, const language::Statement& statement,
+                    const compiler::Value& distributions) {
+  const language::Target& target = statement.targets[0];
+  const compiler::Value* parameter = parameters.find(target.name.text);
+  if (statement.targets.size() > 1 || !target.indices.empty() || parameter == nullptr ||
+      !parameter->is_single()) {
+    return;
+  }
+  const std::size_t length = distributions.distribution(0)->length();
+  if (!distributions.is_single()) parameters.require_axis(target.name, 0, distributions.shape[0]);
+  if (length > 0) parameters.require_axis(target.name, 0, compiler::Axis{length});
+}
+
+/// Parameters lie in their prior's support. If that is shares of 1, they are a simplex.
+void restrict_to_support(compiler::Parameters& parameters, const distributions::Distribution& prior,
+                         const Nodes& elements, const Location& where) {
+  const auto [lower, upper] = prior.support();
+  for (const Node element : elements) {
+    parameters.restrict(element,
+                        {lower->is_constant() ? lower->number : -infinity,
+                         upper->is_constant() ? upper->number : infinity},
+                        where);
+  }
+  const Node sum = prior.outcome_sum();
+  if (!sum) return;
+  if (!sum->is_constant(1) || !lower->is_constant(0)) {
+    throw InputError(where, "a prior can fix the sum of its parameters only as shares of 1");
+  }
+  parameters.restrict(distributions::Argument{"outcome of " + prior.name(),
+                                              distributions::Domain::simplex, elements},
+                      where);
+}
+
+void believe(ModelStatements& model, const language::Statement& statement) {
+  const Name& name = statement.targets[0].name;
+  const Targets targets = compile_targets(model.compiler, statement);
+  const compiler::Value& target = targets.value;
+  const compiler::Value distributions =
+      model.compiler.distributions(statement.value, {.elements = last_axis(target)});
+  shape_by_prior(*model.parameters, statement, distributions);
+  require_fit(target, distributions, statement);
+  for (std::size_t i = 0; i < target.nodes.size(); ++i) {
+    if (target.nodes[i]->kind == graph::Kind::parameter) continue;
+    const Name& other = statement.targets[statement.targets.size() > 1 ? i : 0].name;
+    throw InputError(
+        other.where, fmt::format("'{}' is not a parameter, so it takes no prior", other.text),
+        "list it in 'parameters', or put the prior on the parameters that it is made of");
+  }
+  const distributions::DistributionPointer& first = distributions.distribution(0);
+  if (distributions.extent() == per_row || first->is_discrete()) {
+    throw InputError(statement.value.where,
+                     "a prior must be continuous, and the same for all rows");
+  }
+  if (first->length() > 0) {
+    for (const Observation& each : vector_observations(targets, distributions, scalar)) {
+      restrict_to_support(*model.parameters, *each.distribution, each.outcomes(),
+                          statement.value.where);
+      model.prior.push_back(each);
+      model.prior_terms.push_back(each);
+    }
+    return;
+  }
+  for (std::size_t i = 0; i < target.nodes.size(); ++i) {
+    restrict_to_support(*model.parameters, *distributions.distribution(i), {target.nodes[i]},
+                        statement.value.where);
+    model.prior_terms.push_back(
+        {distributions.distribution(i), target.nodes[i], name.text, scalar});
+  }
+  model.prior.push_back(target.nodes.size() > 1
+                            ? packed(target, distributions, name.text)
+                            : Observation{first, target.nodes[0], name.text, scalar});
+}
+
+Node compile_loss(compiler::Compiler& compiler, const language::Expression& code) {
+  const compiler::Value loss = compiler.numbers(code);
+  if (!loss.is_single() || loss.extent() != per_row) {
+    throw InputError(code.where, "the loss must be one number for each row",
+                     "write one row's loss, such as (y - f)^2; it is averaged for you");
+  }
+  return loss.nodes[0];
+}
+
+Node compile_penalty(compiler::Compiler& compiler, const language::Expression& code) {
+  const compiler::Value penalty = compiler.numbers(code);
+  if (!penalty.is_single() || penalty.extent() != scalar) {
+    throw InputError(code.where, "the penalty must be one number",
+                     "add it up, as in lambda*sum(slopes(b)^2)");
+  }
+  return penalty.nodes[0];
+}
+
+void compile_once(ModelStatements& model, const experiment::MethodEntry& method) {
+  model.compiler.set_parameters(*model.parameters);
+  for (const experiment::ParameterEntry& entry : method.parameters) declare(model.compiler, entry);
+  for (const language::Statement& statement : method.model) {
+    statement.random ? observe(model, statement) : model.compiler.define(statement);
+  }
+  for (const language::Statement& statement : method.prior) {
+    statement.random ? believe(model, statement) : model.compiler.define(statement);
+  }
+  if (method.loss) model.loss = compile_loss(model.compiler, *method.loss);
+  if (method.penalty) model.penalty = compile_penalty(model.compiler, *method.penalty);
+  for (const experiment::ParameterEntry& entry : method.parameters)
+    apply_settings(model.compiler, entry);
+}
+
+void require_used(const ModelStatements& model) {
+  Nodes roots{model.loss, model.penalty};
+  std::erase(roots, Node());
+  for (const auto* observations : {&model.likelihood, &model.prior}) {
+    for (const Observation& observation : *observations) {
+      const Nodes own = observation.nodes();
+      roots.insert(roots.end(), own.begin(), own.end());
+    }
+  }
+  const std::vector<std::uint32_t> used = graph::parameters_of(roots);
+  for (const auto& [name, value] : model.parameters->groups()) {
+    if (std::ranges::any_of(value.nodes,
+                            [&](Node x) { return std::ranges::binary_search(used, x->index); }))
+      continue;
+    throw InputError(name.where,
+                     fmt::format("the parameter '{}' is not in the {}", name.text,
+                                 model.loss ? "loss" : "likelihood"),
+                     "use it in the model, or take it out of 'parameters'");
+  }
+}
+
+/// The coordinates of a simplex cover all of it, so a narrower bound would be ignored.
+void require_free_shares(const compiler::Parameters& parameters) {
+  for (const compiler::Simplex& simplex : parameters.simplexes()) {
+    for (const std::uint32_t index : simplex) {
+      const compiler::Parameter& share = parameters.elements()[index];
+      if (graph::Bounds{0, 1}.within(share.bounds)) continue;
+      throw InputError(share.where,
+                       fmt::format("'{}' is a share, so it takes no bounds of its own", share.name),
+                       "write the shares out so that they sum to 1, as in [a, b, 1 - a - b]");
+    }
+  }
+}
+
+}  // namespace
+
+Nodes Observation::outcomes() const {
+  Nodes all{outcome};
+  all.insert(all.end(), further_outcomes.begin(), further_outcomes.end());
+  return all;
+}
+
+Nodes Observation::nodes() const {
+  Nodes all = distribution->operands();
+  for (const Node each : outcomes()) all.push_back(each);
+  return all;
+}
+
+ModelStatements compile_statements(const compiler::Compiler& blank,
+                                   const experiment::MethodEntry& method) {
+  ModelStatements model{std::make_unique<compiler::Parameters>(blank.graph()), blank};
+  // Each round that ends early has made a shape larger or firmer, so there are few of them.
+  for (;;) {
+    try {
+      compile_once(model, method);
+      break;
+    } catch (const compiler::Reshaped&) {
+      model.parameters->restart();
+      model = {std::move(model.parameters), blank};
+    }
+  }
+  require_used(model);
+  require_free_shares(*model.parameters);
+  model.parameters->freeze();
+  return model;
+}
+
+}  // namespace thetahat::model

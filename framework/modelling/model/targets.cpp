@@ -1,0 +1,88 @@
+#include "modelling/model/targets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/errors/input_error.hpp"
+
+namespace thetahat::model {
+namespace {
+
+void refuse_random_effect(compiler::Compiler& compiler, const language::Target& target) {
+  for (const language::Expression& index : target.indices) {
+    if (compiler.compile(index).extent() != per_row) continue;
+    throw InputError(index.where, "a random effect is reserved for a later version",
+                     fmt::format("list '{}' in 'parameters' to give each level a value of its own, "
+                                 "and put a prior on it if they should be pooled",
+                                 target.name.text));
+  }
+}
+
+/// `x[5]` is the whole of an array of 5, and an element of a longer one.
+Targets compile_target(compiler::Compiler& compiler, const language::Target& target) {
+  refuse_random_effect(compiler, target);
+  const Name& name = target.name;
+  const language::Expression whole{
+      .kind = language::Expression::Kind::name, .text = name.text, .where = name.where};
+  compiler::Value value = compiler.compile(whole);
+  if (value.is_distribution())
+    throw InputError(name.where, "a distribution cannot stand left of ~");
+  const auto spans = [&](const language::Expression& index, const compiler::Axis& axis) {
+    const compiler::Value size = compiler.compile(index);
+    return !size.text && size.is_constant() &&
+           size.nodes[0]->is_constant(static_cast<double>(axis.size));
+  };
+  if (target.indices.empty() || std::ranges::equal(target.indices, value.shape, spans)) {
+    return {value, element_names(name.text, value.shape)};
+  }
+  language::Expression element{
+      .kind = language::Expression::Kind::index, .operands = {whole}, .where = name.where};
+  element.operands.insert(element.operands.end(), target.indices.begin(), target.indices.end());
+  value = compiler.compile(element);
+  return {value, std::vector(value.nodes.size(), "an element of " + name.text)};
+}
+
+}  // namespace
+
+std::string Targets::name_of_vector(std::size_t first, std::size_t length) const {
+  if (length > 4) return fmt::format("({}, ..., {})", names[first], names[first + length - 1]);
+  return fmt::format("({})", fmt::join(std::span(names).subspan(first, length), ", "));
+}
+
+Targets compile_targets(compiler::Compiler& compiler, const language::Statement& statement) {
+  if (statement.targets.size() == 1) return compile_target(compiler, statement.targets[0]);
+  Targets all{{.shape = {{statement.targets.size()}}}};
+  for (const language::Target& target : statement.targets) {
+    const auto [value, names] = compile_target(compiler, target);
+    if (!value.is_single() || value.text) {
+      throw InputError(target.name.where,
+                       fmt::format("'{}' is {}, but each of several outcomes must be one number",
+                                   target.name.text, value.text ? "text" : describe(value.shape)));
+    }
+    all.value.nodes.push_back(value.nodes[0]);
+    all.names.push_back(names[0]);
+  }
+  return all;
+}
+
+void require_fit(const compiler::Value& targets, const compiler::Value& distributions,
+                 const language::Statement& statement) {
+  const distributions::Distribution& first = *distributions.distribution(0);
+  if (statement.targets.size() > 1 && first.length() == 0) {
+    throw InputError(statement.targets[1].name.where,
+                     "this distribution has one outcome, not several",
+                     "write a statement for each");
+  }
+  const compiler::Shape outcomes =
+      shape_of_outcomes(targets.shape, first, statement.targets[0].name.where);
+  if (outcomes.empty() && !distributions.is_single()) {
+    throw InputError(statement.value.where,
+                     fmt::format("this is {} of distributions, for a single outcome",
+                                 describe(distributions.shape)),
+                     "pick each row's element with an index, as in mu[g]");
+  }
+  common_shape(outcomes, distributions.shape, statement.where);
+}
+
+}  // namespace thetahat::model

@@ -1,0 +1,258 @@
+#include "modelling/model/transform.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <thetahat/sizes.hpp>
+
+namespace thetahat::model {
+namespace {
+
+/// At an edge the slope is 0 and the derivative that it multiplies may be anything.
+double weigh(double slope, double value) { return slope == 0 ? 0 : slope * value; }
+
+/// J M J, for the diagonal J of parameters that each have a coordinate of their own.
+void scale_by_slopes(const std::vector<double>& slopes, const double* matrix, double* scaled) {
+  if (std::ranges::all_of(slopes, [](double slope) { return slope == 1; }))
+    return sdk::copy_few(matrix, slopes.size() * slopes.size(), scaled);
+  for (const double of_row : slopes) {
+    for (const double of_column : slopes) *scaled++ = weigh(of_row, weigh(of_column, *matrix++));
+  }
+}
+
+double log_distance(double distance, double edge) {
+  if (distance > 0 && std::isfinite(distance)) return std::log(distance);
+  return edge != 0 ? std::log(1e-3 * std::abs(edge)) : 0;
+}
+
+double coordinate_of(double value, graph::Bounds bounds) {
+  const auto [lower, upper] = bounds;
+  if (bounds.is_whole_line()) return std::isfinite(value) ? value : 0;
+  if (upper == infinity) return log_distance(value - lower, lower);
+  if (lower == -infinity) return -log_distance(upper - value, upper);
+  if (value > lower && value < upper) return std::log((value - lower) / (upper - value));
+  return value <= lower ? -4 : value >= upper ? 4 : 0;
+}
+
+}  // namespace
+
+Transform::Transform(std::size_t parameter_count, const std::vector<compiler::Simplex>& simplexes,
+                     const std::vector<compiler::Covariance>& covariances)
+    : bounds_(parameter_count), values_(parameter_count) {
+  std::vector<bool> is_single(parameter_count, true);
+  for (const auto* lists : {&simplexes, &covariances}) {
+    for (const auto& list : *lists) {
+      for (const std::uint32_t member : list) is_single[member] = false;
+    }
+  }
+  for (std::uint32_t i = 0; i < parameter_count; ++i) {
+    if (is_single[i]) parameter_of_.push_back(i);
+  }
+  single_count_ = parameter_of_.size();
+  for (const compiler::Covariance& covariance : covariances) {
+    covariances_.emplace_back(covariance, parameter_of_.size());
+    parameter_of_.insert(parameter_of_.end(), covariance.begin(), covariance.end());
+  }
+  first_share_ = parameter_of_.size();
+  for (const compiler::Simplex& simplex : simplexes) {
+    simplexes_.push_back({simplex, parameter_of_.size()});
+    parameter_of_.insert(parameter_of_.end(), simplex.begin() + 1, simplex.end());
+  }
+  slopes_.resize(single_count_);
+  curvatures_.resize(single_count_);
+}
+
+void Transform::to_parameters(const double* point, double* parameters) {
+  for (std::size_t j = 0; j < single_count_; ++j) {
+    const double u = point[j];
+    const auto [lower, upper] = bounds_[parameter_of_[j]];
+    double& value = parameters[parameter_of_[j]];
+    if (lower == -infinity && upper == infinity) {
+      value = u;
+      slopes_[j] = 1;
+      curvatures_[j] = 0;
+    } else if (upper == infinity || lower == -infinity) {
+      const double distance = std::exp(upper == infinity ? u : -u);
+      value = upper == infinity ? lower + distance : upper - distance;
+      slopes_[j] = std::isinf(u) ? 0 : distance;
+      curvatures_[j] = upper == infinity ? slopes_[j] : -slopes_[j];
+    } else {
+      const double lesser = 1 / (1 + std::exp(std::abs(u)));
+      const double distance = (upper - lower) * lesser;
+      value = u < 0 ? lower + distance : upper - distance;
+      slopes_[j] = distance * (1 - lesser);
+      curvatures_[j] = std::copysign(slopes_[j] * (1 - 2 * lesser), -u);
+    }
+  }
+  for (auto& covariance : covariances_) covariance.to_parameters(point, parameters);
+  for (const Shares& shares : simplexes_) shares_to_parameters(shares, point, parameters);
+}
+
+void Transform::shares_to_parameters(const Shares& shares, const double* point,
+                                     double* parameters) {
+  const std::span logs(point + shares.first_coordinate, shares.members.size() - 1);
+  double top = 0;
+  for (const double u : logs) top = std::max(top, u);
+  double total = 0;
+  for (std::size_t k = 0; k <= logs.size(); ++k) {
+    total += values_[shares.members[k]] = std::exp((k == 0 ? 0 : logs[k - 1]) - top);
+  }
+  for (const std::uint32_t member : shares.members) parameters[member] = values_[member] /= total;
+}
+
+void Transform::from_parameters(const double* parameters, double* point) {
+  for (std::size_t j = 0; j < single_count_; ++j) {
+    point[j] = coordinate_of(parameters[parameter_of_[j]], bounds_[parameter_of_[j]]);
+  }
+  for (auto& covariance : covariances_) covariance.from_parameters(parameters, point);
+  for (Shares& shares : simplexes_) shares_from_parameters(shares, parameters, point);
+}
+
+void Transform::shares_from_parameters(Shares& shares, const double* parameters, double* point) {
+  if (!keeps_references_) {
+    // Sorted first, so that the order owes nothing to an earlier data set.
+    std::ranges::sort(shares.members);
+    const auto largest =
+        std::ranges::max_element(shares.members, {}, [&](auto i) { return parameters[i]; });
+    std::rotate(shares.members.begin(), largest, largest + 1);
+  }
+  for (std::size_t k = 1; k < shares.members.size(); ++k) {
+    const std::size_t j = shares.first_coordinate + k - 1;
+    parameter_of_[j] = shares.members[k];
+    point[j] = std::log(parameters[shares.members[k]] / parameters[shares.members[0]]);
+  }
+}
+
+bool Transform::rebase(double* point) {
+  if (keeps_references_) return false;
+  bool changed = false;
+  for (Shares& shares : simplexes_) {
+    const std::span logs(point + shares.first_coordinate, shares.members.size() - 1);
+    if (std::ranges::none_of(logs, [](double u) { return u > 1; })) continue;
+    shares_to_parameters(shares, point, values_.data());
+    shares_from_parameters(shares, values_.data(), point);
+    changed = true;
+  }
+  return changed;
+}
+
+std::optional<std::size_t> Transform::singular_coordinate(const double* point) const {
+  for (const CovarianceTransform& covariance : covariances_) {
+    if (covariance.least_unexplained(point) < distributions::nearly_singular)
+      return covariance.first_coordinate();
+  }
+  return std::nullopt;
+}
+
+// For shares p, the derivative of p[i] by the coordinate of p[k] is p[i] ([i = k] - p[k]).
+
+void Transform::times_transpose(const double* in, std::size_t in_stride, double* out,
+                                std::size_t out_stride) const {
+  for (std::size_t j = 0; j < single_count_; ++j) {
+    out[j * out_stride] = weigh(slopes_[j], in[parameter_of_[j] * in_stride]);
+  }
+  for (const auto& each : covariances_) each.times_transpose(in, in_stride, out, out_stride);
+  for (const auto& [members, first] : simplexes_) {
+    double average = 0;
+    for (const std::uint32_t i : members) average += weigh(values_[i], in[i * in_stride]);
+    for (std::size_t k = 1; k < members.size(); ++k) {
+      out[(first + k - 1) * out_stride] =
+          weigh(values_[members[k]], in[members[k] * in_stride] - average);
+    }
+  }
+}
+
+void Transform::times_jacobian(const double* in, std::size_t in_stride, double* out,
+                               std::size_t out_stride) const {
+  for (std::size_t j = 0; j < single_count_; ++j) {
+    out[parameter_of_[j] * out_stride] = weigh(slopes_[j], in[j * in_stride]);
+  }
+  for (const auto& each : covariances_) each.times_jacobian(in, in_stride, out, out_stride);
+  for (const auto& [members, first] : simplexes_) {
+    const auto change = [&, first = first](std::size_t k) {
+      return k == 0 ? 0 : in[(first + k - 1) * in_stride];
+    };
+    double average = 0;
+    for (std::size_t k = 0; k < members.size(); ++k)
+      average += weigh(values_[members[k]], change(k));
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      out[members[k] * out_stride] = weigh(values_[members[k]], change(k) - average);
+    }
+  }
+}
+
+void Transform::pull_back(const double* gradient, const double* hessian, double* point_gradient,
+                          double* point_hessian) {
+  times_transpose(gradient, 1, point_gradient, 1);
+  if (hessian == nullptr) return;
+  const std::size_t size = bounds_.size();
+  const std::size_t n = dimension();
+  if (single_count_ == size) {
+    scale_by_slopes(slopes_, hessian, point_hessian);
+  } else {
+    scratch_.resize(size * n);
+    for (std::size_t i = 0; i < size; ++i)
+      times_transpose(hessian + i * size, 1, &scratch_[i * n], 1);
+    for (std::size_t j = 0; j < n; ++j) times_transpose(&scratch_[j], n, point_hessian + j, n);
+  }
+
+  for (std::size_t j = 0; j < single_count_; ++j) {
+    point_hessian[j * n + j] += weigh(curvatures_[j], gradient[parameter_of_[j]]);
+  }
+  for (const auto& each : covariances_)
+    each.add_curvature(gradient, point_gradient, point_hessian, n);
+  for (const auto& [members, first] : simplexes_) {
+    const std::size_t end = first + members.size() - 1;
+    for (std::size_t j = first; j < end; ++j) {
+      point_hessian[j * n + j] += point_gradient[j];
+      for (std::size_t k = first; k < end; ++k) {
+        point_hessian[j * n + k] -= point_gradient[j] * values_[parameter_of_[k]] +
+                                    point_gradient[k] * values_[parameter_of_[j]];
+      }
+    }
+  }
+}
+
+double Transform::add_log_jacobian(const double* point, double* gradient, double* hessian) const {
+  const std::size_t n = dimension();
+  double total = 0;
+  for (std::size_t j = 0; j < single_count_; ++j) {
+    const auto [lower, upper] = bounds_[parameter_of_[j]];
+    if (lower == -infinity && upper == infinity) continue;
+    double slope = upper == infinity ? 1 : -1;
+    if (lower == -infinity || upper == infinity) {
+      total += slope * point[j];
+    } else {
+      const double odds = std::exp(-std::abs(point[j]));
+      total += std::log(upper - lower) - std::abs(point[j]) - 2 * std::log1p(odds);
+      slope = std::copysign((1 - odds) / (1 + odds), -point[j]);
+      if (hessian != nullptr) hessian[j * n + j] -= 2 * odds / ((1 + odds) * (1 + odds));
+    }
+    if (gradient != nullptr) gradient[j] += slope;
+  }
+  for (const auto& each : covariances_) total += each.add_log_jacobian(point, gradient);
+  // That of shares is their product.
+  for (const auto& [members, first] : simplexes_) {
+    const auto count = static_cast<double>(members.size());
+    for (const std::uint32_t i : members) total += std::log(values_[i]);
+    for (std::size_t j = first; gradient != nullptr && j + 1 < first + members.size(); ++j) {
+      const double share = values_[parameter_of_[j]];
+      gradient[j] += 1 - count * share;
+      for (std::size_t k = first; hessian != nullptr && k + 1 < first + members.size(); ++k)
+        hessian[j * n + k] -= count * share * ((j == k ? 1 : 0) - values_[parameter_of_[k]]);
+    }
+  }
+  return total;
+}
+
+void Transform::push_forward(const double* point_covariance, double* covariance) {
+  const std::size_t size = bounds_.size();
+  const std::size_t n = dimension();
+  if (single_count_ == size) return scale_by_slopes(slopes_, point_covariance, covariance);
+  scratch_.resize(size * n);
+  for (std::size_t j = 0; j < n; ++j)
+    times_jacobian(point_covariance + j * n, 1, &scratch_[j * size], 1);
+  for (std::size_t i = 0; i < size; ++i)
+    times_jacobian(scratch_.data() + i, size, covariance + i, size);
+}
+
+}  // namespace thetahat::model

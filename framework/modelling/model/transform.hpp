@@ -1,0 +1,86 @@
+// Unconstrained coordinates for parameters with bounds: logs, logits, log ratios of shares, and
+// the factors of covariances.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "modelling/compiler/parameters.hpp"
+#include "modelling/model/covariance_transform.hpp"
+
+namespace thetahat::model {
+
+/// An infinite coordinate puts its parameter exactly on an edge, where its derivatives are 0.
+class Transform {
+ public:
+  Transform(std::size_t parameter_count, const std::vector<compiler::Simplex>& simplexes,
+            const std::vector<compiler::Covariance>& covariances = {});
+
+  std::size_t dimension() const { return parameter_of_.size(); }
+  /// The parameter that a coordinate moves most directly.
+  std::uint32_t parameter_of(std::size_t coordinate) const { return parameter_of_[coordinate]; }
+  bool is_share(std::size_t coordinate) const { return coordinate >= first_share_; }
+  bool is_of_covariance(std::size_t coordinate) const {
+    return coordinate >= single_count_ && coordinate < first_share_;
+  }
+  /// Whether the coordinate is a log or a logit, and so has a natural unit.
+  bool is_transformed(std::size_t coordinate) const {
+    return is_share(coordinate) || !bounds_[parameter_of_[coordinate]].is_whole_line();
+  }
+
+  graph::Bounds bounds(std::size_t parameter) const { return bounds_[parameter]; }
+  void set_bounds(std::size_t parameter, graph::Bounds bounds) { bounds_[parameter] = bounds; }
+
+  /// Also fixes the point at which the derivatives and the covariance below are carried over.
+  void to_parameters(const double* point, double* parameters);
+  /// Measures each simplex against its largest share. A value on or beyond an edge moves inside.
+  void from_parameters(const double* parameters, double* point);
+  /// From now on each simplex is measured against its first share, whatever its size.
+  void keep_references() { keeps_references_ = true; }
+  /// The same for the shares alone, in a point that exists. Gives whether a coordinate changed.
+  bool rebase(double* point);
+
+  /// A coordinate of a covariance that is `nearly_singular`, if there is one.
+  std::optional<std::size_t> singular_coordinate(const double* point) const;
+
+  /// From derivatives by the parameters to those by the coordinates. `hessian` may be null.
+  void pull_back(const double* gradient, const double* hessian, double* point_gradient,
+                 double* point_hessian);
+  /// The log of the volume that the parameters take for a unit of the coordinates. Its derivatives
+  /// are added to those that are not null.
+  double add_log_jacobian(const double* point, double* gradient, double* hessian) const;
+  /// From a covariance of the coordinates to one of the parameters.
+  void push_forward(const double* point_covariance, double* covariance);
+  /// From a small change of the coordinates to that of the parameters.
+  void push_change(const double* point_change, double* change) const {
+    times_jacobian(point_change, 1, change, 1);
+  }
+
+ private:
+  struct Shares {
+    compiler::Simplex members;  ///< the first is the reference, and has no coordinate
+    std::size_t first_coordinate;
+  };
+
+  void shares_to_parameters(const Shares& shares, const double* point, double* parameters);
+  void shares_from_parameters(Shares& shares, const double* parameters, double* point);
+  /// J'v and Jv, where J holds the derivatives of the parameters by the coordinates.
+  void times_transpose(const double* in, std::size_t in_stride, double* out,
+                       std::size_t out_stride) const;
+  void times_jacobian(const double* in, std::size_t in_stride, double* out,
+                      std::size_t out_stride) const;
+
+  std::vector<graph::Bounds> bounds_;
+  std::vector<std::uint32_t> parameter_of_;
+  // Single parameters come first, then covariances, then shares.
+  std::size_t single_count_ = 0;
+  std::size_t first_share_ = 0;
+  bool keeps_references_ = false;
+  std::vector<CovarianceTransform> covariances_;
+  std::vector<Shares> simplexes_;
+  std::vector<double> slopes_, curvatures_;  ///< of each single parameter, by its coordinate
+  std::vector<double> values_, scratch_;
+};
+
+}  // namespace thetahat::model

@@ -1,0 +1,52 @@
+// How well one method did in one scenario. docs/results.md gives the formulas.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "study/measures/failures.hpp"
+#include "study/measures/moments.hpp"
+#include "study/store/catalogue.hpp"
+#include "study/store/store.hpp"
+
+namespace thetahat::measures {
+
+/// What only a plot needs is taken from this many replications, so that it costs a long study
+/// nothing. They are independent, so the first are as good as any.
+inline constexpr std::uint64_t early_replications = 4096;
+
+struct Measure {
+  std::string name;
+  Figure figure;
+};
+
+struct EstimandPerformance {
+  /// Those that apply, in the tables' order: without a truth there is no bias, and so on.
+  std::vector<Measure> measures;
+  /// The truth, if it is the same in every replication.
+  std::optional<double> fixed_truth;
+  /// One replication among many supplies so much of the squared error that the estimator may have
+  /// no variance, and then the Monte Carlo errors mean little.
+  bool variance_in_doubt = false;
+
+  /// Null if the measure does not apply.
+  const Figure* find(std::string_view name) const;
+};
+
+struct Performance {
+  std::vector<EstimandPerformance> estimands;  ///< one for each of the cell's
+  std::vector<Figure> scores;                  ///< likewise
+  std::uint64_t usable_fits = 0;
+  Figure failure_rate;
+  std::vector<FailureGroup> failures;
+  Figure rows, iterations, evaluations;  ///< means over the usable fits of the early replications
+};
+
+/// From the cell's first `replications`. Throws an InputError if the store lacks any of them.
+Performance measure_performance(const store::Store& store, const store::Cell& cell,
+                                std::uint64_t replications);
+
+}  // namespace thetahat::measures

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "study/measures/estimand_tally.hpp"
+#include "study/measures/performance.hpp"
+#include "study/measures/usable_fits.hpp"
+
+namespace thetahat::measures {
+
+/// The running sums behind one cell's performance. Chunks must be added in order.
+class PerformanceTally {
+ public:
+  /// The cell must outlive the tally.
+  explicit PerformanceTally(const store::Cell& cell);
+
+  void add(const store::Block& chunk);
+
+  Performance performance() const;
+
+ private:
+  void add_scores(const store::Block& chunk);
+
+  const store::Cell& cell_;
+  std::vector<EstimandTally> estimands_;
+  std::vector<Moments> scores_;
+  Moments rows_, iterations_, evaluations_;
+  FailureTally failures_;
+  std::uint64_t fits_ = 0, usable_fits_ = 0;
+  UsableFits usable_;
+  std::vector<double> risks_;
+};
+
+}  // namespace thetahat::measures

@@ -1,0 +1,27 @@
+// All of a scenario's measures, from one reading of its results.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "study/measures/comparisons.hpp"
+#include "study/measures/performance.hpp"
+
+namespace thetahat::measures {
+
+struct CellMeasures {
+  Performance performance;
+  std::vector<Comparison> comparisons;  ///< with the scenario's first method; none for that one
+};
+
+/// Is shown each chunk of each cell, in order, with the cell's place in its scenario.
+using ChunkVisitor = std::function<void(std::size_t method, const store::Block& chunk)>;
+
+/// One for each cell. Throws an InputError if the store lacks any of the `replications`.
+std::vector<CellMeasures> measure_scenario(const store::Store& store,
+                                           const store::ScenarioEntry& scenario,
+                                           std::uint64_t replications,
+                                           const ChunkVisitor& visit = {});
+
+}  // namespace thetahat::measures

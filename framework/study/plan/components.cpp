@@ -1,0 +1,172 @@
+#include "study/plan/components.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors/input_error.hpp"
+#include "base/text/text.hpp"
+
+namespace thetahat::plan {
+namespace {
+
+double place_of_choice(const th_option& option, const experiment::Setting& setting) {
+  const std::vector<std::string> choices = loader::choices_of(option);
+  const Name given = as_text(setting);
+  const auto found = std::ranges::find(choices, given.text);
+  if (found != choices.end()) return static_cast<double>(found - choices.begin());
+  throw InputError(
+      given.where,
+      fmt::format("the option '{}' must be {}", option.name, loader::accepted_values(option)),
+      text::suggest(given.text, choices));
+}
+
+template <class Descriptor>
+loader::OptionValues options_of(const Descriptor& component,
+                                const experiment::ComponentChoice& choice,
+                                compiler::Compiler& compiler) {
+  loader::GivenOptions given;
+  for (const experiment::Setting& setting : choice.options) {
+    loader::GivenOption& entry = given.emplace_back(loader::GivenOption{setting.key});
+    const th_option* option = loader::find_option(component, setting.key.text);
+    if (option == nullptr) continue;  // OptionValues refuses it.
+    if (loader::is_list(*option)) {
+      for (const experiment::Setting& item : items_of(setting))
+        entry.texts.push_back(as_text(item).text);
+    } else if (option->type == TH_OPTION_CHOICE) {
+      entry.number = place_of_choice(*option, setting);
+    } else {
+      entry.number =
+          compiler.constant(as_expression(setting), "the option '" + setting.key.text + "'");
+    }
+  }
+  // A tuned value stands for the option of its name.
+  for (const auto& [name, value] : compiler.definitions()) {
+    const auto is_it = [&, &name = name](const loader::GivenOption& option) {
+      return option.name.text == name;
+    };
+    if (loader::find_option(component, name) == nullptr || std::ranges::any_of(given, is_it))
+      continue;
+    given.push_back({{name, choice.name.where}, value.nodes[0]->number});
+  }
+  return {component, given};
+}
+
+using Trait = bool (*)(const th_estimator&);
+
+template <std::uint32_t flag>
+bool has(const th_estimator& estimator) {
+  return (estimator.flags & flag) != 0;
+}
+
+bool has_optimizer(const th_estimator& estimator) { return estimator.optimizer != nullptr; }
+
+/// `set estimator = "map"`, of those that have the trait.
+std::string choose_one_with(Trait trait, const loader::Registry& registry) {
+  std::vector<std::string> names;
+  for (const auto& [name, estimator] : registry.estimators()) {
+    if (trait(*estimator.descriptor)) names.push_back('"' + name + '"');
+  }
+  return "set estimator = " + text::list_of(names, "or");
+}
+
+void refuse_ignored_keys(const th_estimator& estimator, const experiment::MethodEntry& entry,
+                         const loader::Registry& registry) {
+  const auto refuse_unless = [&](Trait trait, const Location& where, const char* what) {
+    if (trait(estimator)) return;
+    throw InputError(where, fmt::format("{} would ignore this {}", estimator.name, what),
+                     "remove it, or " + choose_one_with(trait, registry));
+  };
+  if (!entry.prior.empty()) refuse_unless(has<TH_ESTIMATOR_PRIOR>, entry.prior[0].where, "prior");
+  if (entry.optimizer) refuse_unless(has_optimizer, entry.optimizer->name.where, "optimizer");
+  if (!entry.parameters.empty()) {
+    refuse_unless(has<TH_ESTIMATOR_LIKELIHOOD | TH_ESTIMATOR_LOSS>,
+                  entry.parameters[0].target.name.where, "parameter");
+  }
+  if (entry.loss) refuse_unless(has<TH_ESTIMATOR_LOSS>, entry.loss->where, "loss");
+  if (entry.penalty) refuse_unless(has<TH_ESTIMATOR_LOSS>, entry.penalty->where, "penalty");
+  if (entry.decision) refuse_unless(has<TH_ESTIMATOR_LOSS>, entry.decision->where, "decision");
+  if (!entry.loss && has<TH_ESTIMATOR_LOSS>(estimator)) {
+    throw InputError(entry.estimator.name.where, fmt::format("{} needs a 'loss'", estimator.name),
+                     R"(add one row's, such as loss = "(y - f)^2")");
+  }
+  const auto scored = std::ranges::find_if(entry.model, &language::Statement::random);
+  if (scored != entry.model.end()) {
+    refuse_unless(has<TH_ESTIMATOR_LIKELIHOOD>, scored->where, "distribution");
+  } else if (has<TH_ESTIMATOR_LIKELIHOOD>(estimator)) {
+    throw InputError(
+        entry.model.empty() ? entry.where : entry.model.back().where,
+        fmt::format("{} needs a model with a distribution", estimator.name),
+        R"(add model = "x ~ normal", say; or for 'derive' alone, set estimator = "statistic")");
+  }
+}
+
+void refuse_errors_of_posterior(const th_estimator& estimator,
+                                const experiment::MethodEntry& entry) {
+  const auto refuse = [&](const Location& where, const char* what) {
+    throw InputError(
+        where, fmt::format("{} takes its errors and intervals from the posterior", estimator.name),
+        fmt::format("remove {}", what));
+  };
+  if (entry.se != experiment::ErrorKind::observed) refuse(entry.se_where, "'se'");
+  if (entry.interval != experiment::IntervalKind::transformed)
+    refuse(entry.interval_where, "'interval'");
+  for (const experiment::DeriveEntry& derived : entry.derive) {
+    if (derived.se || derived.lower || derived.upper)
+      refuse(derived.name.where, "this estimand's 'se', 'lower' and 'upper'");
+  }
+}
+
+/// Both are made from the likelihood, which an estimator that solves equations does not use.
+void refuse_likelihood_errors(const th_estimator& estimator, const experiment::MethodEntry& entry) {
+  if (!has<TH_ESTIMATOR_EQUATIONS>(estimator)) return;
+  if (entry.se == experiment::ErrorKind::sandwich) {
+    throw InputError(entry.se_where,
+                     fmt::format("{} takes its errors from its own equations", estimator.name),
+                     R"(remove 'se'; for clusters, set interval = "percentile" or "bca")");
+  }
+  if (entry.interval == experiment::IntervalKind::profile) {
+    throw InputError(entry.interval_where,
+                     fmt::format("{} has no likelihood to profile", estimator.name),
+                     R"(remove 'interval', or choose a bootstrap such as "bca")");
+  }
+}
+
+}  // namespace
+
+void choose_components(fit::Method& method, const experiment::MethodEntry& entry,
+                       compiler::Compiler& compiler) {
+  const loader::Registry& registry = compiler.registry();
+  method.estimator = registry.estimator(entry.estimator.name).descriptor;
+  refuse_ignored_keys(*method.estimator, entry, registry);
+  refuse_likelihood_errors(*method.estimator, entry);
+  if (method.has(TH_ESTIMATOR_POSTERIOR)) refuse_errors_of_posterior(*method.estimator, entry);
+  if (entry.loss && !is_bootstrap(entry.interval)) method.se = experiment::ErrorKind::sandwich;
+  method.estimator_options = options_of(*method.estimator, entry.estimator, compiler);
+  if (!has_optimizer(*method.estimator)) return;
+
+  const experiment::ComponentChoice choice = entry.optimizer.value_or(
+      experiment::ComponentChoice{.name = {method.estimator->optimizer, entry.where}});
+  const th_optimizer* optimizer = registry.optimizer(choice.name).descriptor;
+  method.optimizer = {optimizer, options_of(*optimizer, choice, compiler)};
+}
+
+void check_components(const fit::Method& method, const experiment::MethodEntry& entry) {
+  if (entry.interval == experiment::IntervalKind::profile && !solve::corners_of(method).empty()) {
+    throw InputError(entry.interval_where,
+                     "a profile needs a smooth likelihood and prior, and these have corners",
+                     R"(choose a bootstrap such as "percentile")");
+  }
+  const th_optimizer* optimizer = method.optimizer.optimizer;
+  if (optimizer == nullptr || (optimizer->flags & TH_OPTIMIZER_UNIT_CUBE) == 0) return;
+  for (const compiler::Parameter& parameter : method.model.parameters) {
+    if (std::isfinite(parameter.bounds.lower) && std::isfinite(parameter.bounds.upper)) continue;
+    throw InputError(entry.optimizer ? entry.optimizer->name.where : entry.where,
+                     fmt::format("{} searches within bounds, and '{}' lacks one", optimizer->name,
+                                 parameter.name),
+                     "give each parameter a 'lower' and an 'upper' in 'parameters'");
+  }
+}
+
+}  // namespace thetahat::plan

@@ -1,0 +1,295 @@
+#include "study/plan/method_plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors/input_error.hpp"
+#include "base/loader/plugin_call.hpp"
+#include "base/text/text.hpp"
+#include "study/plan/components.hpp"
+#include "study/plan/method_code.hpp"
+#include "study/plan/plugin_inputs.hpp"
+#include "study/plan/result_key.hpp"
+#include "study/truth/true_model.hpp"
+
+namespace thetahat::plan {
+namespace {
+
+/// Throws an InputError for errors or intervals that the method cannot have.
+void check_uncertainty(const fit::Method& method, const experiment::MethodEntry& entry) {
+  const bool has_likelihood = (method.estimator->flags & TH_ESTIMATOR_LIKELIHOOD) != 0;
+  const char* const resample_rows = R"(resample the rows: interval = "percentile" or "bca")";
+  if (entry.se == experiment::ErrorKind::sandwich && is_bootstrap(entry.interval)) {
+    throw InputError(entry.se_where, "a bootstrap gives standard errors of its own", "remove 'se'");
+  }
+  if (entry.se == experiment::ErrorKind::sandwich && !has_likelihood && !entry.loss) {
+    throw InputError(entry.se_where, "sandwich errors need a likelihood", resample_rows);
+  }
+  const bool is_parametric = entry.interval == experiment::IntervalKind::parametric;
+  if ((is_parametric || entry.interval == experiment::IntervalKind::profile) && !has_likelihood) {
+    throw InputError(entry.interval_where, "this interval needs a likelihood", resample_rows);
+  }
+  if (is_parametric && method.weights) {
+    throw InputError(entry.interval_where,
+                     "a parametric bootstrap draws one outcome a row, so it cannot take weights",
+                     resample_rows);
+  }
+}
+
+/// A method on some of a scenario's rows. Which columns it reads is known only once it is compiled,
+/// so where those have missing values a second planner starts again, without them.
+class Planner {
+ public:
+  Planner(const experiment::Experiment& experiment, const experiment::MethodEntry& entry,
+          const loader::Registry& registry, const scenario::ScenarioData& data,
+          scenario::RowList kept)
+      : experiment_(experiment),
+        entry_(entry),
+        data_(data),
+        plan_{.graph = std::make_unique<Graph>(), .kept = std::move(kept)},
+        scope_(data, plan_.kept, entry.known, *plan_.graph),
+        loss_scope_(data.values(), *plan_.graph),
+        task_{experiment, entry, data, scope_, loss_scope_},
+        blank_(*plan_.graph, registry, scope_) {
+    if (const std::optional<Name>& weights = data.source().weights) read_weights(*weights);
+    if (const std::optional<Name>& cluster = data.source().cluster) read_cluster(*cluster);
+    method().level = experiment.level;
+    method().se = entry.se;
+    method().interval = entry.interval;
+    method().lent_names = columns_to_lend(entry, registry, data);
+    method().lending.ordered = ordered_columns(method().lent_names, data);
+    method().lending.folder = absolute(experiment.folder / ".").lexically_normal();
+    blank_.set_rows(graph::Rows(*plan_.graph, method().weights));
+    for (std::size_t point = 0; point < count_candidates(entry); ++point) add_candidate(point);
+    refuse_changing_length();
+  }
+
+  /// The rows that have every column which the method reads.
+  scenario::RowList complete_rows(std::vector<std::string>& lacking) const {
+    scenario::RowList rows = plan_.kept;
+    for (const std::size_t place : data_.given_behind(scope_.slots_read())) {
+      const data::Column& column = data_.table().columns()[place];
+      if (!std::isnan(numerics::extreme(column.values.data(), column.values.size(), false)))
+        continue;
+      const std::size_t before = rows.size();
+      rows.keep_if(
+          [&](std::size_t i) { return !std::isnan(column.values[data_.table_rows()[i]]); });
+      if (rows.size() < before) lacking.push_back(column.name);
+    }
+    return rows;
+  }
+
+  MethodPlan finish() {
+    for (Candidate& candidate : candidates_) {
+      candidate.whole.describe_row = row_describer();
+      add_checks(candidate.whole);
+      check_components(candidate.whole, entry_);
+    }
+    method() = candidates_[0].whole;
+    add_declared();
+    plan_.keeps_draws = experiment_.replications == 1 && method().has(TH_ESTIMATOR_POSTERIOR);
+
+    plan_.slots_fitted = scope_.slots_read();
+    scope_.reveal();
+    for (const experiment::Definition& truth : entry_.truth) blank_.numbers(truth.value);
+    plan_.values_read = scope_.values_read();
+    plan_.truths = truth::find_truths(entry_, plan_.estimands, blank_, scope_);
+    plan_.slots = scope_.slots_read();
+    add_scores();
+    if (experiment_.predict) add_learning();
+    scenario::NameSet values = loss_scope_.values_read();
+    plan_.values_read.insert(values.begin(), values.end());
+    values.insert(scope_.values_read().begin(), scope_.values_read().end());
+    plan_.key =
+        result_key(plan_, experiment_, entry_, data_, values, blank_.families(), blank_.registry());
+    return std::move(plan_);
+  }
+
+ private:
+  fit::Method& method() { return plan_.method; }
+
+  bool uses_folds() const {
+    return entry_.tune || (experiment_.predict && experiment_.predict->folds > 0);
+  }
+
+  void add_candidate(std::size_t point) {
+    Candidate& candidate = candidates_.emplace_back(Candidate{method()});
+    fit::Method& whole = candidate.whole;
+    compiler::Compiler compiler = blank_;
+    define_tuned(candidate, point, entry_, compiler);
+    choose_components(whole, entry_, compiler);
+    check_uncertainty(whole, entry_);
+    if (whole.estimator->predict != nullptr && !experiment_.predict) {
+      throw InputError(entry_.estimator.name.where,
+                       fmt::format("{} has nothing to predict", whole.estimator->name),
+                       "add [predict] with a 'target'");
+    }
+    if ((whole.estimator->flags & TH_ESTIMATOR_VALUES) != 0)
+      whole.lending.values = open_values(scope_);
+
+    const CodeContext context{entry_, compiler, plan_.kept.size(), data_.slots().size(),
+                              experiment_.predict ? &task_ : nullptr};
+    CompiledCode code = compile_code(whole, context);
+    if (uses_folds()) candidate.reweighted = reweighted(whole, context);
+    plan_.estimands = std::move(code.estimands);
+    likelihood_ = std::move(code.likelihood);
+    plan_.outcomes = std::move(code.outcomes);
+  }
+
+  void add_learning() {
+    const bool has_divergence =
+        std::ranges::count(plan_.scores.list, "kl", &truth::Scored::measure) > 0;
+    plan_.learning = plan_learning(std::move(candidates_), plan_.estimands, has_divergence, task_);
+    plan_.truths.resize(plan_.estimands.size());
+    if (const Node divergence = method().prediction->divergence) {
+      for (const std::size_t slot : truth::slots_in({&divergence, 1})) {
+        if (slot < data_.slots().size()) plan_.slots.insert(slot);
+      }
+    }
+  }
+
+  void read_weights(const Name& name) {
+    const compiler::Value weights = scope_.column(name);
+    if (weights.text) {
+      throw InputError(name.where, fmt::format("the weights '{}' are text", name.text),
+                       "name a column of counts or shares");
+    }
+    method().weights = weights.nodes[0];
+    if (data_.made().contains(name.text)) return;
+    const data::Column& column = data_.table().columns()[weights.nodes[0]->index];
+    for (std::size_t i = 0; i < data_.rows(); ++i) {
+      const double weight = column.values[data_.table_rows()[i]];
+      if (!(weight < 0 || weight == infinity)) continue;
+      throw InputError(
+          name.where,
+          fmt::format("the weight on {} of the data is {}",
+                      data_.table().describe_row(data_.table_rows()[i]), text::shortest(weight)),
+          "a weight must be finite, and 0 or more");
+    }
+  }
+
+  /// Only the methods that use the clusters lose the rows that lack one.
+  void read_cluster(const Name& name) {
+    const bool is_used = uses_folds() || entry_.loss ||
+                         entry_.se == experiment::ErrorKind::sandwich ||
+                         entry_.interval == experiment::IntervalKind::percentile ||
+                         entry_.interval == experiment::IntervalKind::bca;
+    scenario::MethodScope unread(data_, plan_.kept, {}, *plan_.graph);
+    const compiler::Value cluster = (is_used ? scope_ : unread).column(name);
+    if (is_used) method().cluster = cluster.nodes[0];
+  }
+
+  void refuse_changing_length() const {
+    if (!data_.condition_slot()) return;
+    for (const model::Estimand& estimand : plan_.estimands) {
+      if (!estimand.value->is_vector()) continue;
+      throw InputError(entry_.where,
+                       fmt::format("'{}' has a value for each row, but 'where' keeps rows that are "
+                                   "known only once simulated",
+                                   estimand.group),
+                       "aggregate it, as with mean(...)");
+    }
+  }
+
+  /// Messages about simulated data name no row, so that a study can count equal ones.
+  fit::RowDescriber row_describer() const {
+    const auto is_made = [&](std::size_t slot) { return slot >= data_.table().columns().size(); };
+    if (data_.condition_slot() || std::ranges::any_of(scope_.slots_read(), is_made)) {
+      return [](std::size_t /*row*/) { return std::string(); };
+    }
+    return [&data = data_, kept = plan_.kept](std::size_t row) {
+      return data.table().describe_row(data.table_rows()[kept[row]]);
+    };
+  }
+
+  void add_checks(fit::Method& candidate) {
+    std::vector<model::DataCheck> first = scope_.checks();
+    if (const std::optional<Name>& name = data_.source().weights;
+        name && data_.made().contains(name->text)) {
+      first.push_back(
+          {distributions::is_valid({"", distributions::Domain::nonnegative, {method().weights}}),
+           method().weights, "the weight " + name->text, "must be 0 or more"});
+    }
+    std::vector<model::DataCheck>& checks = candidate.model.checks;
+    checks.insert(checks.begin(), first.begin(), first.end());
+  }
+
+  /// A loss that judges predictions does not judge estimates too.
+  void add_scores() {
+    std::vector<experiment::Definition> losses = experiment_.losses;
+    std::erase_if(losses, [this](const experiment::Definition& loss) {
+      const auto tunes = [&](const experiment::MethodEntry& entry) {
+        return entry.tune && entry.tune->loss.text == loss.name.text;
+      };
+      return experiment_.predict &&
+             (std::ranges::count(experiment_.predict->losses, loss.name.text, &Name::text) > 0 ||
+              std::ranges::any_of(experiment_.methods, tunes));
+    });
+    plan_.scores = score_losses(losses, plan_.estimands, plan_.truths,
+                                method().model.parameters.size(), blank_.within(loss_scope_));
+    const Node divergence = plan_.kept.is_all() && !entry_.tune
+                                ? truth::divergence_from_truth(likelihood_, data_, blank_)
+                                : Node();
+    if (divergence) {
+      plan_.scores.list.push_back({"kl", "", divergence});
+      plan_.slots.merge(truth::slots_in({&divergence, 1}));
+    }
+  }
+
+  /// An estimator names its own estimands when it is prepared, for which it needs no data.
+  void add_declared() {
+    const numerics::Buffer nothing(1);
+    const std::vector<const double*> slots(data_.slots().size(), nothing.data());
+    const graph::DataSet no_data{.columns = slots, .drawn = slots};
+    graph::Evaluator evaluator(no_data, method().model.parameters.size());
+    try {
+      const fit::Fitter fitter(*plan_.graph, evaluator, method());
+      if (method().prediction) check_losses(*method().prediction, fitter.answers(), task_);
+      plan_.diagnostics = fitter.diagnostics();
+      for (const std::string& name : fitter.declared()) {
+        if (std::ranges::count(plan_.estimands, name, &model::Estimand::name) > 0) {
+          throw InputError(entry_.estimator.name.where,
+                           fmt::format("the estimand '{}' is given twice", name));
+        }
+        plan_.estimands.push_back({.name = name, .group = name.substr(0, name.find('['))});
+      }
+    } catch (const loader::PluginError& error) {
+      throw InputError(
+          entry_.estimator.name.where,
+          fmt::format("{} cannot run this method: {}", method().estimator->name, error.what()));
+    }
+    if (plan_.estimands.empty() && method().model.likelihood.empty() && !method().prediction) {
+      throw InputError(entry_.where, "this method estimates nothing",
+                       R"-(add derive = { average = "mean(x)" }, say)-");
+    }
+  }
+
+  const experiment::Experiment& experiment_;
+  const experiment::MethodEntry& entry_;
+  const scenario::ScenarioData& data_;
+  MethodPlan plan_;
+  scenario::MethodScope scope_;
+  scenario::ValueScope loss_scope_;
+  PredictionTask task_;
+  std::vector<Candidate> candidates_;
+  std::vector<model::Observation> likelihood_;
+  compiler::Compiler blank_;  ///< without the method's parameters and definitions
+};
+
+}  // namespace
+
+MethodPlan plan_method(const experiment::Experiment& experiment,
+                       const experiment::MethodEntry& entry, const loader::Registry& registry,
+                       const scenario::ScenarioData& data) {
+  Planner on_all_rows(experiment, entry, registry, data, scenario::RowList(data.rows()));
+  std::vector<std::string> lacking;
+  scenario::RowList complete = on_all_rows.complete_rows(lacking);
+  if (complete.is_all()) return on_all_rows.finish();
+  MethodPlan plan = Planner(experiment, entry, registry, data, std::move(complete)).finish();
+  plan.lacking = std::move(lacking);
+  return plan;
+}
+
+}  // namespace thetahat::plan

@@ -1,0 +1,42 @@
+// One method, compiled for one scenario.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "inference/fit/single_fit.hpp"
+#include "study/plan/learning.hpp"
+#include "study/truth/scores.hpp"
+
+namespace thetahat::plan {
+
+struct MethodPlan {
+  std::unique_ptr<Graph> graph;
+  fit::Method method;
+  scenario::RowList kept;            ///< the scenario's rows that miss no column which it reads
+  std::vector<std::string> lacking;  ///< the columns that the other rows miss
+  scenario::Slots slots_fitted;      ///< those that it reads
+  scenario::Slots slots;             ///< those too that its truths and scores read
+
+  /// As a Fit has them, and as the user wrote them. Those that the estimator declares have no node.
+  std::vector<model::Estimand> estimands;
+  std::vector<truth::Truth> truths;
+  truth::Scores scores;
+  std::vector<std::string> diagnostics;  ///< the estimator's own columns of fits.csv
+  std::optional<Learning> learning;      ///< for [predict]; `method` is then its first candidate
+
+  bool keeps_draws = false;  ///< a sampler's, as there is only one replication
+
+  std::string outcomes;  ///< see CompiledCode
+  scenario::NameSet
+      values_read;  ///< by its code; a value that is only a truth by name is not among them
+  std::string key;  ///< a hash of all that its results depend on
+};
+
+/// Throws an InputError. The plan holds on to `data`.
+MethodPlan plan_method(const experiment::Experiment& experiment,
+                       const experiment::MethodEntry& entry, const loader::Registry& registry,
+                       const scenario::ScenarioData& data);
+
+}  // namespace thetahat::plan

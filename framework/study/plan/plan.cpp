@@ -1,0 +1,230 @@
+#include "study/plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors/input_error.hpp"
+#include "base/errors/log.hpp"
+#include "base/numerics/hash.hpp"
+#include "base/os/resources.hpp"
+#include "study/plan/review.hpp"
+#include "study/truth/information_bound.hpp"
+
+namespace thetahat::plan {
+namespace {
+
+constexpr std::size_t most_scenarios = 100'000;
+
+/// Each column is held once as it is made, and about once more by each method that reads it.
+double bytes_needed(const ScenarioPlan& plan) {
+  constexpr std::size_t working_columns = 3;
+  scenario::Slots made;
+  std::size_t columns = 0;
+  for (const MethodPlan& method : plan.methods) {
+    columns += working_columns;
+    for (const std::size_t slot : method.slots) {
+      if (!plan.data.slots()[slot]->is_vector()) continue;  // One number, made by `draw`.
+      made.insert(slot);
+      ++columns;
+    }
+  }
+  return static_cast<double>((made.size() + columns) * sizeof(double)) *
+         static_cast<double>(plan.data.rows() + (plan.fresh ? plan.fresh->rows() : 0));
+}
+
+/// What a worker takes before it has any data, with the R or Python that it starts for a method.
+double bytes_without_data(const ScenarioPlan& plan) {
+  constexpr double of_worker = 16e6, of_program = 100e6;
+  double bytes = of_worker;
+  for (const MethodPlan& method : plan.methods) {
+    if (fit::runs_a_program(*method.method.estimator)) bytes += of_program;
+  }
+  return bytes;
+}
+
+/// An estimator promises no errors for the estimands that it declares, so those have their
+/// intervals measured only if some fit gives one.
+bool aims_at_interval(const model::Estimand& estimand, const fit::Method& method) {
+  const bool has_parameters = estimand.value && estimand.value->has_parameters();
+  return method.resampling || has_parameters || estimand.se || estimand.lower || estimand.upper;
+}
+
+/// A posterior mode does not maximise the likelihood, so its AIC is no rival to those that do.
+bool has_aic(const fit::Method& method) {
+  return method.model.prior.empty() && !method.has(TH_ESTIMATOR_POSTERIOR);
+}
+
+bool has_evidence(const fit::Method& method) { return bool(method.model.prior_outline.log_mass); }
+
+std::size_t group_of(const ScenarioPlan& plan, const MethodPlan& method,
+                     bool (*competes)(const fit::Method&)) {
+  const auto is_rival = [&](const MethodPlan& other) {
+    return !other.outcomes.empty() && competes(other.method) && other.outcomes == method.outcomes &&
+           other.kept == method.kept;
+  };
+  if (!is_rival(method)) return 0;
+  return std::ranges::find_if(plan.methods, is_rival) - plan.methods.begin() + 1;
+}
+
+std::string argument_named(const model::Estimand& estimand, const model::Model& model) {
+  if (!estimand.is_parameter || model.observations.size() != 1 || estimand.name != estimand.group)
+    return "";
+  for (const distributions::Argument& argument : model.observations[0].distribution->arguments()) {
+    if (argument.elements[0] == estimand.value && argument.name.starts_with(estimand.name + " of "))
+      return argument.name;
+  }
+  return "";
+}
+
+/// `compiler` reads the scenario's values.
+store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPlan& plan,
+                     std::size_t m, compiler::Compiler& compiler) {
+  const MethodPlan& method = plan.methods[m];
+  const std::vector<double> nulls =
+      truth::null_values(experiment.null_values, method.estimands, compiler);
+  store::Cell cell{.method = experiment.methods[m].name.text,
+                   .key = method.key,
+                   .aic_group = group_of(plan, method, has_aic),
+                   .evidence_group = group_of(plan, method, has_evidence)};
+  for (std::size_t i = 0; i < method.estimands.size(); ++i) {
+    const Node truth = method.truths[i].value;
+    cell.estimands.push_back(
+        {method.estimands[i].name, nulls[i], aims_at_interval(method.estimands[i], method.method),
+         truth && truth->is_constant(), std::nullopt, method.estimands[i].is_parameter,
+         argument_named(method.estimands[i], method.method.model)});
+  }
+  if (const th_optimizer* optimizer = method.method.optimizer.optimizer)
+    cell.optimizer = optimizer->name;
+  for (const truth::Scored& score : method.scores.list)
+    cell.scores.push_back({score.measure, score.estimand});
+  for (const std::string& name : method.diagnostics)
+    cell.scores.push_back({name, "", store::ScoreEntry::Role::diagnostic});
+  if (method.learning) {
+    cell.scores.insert(cell.scores.end(), method.learning->scores.begin(),
+                       method.learning->scores.end());
+    cell.outcomes = method.method.prediction->labels;
+  }
+  if (experiment.replications == 1) return cell;
+
+  const std::vector<double> bounds = truth::information_bounds(
+      method, experiment.methods[m], plan.data, compiler.registry(), experiment.replications);
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    if (std::isfinite(bounds[i])) cell.estimands[i].least_variance = bounds[i];
+  }
+  return cell;
+}
+
+/// The grid's, then each column of `by`.
+std::vector<std::string> factor_names(const experiment::Experiment& experiment) {
+  std::vector<std::string> names;
+  for (const experiment::Factor& factor : experiment.grid) names.push_back(factor.name.text);
+  for (const experiment::DataSource& source : experiment.sources) {
+    if (!source.by) continue;
+    const auto same = std::ranges::find(names, source.by->text);
+    if (same - names.begin() < std::ssize(experiment.grid)) {
+      throw InputError(source.by->where,
+                       fmt::format("'{}' is both a factor and the column of 'by'", source.by->text),
+                       "rename the factor");
+    }
+    if (same == names.end()) names.push_back(source.by->text);
+  }
+  return names;
+}
+
+}  // namespace
+
+ScenarioPlan::ScenarioPlan(const experiment::Experiment& experiment,
+                           const loader::Registry& registry, const scenario::Scenario& scenario)
+    : data(experiment, registry, scenario) {
+  if (experiment.predict && experiment.predict->rows) {
+    fresh = std::make_unique<scenario::ScenarioData>(experiment, registry, scenario, true);
+  }
+  for (const experiment::MethodEntry& entry : experiment.methods) {
+    methods.push_back(plan_method(experiment, entry, registry, data));
+  }
+}
+
+Plan::Plan(experiment::Experiment experiment, const loader::Registry& registry)
+    : experiment_(std::move(experiment)),
+      registry_(registry),
+      catalogue_{experiment_.title, experiment_.level, experiment_.replications,
+                 factor_names(experiment_)} {
+  catalogue_.predicts = experiment_.predict.has_value();
+  catalogue_.tests_null = !experiment_.null_values.empty();
+  const errors::WarningRecord record;
+  Review review(experiment_, registry);
+  for (const experiment::DataSource& source : experiment_.sources) {
+    add_scenarios(tables_.emplace_back(experiment_, source, registry), review);
+  }
+  for (const scenario::Scenario& scenario : scenarios_) {
+    const ScenarioPlan plan(experiment_, registry, scenario);
+    if (const std::optional<Name>& file = plan.data.source().file; file && plan.data.rows() == 0) {
+      throw InputError(file->where, "no line of this file names the columns in use");
+    }
+    require_memory(plan);
+    review.add(plan);
+    catalogue_.scenarios.push_back(entry_for(scenario, plan, review));
+  }
+  review.finish();
+  catalogue_.warnings = record.warnings();
+}
+
+void Plan::add_scenarios(const scenario::SourceTable& table, Review& review) {
+  scenario::RowGrouper grouper(table, registry_);
+  for (std::size_t point = 0; point < scenario::grid_size(experiment_.grid); ++point) {
+    const scenario::ScenarioValues values(experiment_, registry_, point);
+    for (const auto& group : grouper.at(values)) scenarios_.push_back({&table, point, group});
+    review.add_read(values, grouper.values_read());
+    if (scenarios_.size() > most_scenarios) {
+      throw InputError(table.source().by.value_or(Name()).where,
+                       "these groups make more than 100,000 scenarios",
+                       "group by a column with fewer levels, or keep some of them with 'where'");
+    }
+  }
+}
+
+store::ScenarioEntry Plan::entry_for(const scenario::Scenario& scenario, const ScenarioPlan& plan,
+                                     Review& review) const {
+  const experiment::DataSource& source = plan.data.source();
+  store::ScenarioEntry entry{.source = source.name};
+  const std::vector<std::size_t> levels = scenario::levels_at(experiment_.grid, scenario.point);
+  for (std::size_t k = 0; k < catalogue_.factors.size(); ++k) {
+    const bool is_group = source.by && source.by->text == catalogue_.factors[k];
+    entry.levels.push_back(k < levels.size() ? experiment_.grid[k].labels[levels[k]]
+                           : is_group        ? scenario.group->label
+                                             : "");
+  }
+
+  Graph graph;
+  scenario::ValueScope scope(plan.data.values(), graph);
+  compiler::Compiler compiler(graph, registry_, scope);
+  for (std::size_t m = 0; m < plan.methods.size(); ++m) {
+    entry.cells.push_back(cell_for(experiment_, plan, m, compiler));
+    // A fit that was stored without its plot data will not do for one with it.
+    std::string& key = entry.cells.back().key;
+    if (has_plots(catalogue_.scenarios.size()))
+      key = numerics::hash_text(key.append(store::plot_data_attachment));
+  }
+  review.add_read(plan.data.values(), scope.values_read());
+  return entry;
+}
+
+void Plan::require_memory(const ScenarioPlan& plan) {
+  static const double of_process = os::memory_of_one_process();
+  static const double of_run = os::available_memory();
+  const double bytes = bytes_needed(plan);
+  if (bytes > of_process) {
+    const experiment::DataSource& source = plan.data.source();
+    throw InputError(
+        source.rows ? source.rows->where : source.where,
+        fmt::format("one data set needs about {:.1f} GB of memory, and there is {:.1f} GB",
+                    bytes / 1e9, of_process / 1e9),
+        "use fewer rows or columns");
+  }
+  const double workers = of_run / (bytes + bytes_without_data(plan));
+  most_workers_ = std::clamp<std::size_t>(static_cast<std::size_t>(workers), 1, most_workers_);
+}
+
+}  // namespace thetahat::plan

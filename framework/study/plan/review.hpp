@@ -1,0 +1,40 @@
+// Mistakes and doubts that show only when a whole scenario, or the whole experiment, is planned.
+#pragma once
+
+#include "study/plan/plan.hpp"
+
+namespace thetahat::plan {
+
+class Review {
+ public:
+  Review(const experiment::Experiment& experiment, const loader::Registry& registry)
+      : experiment_(experiment), registry_(registry) {}
+
+  /// Warns of missing or doubtful truths in a study, and of AICs that cannot be compared.
+  void add(const ScenarioPlan& plan);
+  /// Notes that something reads these values.
+  void add_read(const scenario::ScenarioValues& values, const scenario::NameSet& names);
+
+  /// Warns of rows left out. Throws an InputError for a name that no scenario had a use for.
+  void finish() const;
+
+ private:
+  struct Missing {
+    std::size_t dropped = 0, rows = 0;
+    scenario::NameSet columns;
+  };
+
+  void warn_of_truths(const experiment::MethodEntry& entry, const MethodPlan& method,
+                      const scenario::ScenarioData& data) const;
+  void refuse_misplaced_settings() const;
+
+  const experiment::Experiment& experiment_;
+  const loader::Registry& registry_;
+  scenario::NameSet values_read_, values_, estimands_, losses_scored_;
+  /// By source, grid point and method: the groups of `by` count together.
+  std::map<std::tuple<const experiment::DataSource*, std::size_t, std::size_t>, Missing> missing_;
+  std::map<std::string, std::exception_ptr> misfit_losses_;
+  bool has_random_data_ = false;
+};
+
+}  // namespace thetahat::plan

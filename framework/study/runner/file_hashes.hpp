@@ -1,0 +1,35 @@
+// The hashes of the files that estimators load, to record with their results or to check against
+// such a record. Each file is read once.
+#pragma once
+
+#include <filesystem>
+#include <set>
+#include <string>
+
+#include "study/store/loaded_files.hpp"
+
+namespace thetahat::runner {
+
+class FileHashes {
+ public:
+  /// `folder` is the experiment's. Make this before the files are loaded.
+  explicit FileHashes(const std::filesystem::path& folder);
+
+  /// A file that has been written to since this object was made is marked `written_in_run`. If it
+  /// is a script it has been edited, and gets a hash that nothing matches, as either version may be
+  /// loaded.
+  store::LoadedFiles record(const std::set<std::string>& paths);
+
+  /// Those of the files that are gone, or have other contents now.
+  store::LoadedFiles changed(store::LoadedFiles files);
+
+ private:
+  /// Empty for what is no regular file.
+  const std::string& hash_of(const std::string& path);
+
+  std::filesystem::path folder_;  ///< canonical, as a program sees its working directory
+  std::filesystem::file_time_type start_ = std::filesystem::file_time_type::clock::now();
+  store::LoadedFiles known_;
+};
+
+}  // namespace thetahat::runner

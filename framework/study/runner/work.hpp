@@ -1,0 +1,53 @@
+// What a store still lacks of a plan, and how that is handed out.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "study/store/shares.hpp"
+
+namespace thetahat::runner {
+
+/// Some methods on consecutive replications of one scenario. Its fits are made, and numbered from
+/// 0, replication by replication.
+struct Task {
+  std::size_t scenario = 0;
+  std::vector<std::size_t> methods;
+  store::Range range;
+
+  std::uint64_t fits() const { return range.count * methods.size(); }
+  /// The fits from number `first` up to `end`, in order.
+  std::vector<Task> part(std::uint64_t first, std::uint64_t end) const;
+};
+
+std::uint64_t count_fits(const std::vector<Task>& work);
+
+/// Of the shard's share, if there is one. Cells that share a key are computed once.
+std::vector<Task> all_work(const store::Catalogue& catalogue,
+                           const std::optional<store::Shard>& shard);
+/// The part of that which the store lacks.
+std::vector<Task> missing_work(const store::Catalogue& catalogue,
+                               const std::optional<store::Shard>& shard, const store::Store& store);
+
+/// Just these fits, each in the first cell that has its key.
+std::vector<Task> work_on(const store::Catalogue& catalogue, const store::KeyRanges& fits);
+
+/// How the work is cut changes no result, so it may follow the clock.
+class TaskQueue {
+ public:
+  TaskQueue(const std::vector<Task>& work, const store::Catalogue& catalogue, std::size_t workers);
+
+  /// A piece that is small enough to hold in memory, and leaves work for the other workers.
+  std::optional<Task> take();
+  /// They go to the front, in this order.
+  void put_back(const std::vector<Task>& tasks);
+
+ private:
+  const store::Catalogue& catalogue_;
+  std::deque<Task> waiting_;
+  std::uint64_t replications_left_ = 0;
+  std::size_t workers_;
+};
+
+}  // namespace thetahat::runner

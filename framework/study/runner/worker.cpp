@@ -1,0 +1,69 @@
+#include "study/runner/worker.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "base/os/control_group.hpp"
+
+namespace thetahat::runner {
+
+Worker::Worker(const plan::Plan& plan) : Worker(plan, os::Channel::pair()) {}
+
+Worker::Worker(const plan::Plan& plan, std::pair<os::Channel, os::Channel> ends)
+    : channel_(std::move(ends.first)) {
+  const pid_t parent_id = getpid();
+  std::fflush(stdout);
+  process_ = fork();
+  if (process_ == 0) be_worker(plan, ends.second, parent_id, marker_);
+  if (process_ < 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot start a worker");
+  }
+}
+
+Worker::~Worker() {
+  if (process_ != 0) end();
+}
+
+void Worker::begin(const Task& task) {
+  task_ = task;
+  is_busy_ = true;
+  last_seen_.reset();
+  earlier_memory_kills_ = os::ControlGroup::own().memory_kills();
+  send_task(channel_, task);  // If it has died, `finish` says so.
+}
+
+bool Worker::finish(Answer& answer) {
+  is_busy_ = false;
+  if (!receive_answer(channel_, task_, answer)) return false;
+  if (answer.fits == 0) throw WorkerFailure(answer.trouble);
+  return true;
+}
+
+std::optional<Step> Worker::overdue_step(std::chrono::nanoseconds passed,
+                                         std::chrono::nanoseconds limit) {
+  const std::optional<Step> step = marker_.get();
+  time_in_step_ = step == last_seen_ ? time_in_step_ + passed : std::chrono::nanoseconds(0);
+  last_seen_ = step;
+  return time_in_step_ >= limit ? step : std::nullopt;
+}
+
+bool Worker::met_memory_shortage() const {
+  return os::ControlGroup::own().memory_kills() > earlier_memory_kills_;
+}
+
+Death Worker::end() {
+  int status = 0;
+  kill(process_, SIGKILL);
+  waitpid(std::exchange(process_, 0), &status, 0);
+  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  const std::string how =
+      signal != 0 ? strsignal(signal) : fmt::format("exit status {}", WEXITSTATUS(status));
+  return {marker_.get(), fmt::format("the process ended ({})", how), signal == SIGKILL};
+}
+
+}  // namespace thetahat::runner

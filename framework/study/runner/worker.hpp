@@ -1,0 +1,64 @@
+// A process that computes tasks. It is forked once the plan is made, so it shares the data, the
+// plugins and the program as they were then, whatever happens to their files. The parent must
+// therefore have no threads, and a worker never touches the store that it inherits.
+#pragma once
+
+#include <chrono>
+#include <stdexcept>
+
+#include "study/runner/worker_process.hpp"
+
+namespace thetahat::runner {
+
+/// The worker has said that it cannot go on, which is no one fit's fault.
+class WorkerFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Death {
+  std::optional<Step> step;
+  std::string cause;        ///< "the process ended (Segmentation fault)"
+  bool was_killed = false;  ///< by SIGKILL
+};
+
+/// The parent's handle on a worker, which ends with it.
+class Worker {
+ public:
+  explicit Worker(const plan::Plan& plan);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  bool is_busy() const { return is_busy_; }
+  /// The last that it was given.
+  const Task& task() const { return task_; }
+  pid_t process() const { return process_; }
+  /// To wait on.
+  int descriptor() const { return channel_.descriptor(); }
+
+  void begin(const Task& task);
+  /// Waits for the answer, and gives false if the worker has died. Throws a WorkerFailure.
+  bool finish(Answer& answer);
+  /// To be called often, with the time since the last call. Gives the worker's step once it has
+  /// been seen there for all of `limit`.
+  std::optional<Step> overdue_step(std::chrono::nanoseconds passed, std::chrono::nanoseconds limit);
+  /// Whether the kernel has killed some process for lack of memory since the task began.
+  bool met_memory_shortage() const;
+  /// Kills it, unless it is dead already.
+  Death end();
+
+ private:
+  Worker(const plan::Plan& plan, std::pair<os::Channel, os::Channel> ends);
+
+  os::Channel channel_;
+  StepMarker marker_;
+  pid_t process_;
+  Task task_;
+  bool is_busy_ = false;
+  std::uint64_t earlier_memory_kills_ = 0;
+  std::optional<Step> last_seen_;
+  std::chrono::nanoseconds time_in_step_{};
+};
+
+}  // namespace thetahat::runner

@@ -1,0 +1,170 @@
+#include "study/runner/worker_process.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <ctime>
+
+#include "base/errors/log.hpp"
+#include "base/errors/status.hpp"
+#include "base/numerics/special.hpp"
+#include "base/os/resources.hpp"
+#include "study/runner/file_hashes.hpp"
+#include "study/runner/scenario_run.hpp"
+
+namespace thetahat::runner {
+namespace {
+
+/// A worker answers this often, so that little is lost when a run is stopped or a fit crashes.
+constexpr std::chrono::milliseconds time_a_task{250};
+/// To answer within a replication may make another worker simulate its data again.
+constexpr std::chrono::seconds time_a_replication{2};
+
+/// Good to a few milliseconds. It is read from memory, at a hundredth of the quickest fit's cost.
+std::chrono::nanoseconds coarse_time() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+bool receive_task(const os::Channel& parent, Task& task) {
+  return parent.receive(task.scenario) && parent.receive(task.range) &&
+         parent.receive_list(task.methods);
+}
+
+class Server {
+ public:
+  Server(const plan::Plan& plan, const os::Channel& parent, StepMarker& marker)
+      : plan_(plan), parent_(parent), marker_(marker), hashes_(plan.experiment().folder) {}
+
+  void serve() {
+    while (receive_task(parent_, task_)) {
+      prepare();
+      const std::uint64_t fits = compute();
+      marker_.clear();
+      answer(fits);
+    }
+  }
+
+ private:
+  void prepare() {
+    if (task_.scenario != scenario_) run_.emplace(plan_, scenario_ = task_.scenario);
+    blocks_.resize(task_.methods.size());
+    for (std::size_t k = 0; k < blocks_.size(); ++k) {
+      const store::Cell& cell = plan_.catalogue().scenarios[scenario_].cells[task_.methods[k]];
+      blocks_[k].reset(task_.range, cell.estimands.size(), cell.scores.size());
+    }
+    crash_message_.clear();
+  }
+
+  /// Gives how many fits it has made: at least one.
+  std::uint64_t compute() {
+    ScenarioRun& run = run_.value();
+    const std::chrono::nanoseconds start = coarse_time();
+    std::uint32_t fits = 0;
+    for (std::uint64_t place = 0; place < task_.range.count; ++place) {
+      if (place > 0 && coarse_time() > start + time_a_task) break;
+      marker_.set({fits, true});
+      run.generate(task_.range.first + place);
+      for (std::size_t k = 0; k < blocks_.size(); ++k) {
+        if (k > 0 && coarse_time() > start + time_a_replication) return fits;
+        marker_.set({fits++, false});
+        run.fit(task_.methods[k], blocks_[k], place);
+        if (note_crash(blocks_[k], place)) return fits;
+      }
+    }
+    return fits;
+  }
+
+  bool note_crash(const store::Block& block, std::size_t place) {
+    if (block.column(store::FitField::status)[place] != static_cast<double>(Status::crashed))
+      return false;
+    crash_message_ =
+        block.messages()[static_cast<std::size_t>(block.column(store::FitField::message)[place])];
+    if (crash_message_.empty()) crash_message_ = "its program ended";
+    return true;
+  }
+
+  void answer(std::uint64_t fits) {
+    parent_.send(fits);
+    parent_.send_list(crash_message_);
+    for (std::size_t k = 0; k < std::min(blocks_.size(), fits); ++k) {
+      blocks_[k].truncate(fits_of_method(task_, k, fits));
+      run_.value().finish(task_.methods[k], blocks_[k]);
+      parent_.send_list(attach_file_list(run_.value().files_loaded(task_.methods[k]), blocks_[k]));
+      blocks_[k].pack(bytes_, -numerics::normal_quantile((1 - plan_.catalogue().level) / 2));
+      parent_.send_list(bytes_);
+    }
+  }
+
+  /// Gives the list if the parent has yet to get it.
+  std::string attach_file_list(const std::set<std::string>& paths, store::Block& block) {
+    if (paths.empty()) return {};
+    std::string list = store::encode_file_list(hashes_.record(paths));
+    const std::uint64_t id = store::file_list_id(list);
+    if (!list.empty()) block.set_file_list(id);
+    return lists_sent_.insert(id).second ? list : std::string();
+  }
+
+  const plan::Plan& plan_;
+  const os::Channel& parent_;
+  StepMarker& marker_;
+  FileHashes hashes_;
+  std::set<std::uint64_t> lists_sent_;
+  Task task_;
+  std::optional<ScenarioRun> run_;
+  std::size_t scenario_ = SIZE_MAX;
+  std::vector<store::Block> blocks_;
+  std::string bytes_, crash_message_;
+};
+
+void give_up(const os::Channel& parent, const std::string& why) {
+  parent.send(std::uint64_t{0});
+  parent.send_list(why);
+}
+
+}  // namespace
+
+bool send_task(const os::Channel& worker, const Task& task) {
+  return worker.send(task.scenario) && worker.send(task.range) && worker.send_list(task.methods);
+}
+
+bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer) {
+  if (!worker.receive(answer.fits) || !worker.receive_list(answer.trouble)) return false;
+  answer.blocks.resize(std::min(task.methods.size(), answer.fits));
+  answer.file_lists.resize(answer.blocks.size());
+  for (std::size_t k = 0; k < answer.blocks.size(); ++k) {
+    if (!worker.receive_list(answer.file_lists[k]) || !worker.receive_list(answer.blocks[k]))
+      return false;
+  }
+  return true;
+}
+
+void be_worker(const plan::Plan& plan, const os::Channel& parent, pid_t parent_id,
+               StepMarker& marker) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent_id) _exit(1);
+  // The parent decides when to stop, and has given every warning. Standard output is for tables.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
+  set_verbosity(errors::Verbosity::errors);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
+  // A study may crash thousands of times, and `replay` shows more than a core file.
+  const rlimit no_core_files{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  os::yield_to_memory_shortage();
+  try {
+    Server(plan, parent, marker).serve();
+  } catch (const std::bad_alloc&) {
+    give_up(parent, "there is not enough memory; try fewer --jobs");
+  } catch (const std::exception& error) {
+    give_up(parent, error.what());
+  }
+  _exit(0);
+}
+
+}  // namespace thetahat::runner

@@ -1,0 +1,38 @@
+// A worker's own side: it computes each task that it is sent, and answers.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "base/os/channel.hpp"
+#include "study/plan/plan.hpp"
+#include "study/runner/step_marker.hpp"
+#include "study/runner/work.hpp"
+
+namespace thetahat::runner {
+
+/// The first fits of a task: as many as there was time for.
+struct Answer {
+  std::uint64_t fits = 0;  ///< 0 if the worker cannot go on
+  /// Why it cannot; else the message of the last fit, if a program that it ran has crashed.
+  std::string trouble;
+  std::vector<std::string> blocks;  ///< packed, for the methods of the task that have a fit
+  /// For each of those, its encoded list of loaded files, if this worker has not sent that before.
+  std::vector<std::string> file_lists;
+};
+
+/// How many of the task's first `fits` fits are of its method number `k`.
+inline std::uint64_t fits_of_method(const Task& task, std::size_t k, std::uint64_t fits) {
+  return (fits + task.methods.size() - 1 - k) / task.methods.size();
+}
+
+// Each gives false if the worker has gone.
+bool send_task(const os::Channel& worker, const Task& task);
+bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer);
+
+[[noreturn]] void be_worker(const plan::Plan& plan, const os::Channel& parent, pid_t parent_id,
+                            StepMarker& marker);
+
+}  // namespace thetahat::runner

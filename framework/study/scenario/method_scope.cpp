@@ -1,0 +1,175 @@
+#include "study/scenario/method_scope.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors/input_error.hpp"
+#include "base/text/text.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "study/scenario/data_sets.hpp"
+#include "study/truth/true_model.hpp"
+
+namespace thetahat::scenario {
+namespace {
+
+/// The table's rows behind some of the scenario's.
+RowList in_table(const RowList& kept, const RowList& of_scenario) {
+  if (kept.is_all()) return of_scenario;
+  std::vector<std::uint32_t> rows(kept.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = of_scenario[kept[i]];
+  return RowList(std::move(rows));
+}
+
+Node is_among(const compiler::Levels& levels, Node x) {
+  const Node place = place_among(levels, x);
+  return both(both(at_most(0, place), less(place, static_cast<double>(levels.numbers.size()))),
+              equal(place, floor(place)));
+}
+
+}  // namespace
+
+MethodScope::MethodScope(const ScenarioData& data, const RowList& kept,
+                         const std::vector<Name>& known, Graph& graph)
+    : ValueScope(data.values(), graph), data_(data), kept_(kept) {
+  for (const Name& name : known) known_.insert(name.text);
+}
+
+std::optional<compiler::Value> MethodScope::find(const Name& name) {
+  const auto simulated = data_.made().find(name.text);
+  if (simulated != data_.made().end()) {
+    if (simulated->second.is_drawn) refuse_leak(name);
+    return made(name, simulated->second);
+  }
+  if (const std::optional<std::size_t> column = data_.table().find(name.text)) {
+    refuse_clash(name);
+    return given(*column);
+  }
+  if (values_.has(name.text)) refuse_leak(name);
+  return ValueScope::find(name);
+}
+
+std::string MethodScope::leak_in(const std::string& name) const {
+  if (is_revealed_ || known_.contains(name)) return "";
+  if (data_.made().contains(name)) return fmt::format("'{}' is made by 'draw'", name);
+  if (data_.secrets().contains(name)) return fmt::format("the data are simulated with '{}'", name);
+  const NameSet behind = values_.with_ingredients({name}, known_);
+  const auto secret = std::ranges::find_first_of(behind, data_.secrets());
+  if (secret == behind.end()) return "";
+  return fmt::format("'{}' is computed from '{}', which the data are simulated with", name,
+                     *secret);
+}
+
+std::vector<std::string> MethodScope::open_names() const {
+  std::vector<std::string> names = values_.names();
+  for (const auto& [name, made] : data_.made()) {
+    if (made.is_drawn) names.push_back(name);
+  }
+  std::erase_if(names, [this](const std::string& name) { return !leak_in(name).empty(); });
+  return names;
+}
+
+void MethodScope::refuse_leak(const Name& name) const {
+  const std::string what = leak_in(name.text);
+  if (what.empty()) return;
+  throw InputError(name.where, what + ", so a method that reads it sees the truth",
+                   fmt::format("list it in 'parameters' to estimate it, or add known = [\"{}\"] "
+                               "if the method may use it",
+                               name.text));
+}
+
+compiler::Value MethodScope::given(std::size_t column) {
+  if (const auto known = given_.find(column); known != given_.end()) return known->second;
+  slots_read_.insert(column);
+  const compiler::Value value =
+      data_.table().value(column, in_table(kept_, data_.table_rows()), graph_);
+  if (const compiler::LevelsPointer& listed = data_.table().listed(column); listed && !value.text) {
+    levels_[value.nodes[0]] = listed;
+    listed_.insert(value.nodes[0]);
+  }
+  return given_[column] = value;
+}
+
+compiler::Value MethodScope::made(const Name& name, const ScenarioData::Made& made) {
+  if (made.is_drawn && made.value.is_constant()) return copy_constant(made.value, graph_);
+  compiler::Value value = made.value;
+  const std::vector<std::string> names = element_names(name.text, value.shape);
+  for (std::size_t i = 0; i < value.nodes.size(); ++i) {
+    const std::size_t slot = made.first_slot + i;
+    const Node x = data_.read(slot, graph_);
+    value.nodes[i] = x;
+    if (!slots_read_.insert(slot).second || is_revealed_) continue;
+    if (!x->is_logical) {
+      checks_.push_back({equal(x, x), {}, names[i], "was simulated as NaN; check the simulator"});
+    }
+    if (made.levels) levels_[x] = made.levels;
+    if (!made.is_listed) continue;
+    listed_.insert(x);
+    checks_.push_back({is_among(*made.levels, x), {}, names[i], "is none of its listed levels"});
+  }
+  return value;
+}
+
+std::vector<std::string> MethodScope::names() const {
+  std::vector<std::string> all = data_.table().names();
+  for (const auto& entry : data_.made()) all.push_back(entry.first);
+  for (const std::string& name : values_.names()) all.push_back(name);
+  return all;
+}
+
+compiler::Value MethodScope::column(const Name& name) {
+  const std::optional<compiler::Value> value = find(name);
+  if (!value) {
+    throw InputError(name.where, fmt::format("there is no column '{}'", name.text),
+                     text::suggest(name.text, names()));
+  }
+  if (!value->is_single() || value->extent() != per_row) {
+    throw InputError(name.where, fmt::format("'{}' is not a single column", name.text));
+  }
+  return *value;
+}
+
+std::optional<compiler::Value> MethodScope::scenario_value(const Name& name) {
+  const auto simulated = data_.made().find(name.text);
+  if (simulated != data_.made().end() && simulated->second.is_drawn) return find(name);
+  return values_.is_users(name.text) ? ValueScope::find(name) : std::nullopt;
+}
+
+compiler::LevelsPointer MethodScope::levels_seen(std::size_t slot) const {
+  if (given_.contains(slot) && given_.at(slot).text) return given_.at(slot).text;
+  for (const auto& [name, made] : data_.made()) {
+    if (made.value.text && made.first_slot == slot) return made.value.text;
+  }
+  const Node column = data_.read(slot, graph_);
+  if (column->is_logical) return compiler::counting_levels(2);
+  return levels_.contains(column) ? levels_.at(column) : nullptr;
+}
+
+compiler::LevelsPointer MethodScope::levels_of(Node column) {
+  check_factor(column);
+  if (!levels_.contains(column)) levels_[column] = computed_levels(column);
+  return levels_[column];
+}
+
+/// What no random number goes into is the same in every replication, so the first will do.
+compiler::LevelsPointer MethodScope::computed_levels(Node column) const {
+  if (column->has_parameters()) return nullptr;
+  const Slots slots = truth::slots_in({&column, 1});
+  if (std::ranges::any_of(slots, [&](auto slot) { return data_.slots()[slot]->is_random; }))
+    return nullptr;
+  if (kept_.size() == 0) return compiler::counting_levels(1);
+
+  DataGenerator generator(data_, slots);
+  generator.generate(0);
+  const std::optional<std::size_t> condition = data_.condition_slot();
+  MethodRows rows(data_, generator.data(), slots, kept_,
+                  condition && !data_.slots()[*condition]->is_random);
+  rows.load();
+  graph::Evaluator evaluator(rows.data(), 0);
+  graph::Tape& tape = evaluator.compile(Nodes{broadcast(column, per_row)});
+  tape.run();
+  const compiler::LevelsPointer levels = levels_among(tape.result(0), RowList(rows.data().rows));
+  return levels->numbers.empty() ? compiler::counting_levels(1) : levels;
+}
+
+}  // namespace thetahat::scenario

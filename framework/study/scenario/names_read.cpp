@@ -1,0 +1,215 @@
+#include "study/scenario/names_read.hpp"
+
+#include <algorithm>
+
+#include "study/plan/plugin_inputs.hpp"
+
+namespace thetahat::scenario {
+namespace {
+
+/// Follows code in order, as a name means a column only until it is defined.
+class Reader {
+ public:
+  explicit Reader(const loader::Registry& registry) : registry_(registry) {}
+
+  void own(const Name& name) { own_.insert(name.text); }
+
+  void read(const language::Expression& expression) {
+    NameSet names;
+    collect_names(expression, names);
+    for (const std::string& name : names) {
+      if (!own_.contains(name)) outer.insert(name);
+    }
+    read_dates(expression);
+  }
+
+  void read(const std::optional<language::Expression>& expression) {
+    if (expression) read(*expression);
+  }
+
+  /// What stands left of `~` is read where it is scored, and made where it is drawn.
+  void read(const language::Statements& statements, bool scores) {
+    for (const language::Statement& statement : statements) {
+      if (statement.random) own_bare_arguments(statement.value);
+      if (!statement.random || statement.value.kind != language::Expression::Kind::name) {
+        read(statement.value);
+      }
+      for (const language::Target& target : statement.targets) {
+        for (const language::Expression& index : target.indices) read(index);
+        if (!statement.random || !scores) own(target.name);
+        if (!own_.contains(target.name.text)) outer.insert(target.name.text);
+      }
+    }
+  }
+
+  void read(const experiment::MethodEntry& method) {
+    for (const experiment::ParameterEntry& entry : method.parameters) own(entry.target.name);
+    for (const experiment::ParameterEntry& entry : method.parameters) {
+      for (const language::Expression& index : entry.target.indices) read(index);
+    }
+    read(method.model, true);
+    read(method.prior, true);
+    for (const auto* code : {&method.loss, &method.penalty, &method.decision}) read(*code);
+    for (const Name& column : plan::columns_named(method, registry_)) {
+      if (!own_.contains(column.text)) outer.insert(column.text);
+    }
+    for (const experiment::DeriveEntry& entry : method.derive) read(entry, method.derive);
+  }
+
+  bool owns(const std::string& name) const { return own_.contains(name); }
+
+  void merge(Reader& other) {
+    outer.merge(other.outer);
+    dates.merge(other.dates);
+  }
+
+  NameSet outer;
+  std::map<std::string, Location> dates;  ///< the outer names that stand alone in a date(...)
+
+ private:
+  void read_dates(const language::Expression& expression) {
+    const bool is_date =
+        expression.kind == language::Expression::Kind::call && expression.text == "date";
+    for (const language::Expression& operand : expression.operands) {
+      if (is_date && operand.kind == language::Expression::Kind::name &&
+          !own_.contains(operand.text))
+        dates.emplace(operand.text, operand.where);
+      read_dates(operand);
+    }
+  }
+
+  /// In its own estimate, a derived estimand's name still means what it did before.
+  void read(const experiment::DeriveEntry& entry, const std::vector<experiment::DeriveEntry>& all) {
+    const NameSet before = own_;
+    for (const experiment::DeriveEntry& other : all) {
+      if (&other != &entry) own(other.name);
+    }
+    read(entry.estimate);
+    own(entry.name);
+    for (const auto* part : {&entry.se, &entry.lower, &entry.upper}) read(*part);
+    own_ = before;
+  }
+
+  /// `x ~ gamma` has the parameters shape and rate, and so has `censored(gamma, ...)`.
+  void own_bare_arguments(const language::Expression& distribution) {
+    const auto family = registry_.distributions().find(distribution.text);
+    if (family == registry_.distributions().end()) {
+      for (const language::Expression& operand : distribution.operands) own_bare_arguments(operand);
+    } else if (distribution.kind == language::Expression::Kind::name) {
+      for (std::size_t k = 0; k < family->second->argument_count; ++k) {
+        own_.insert(family->second->arguments[k]->name);
+      }
+    }
+  }
+
+  const loader::Registry& registry_;
+  NameSet own_;
+};
+
+NameSet names_made(const experiment::DataSource& source) {
+  NameSet names;
+  for (const language::Statements* statements : {&source.draw, &source.simulate}) {
+    for (const language::Statement& statement : *statements) {
+      for (const language::Target& target : statement.targets) names.insert(target.name.text);
+    }
+  }
+  return names;
+}
+
+Reader read_after_simulating(const experiment::Experiment& experiment,
+                             const experiment::DataSource& source,
+                             const loader::Registry& registry) {
+  Reader rest(registry);
+  rest.read(source.condition);
+  for (const auto* column : {&source.weights, &source.by, &source.cluster}) {
+    if (*column) rest.outer.insert((*column)->text);
+  }
+  for (const experiment::LevelOrder& order : source.levels) rest.outer.insert(order.column.text);
+  for (const experiment::MethodEntry& method : experiment.methods) {
+    Reader reader(registry);
+    if (method.tune) {
+      for (const experiment::Factor& factor : method.tune->grid) reader.own(factor.name);
+    }
+    reader.read(method);
+    if (experiment.predict && !reader.owns(experiment.predict->target.text)) {
+      rest.outer.insert(experiment.predict->target.text);
+    }
+    rest.merge(reader);
+    for (const experiment::Definition& truth : method.truth) rest.read(truth.value);
+  }
+  return rest;
+}
+
+/// What the source and the methods read, but for what the source makes.
+Reader read_given(const experiment::Experiment& experiment, const experiment::DataSource& source,
+                  const loader::Registry& registry) {
+  Reader simulator(registry);
+  simulator.read(source.draw, false);
+  simulator.read(source.simulate, false);
+  Reader rest = read_after_simulating(experiment, source, registry);
+  for (const std::string& name : names_made(source)) {
+    rest.outer.erase(name);
+    rest.dates.erase(name);
+  }
+  simulator.merge(rest);
+  return simulator;
+}
+
+void add_families(const language::Expression& expression, const loader::Registry& registry,
+                  NameSet& families) {
+  if (registry.distributions().contains(expression.text)) {
+    families.insert(expression.text);
+    return;
+  }
+  for (const language::Expression& operand : expression.operands)
+    add_families(operand, registry, families);
+}
+
+}  // namespace
+
+data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
+                                   const experiment::DataSource& source,
+                                   const loader::Registry& registry) {
+  const NameSet names = read_given(experiment, source, registry).outer;
+  NameSet values = compiler::built_in_values();
+  for (const experiment::Definition& constant : experiment.constants)
+    values.insert(constant.name.text);
+  for (const experiment::Factor& factor : experiment.grid) values.insert(factor.name.text);
+
+  data::WantedColumns wanted;
+  for (const std::string& name : names) {
+    const bool has_meaning = values.contains(name) || registry.distributions().contains(name);
+    (has_meaning ? wanted.optional : wanted.required).push_back(name);
+  }
+  return wanted;
+}
+
+std::map<std::string, Location> date_columns(const experiment::Experiment& experiment,
+                                             const experiment::DataSource& source,
+                                             const loader::Registry& registry) {
+  return read_given(experiment, source, registry).dates;
+}
+
+NameSet names_read_by(const experiment::MethodEntry& method, const loader::Registry& registry) {
+  Reader reader(registry);
+  reader.read(method);
+  return reader.outer;
+}
+
+bool condition_is_simulated(const experiment::DataSource& source) {
+  if (!source.condition) return false;
+  NameSet read;
+  collect_names(*source.condition, read);
+  return std::ranges::any_of(names_made(source),
+                             [&](const std::string& name) { return read.contains(name); });
+}
+
+NameSet families_in(const language::Statements& statements, const loader::Registry& registry) {
+  NameSet families;
+  for (const language::Statement& statement : statements) {
+    if (statement.random) add_families(statement.value, registry, families);
+  }
+  return families;
+}
+
+}  // namespace thetahat::scenario

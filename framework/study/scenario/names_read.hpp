@@ -1,0 +1,33 @@
+// Which names a piece of an experiment takes from outside, judged from its text alone. A data file
+// is read before anything can be compiled, and only these of its columns are.
+#pragma once
+
+#include <map>
+
+#include "base/loader/registry.hpp"
+#include "input/data/read_table.hpp"
+#include "input/experiment/experiment.hpp"
+#include "study/scenario/scenario_values.hpp"
+
+namespace thetahat::scenario {
+
+/// The columns that a source's file must or may have, for it and for all the methods.
+data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
+                                   const experiment::DataSource& source,
+                                   const loader::Registry& registry);
+
+/// Of those, the ones that stand alone in a date(...), each where it first does.
+std::map<std::string, Location> date_columns(const experiment::Experiment& experiment,
+                                             const experiment::DataSource& source,
+                                             const loader::Registry& registry);
+
+/// Those that are not the method's own parameters, definitions or derived estimands.
+NameSet names_read_by(const experiment::MethodEntry& method, const loader::Registry& registry);
+
+/// Whether `where` reads something that is drawn or simulated, and so changes by replication.
+bool condition_is_simulated(const experiment::DataSource& source);
+
+/// The families that stand right of a `~`.
+NameSet families_in(const language::Statements& statements, const loader::Registry& registry);
+
+}  // namespace thetahat::scenario

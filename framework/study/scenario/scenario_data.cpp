@@ -1,0 +1,171 @@
+#include "study/scenario/scenario_data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors/input_error.hpp"
+#include "base/numerics/hash.hpp"
+#include "base/text/text.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "study/scenario/names_read.hpp"
+
+namespace thetahat::scenario {
+namespace {
+
+class SimulatorScope final : public ValueScope {
+ public:
+  SimulatorScope(const ScenarioData& data, Graph& graph)
+      : ValueScope(data.values(), graph), table_(data.table()), rows_(data.table_rows()) {}
+
+  std::optional<compiler::Value> find(const Name& name) override {
+    const std::optional<std::size_t> column = table_.find(name.text);
+    if (!column) return ValueScope::find(name);
+    refuse_clash(name);
+    return table_.value(*column, rows_, graph_);
+  }
+
+  std::vector<std::string> names() const override {
+    std::vector<std::string> all = table_.names();
+    for (const std::string& name : values_.names()) all.push_back(name);
+    return all;
+  }
+
+  void check_factor(Node column) const override { table_.check_factor(column); }
+
+  using ValueScope::refuse_clash;
+
+ private:
+  const SourceTable& table_;
+  const RowList& rows_;
+};
+
+}  // namespace
+
+ScenarioData::ScenarioData(const experiment::Experiment& experiment,
+                           const loader::Registry& registry, Scenario scenario, bool is_fresh)
+    : scenario_(std::move(scenario)),
+      values_(experiment, registry, scenario_.point),
+      rows_(table_rows().size()) {
+  for (std::size_t k = 0; k < table().columns().size(); ++k) slots_.push_back(graph_.column(k));
+
+  SimulatorScope scope(*this, graph_);
+  compiler::Compiler compiler(graph_, registry, scope);
+  const model::Simulator simulator =
+      model::compile_simulator(compiler, source().draw, source().simulate, is_fresh);
+  const NameSet read_by_simulator = scope.values_read();
+  for (const auto* list : {&simulator.drawn, &simulator.columns}) {
+    for (const model::Simulated& simulated : *list) {
+      scope.refuse_clash(simulated.name);
+      add(simulated, list == &simulator.drawn);
+    }
+  }
+  for (const experiment::LevelOrder& order : source().levels) list_levels(order);
+  if (const auto& code = source().condition;
+      code && (source().rows || condition_is_simulated(source()))) {
+    condition_slot_ = slots_.size();
+    slots_.push_back(as_condition(compiler.numbers(*code), *code));
+  }
+  values_read_ = scope.values_read();
+  families_ = compiler.families();
+  if (const std::optional<language::Expression>& code = source().rows)
+    rows_ = count_rows(*code, registry);
+  find_secrets();
+  identify(experiment.seed, read_by_simulator);
+  if (!experiment.predict || !experiment.predict->rows) return;
+  const std::size_t fresh_rows = count_rows(*experiment.predict->rows, registry);
+  identity_ += fmt::format("\nfresh={}", fresh_rows);
+  if (is_fresh) rows_ = fresh_rows;
+}
+
+std::size_t ScenarioData::count_rows(const language::Expression& code,
+                                     const loader::Registry& registry) {
+  ValueScope scope(values_, graph_);
+  const std::size_t rows =
+      compiler::Compiler(graph_, registry, scope).count(code, "'rows'", data::most_rows);
+  values_read_.insert(scope.values_read().begin(), scope.values_read().end());
+  return rows;
+}
+
+void ScenarioData::add(const model::Simulated& simulated, bool is_drawn) {
+  made_[simulated.name.text] = {simulated.value, slots_.size(), is_drawn, simulated.outcomes};
+  for (const Node node : simulated.value.nodes) {
+    slots_.push_back(is_drawn ? node : broadcast(node, per_row));
+  }
+}
+
+/// Text listed for a column of numbers names 0, 1, 2, ..., as a categorical draw has them.
+void ScenarioData::list_levels(const experiment::LevelOrder& order) {
+  const Name& name = order.column;
+  const auto found = made_.find(name.text);
+  if (found == made_.end() || found->second.is_drawn) {
+    if (table().find(name.text)) return;
+    std::vector<std::string> columns = table().names();
+    for (const auto& entry : made_) columns.push_back(entry.first);
+    throw InputError(name.where, fmt::format("there is no column '{}'", name.text),
+                     text::suggest(name.text, columns));
+  }
+  Made& made = found->second;
+  const compiler::LevelsPointer listed = listed_levels(order);
+  made.is_listed = true;
+  if (!made.value.text && !listed->numbers.empty()) {
+    made.levels = listed;
+    return;
+  }
+  const compiler::LevelsPointer labels = compiler::text_levels(listed->labels);
+  if (made.value.text) made.value = recoded(made.value, labels);
+  made.value.text = labels;
+  made.levels = compiler::counting_levels(labels->labels.size());
+  for (std::size_t i = 0; i < made.value.nodes.size(); ++i) {
+    slots_[made.first_slot + i] = broadcast(made.value.nodes[i], per_row);
+  }
+}
+
+/// What `simulate` reads, and what that is computed from. The number of rows is plain to see, so
+/// it is a secret only where it is read outright.
+void ScenarioData::find_secrets() {
+  const auto values_in = [this](NameSet names) {
+    std::erase_if(names, [this](const std::string& name) { return !values_.is_users(name); });
+    return names;
+  };
+  NameSet read, in_rows;
+  for (const language::Statement& statement : source().simulate)
+    collect_names(statement.value, read);
+  if (source().rows) collect_names(*source().rows, in_rows);
+  secrets_ = values_in(read);
+  NameSet ingredients = values_.with_ingredients(secrets_);
+  for (const std::string& name : values_.with_ingredients(values_in(in_rows))) {
+    ingredients.erase(name);
+  }
+  secrets_.merge(ingredients);
+  if (!values_.is_users("level")) secrets_.erase("level");
+}
+
+void ScenarioData::identify(std::uint64_t seed, const NameSet& read_by_simulator) {
+  identity_ = fmt::format("seed={}\ndraw={}\nsimulate={}\nrows={}\ngroup={}\nvalues={}", seed,
+                          canonical(source().draw), canonical(source().simulate), rows_,
+                          scenario_.group->label, values_.canonical(read_by_simulator));
+  stream_key_ = numerics::hash64(identity_);
+
+  identity_ += "\n" + scenario_.group->hash;
+  if (condition_slot_) {
+    identity_ += "\nwhere=" + canonical(*source().condition) + values_.canonical(values_read_);
+  }
+  for (const experiment::LevelOrder& order : source().levels) {
+    identity_ += "\nlevels=" + order.column.text;
+    for (const Name& level : order.levels) identity_ += '\0' + level.text;
+  }
+}
+
+Slots ScenarioData::given_behind(Slots slots) const {
+  if (condition_slot_) slots.insert(*condition_slot_);
+  Nodes roots;
+  for (const std::size_t slot : slots) roots.push_back(slots_[slot]);
+  Slots given;
+  for (const Node node : graph::reachable(roots)) {
+    if (node->kind == graph::Kind::column) given.insert(node->index);
+  }
+  return given;
+}
+
+}  // namespace thetahat::scenario

@@ -1,0 +1,76 @@
+// What the current experiment is, as far as tables need to know: they load no plugin or data.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace thetahat::store {
+
+struct EstimandEntry {
+  std::string name;
+  double null_value = 0;      ///< what `rejection` tests
+  bool has_interval = false;  ///< the method aims at one, so a missing one counts against it
+  bool has_fixed_truth = false;
+  std::optional<double> least_variance;  ///< the Cramér-Rao bound
+  bool is_parameter = false;
+  std::string argument;  ///< "shape of gamma", for a parameter that is named as its family names it
+};
+
+/// A number that each replication gives, and whose mean is a measure: a loss, say.
+struct ScoreEntry {
+  /// A prediction's two risks come together, in this order, and have a table of their own. A
+  /// diagnostic is an estimator's own column of fits.csv, and no measure.
+  enum class Role { measure, training_risk, test_risk, diagnostic };
+
+  std::string measure;
+  std::string estimand;
+  Role role = Role::measure;
+};
+
+/// One method in one scenario.
+struct Cell {
+  std::string method;
+  std::string key;  ///< a hash of all that its results depend on; equal cells share their results
+  std::vector<EstimandEntry> estimands;
+  std::vector<ScoreEntry> scores;
+  /// Cells of one scenario with the same number, other than 0, have AICs that can be compared.
+  std::size_t aic_group = 0;
+  std::size_t evidence_group = 0;     ///< likewise, for Bayes factors
+  std::vector<std::string> outcomes;  ///< of the target that it predicts, if they are few
+  std::string optimizer;              ///< or empty
+};
+
+struct ScenarioEntry {
+  std::string source;
+  std::vector<std::string> levels;  ///< one for each of the catalogue's factors
+  std::vector<Cell> cells;
+  std::optional<std::uint64_t> stopped_at;  ///< where a precision target was met
+  /// Its place in the experiment, from 0, if the catalogue leaves others out. It is not stored.
+  std::optional<std::size_t> place;
+};
+
+struct Catalogue {
+  std::string title;
+  double level = 0.95;
+  std::uint64_t replications = 1;
+  std::vector<std::string> factors;
+  std::vector<ScenarioEntry> scenarios;
+  bool predicts = false;
+  bool tests_null = false;            ///< the user has asked about `rejection`
+  std::vector<std::string> warnings;  ///< those given while it was planned
+
+  bool compares_optimizers() const {
+    std::set<std::string_view> optimizers{""};
+    for (const Cell& cell : scenarios[0].cells) optimizers.insert(cell.optimizer);
+    return replications > 1 && optimizers.size() > 2;
+  }
+
+  std::uint64_t replications_of(std::size_t scenario) const {
+    return scenarios[scenario].stopped_at.value_or(replications);
+  }
+};
+
+}  // namespace thetahat::store

@@ -1,0 +1,90 @@
+#include "study/store/catalogue_rows.hpp"
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "base/errors/input_error.hpp"
+#include "base/text/text.hpp"
+
+namespace thetahat::store {
+
+using nlohmann::json;
+
+// nlohmann-json finds these by their arguments' namespace, so they cannot be in an unnamed one.
+
+static void to_json(json& row, const EstimandEntry& estimand) {
+  row["name"] = estimand.name;
+  row["null"] = text::shortest(estimand.null_value);  // as text, since JSON has no infinity
+  row["has_interval"] = estimand.has_interval;
+  row["has_fixed_truth"] = estimand.has_fixed_truth;
+  row["is_parameter"] = estimand.is_parameter;
+  if (!estimand.argument.empty()) row["argument"] = estimand.argument;
+  if (estimand.least_variance) row["least_variance"] = *estimand.least_variance;
+}
+
+static void from_json(const json& row, EstimandEntry& estimand) {
+  row.at("name").get_to(estimand.name);
+  estimand.null_value = std::strtod(row.at("null").get<std::string>().c_str(), nullptr);
+  row.at("has_interval").get_to(estimand.has_interval);
+  row.at("has_fixed_truth").get_to(estimand.has_fixed_truth);
+  estimand.is_parameter = row.value("is_parameter", false);
+  estimand.argument = row.value("argument", "");
+  if (row.contains("least_variance")) estimand.least_variance = row["least_variance"].get<double>();
+}
+
+// A field that an older store lacks keeps its default.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScoreEntry, measure, estimand, role)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cell, method, key, estimands, scores, aic_group,
+                                                evidence_group, outcomes, optimizer)
+
+static void to_json(json& row, const ScenarioEntry& scenario) {
+  row["source"] = scenario.source;
+  row["levels"] = scenario.levels;
+  row["cells"] = scenario.cells;
+  if (scenario.stopped_at) row["stopped_at"] = *scenario.stopped_at;
+}
+
+static void from_json(const json& row, ScenarioEntry& scenario) {
+  row.at("source").get_to(scenario.source);
+  row.at("levels").get_to(scenario.levels);
+  row.at("cells").get_to(scenario.cells);
+  if (row.contains("stopped_at")) scenario.stopped_at = row["stopped_at"].get<std::uint64_t>();
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Catalogue, title, level, replications, factors,
+                                                predicts, tests_null, warnings)
+
+void write_catalogue_rows(Database& database, const Catalogue& catalogue) {
+  database.execute("DELETE FROM catalogue");
+  Statement insert(database, "INSERT INTO catalogue (place, json) VALUES (?, ?)");
+  std::uint64_t place = 0;
+  const auto add = [&](const json& row) {
+    // A name taken from a file's name need not be UTF-8, which JSON and the tables must be.
+    insert.execute(place++, row.dump(-1, ' ', false, json::error_handler_t::replace));
+  };
+  add(catalogue);
+  for (const ScenarioEntry& scenario : catalogue.scenarios) add(scenario);
+}
+
+Catalogue read_catalogue_rows(Database& database) {
+  Statement select(database, "SELECT json FROM catalogue ORDER BY place");
+  auto rows = select.query();
+  if (!rows.next()) {
+    throw InputError(text::printable(database.file().string()) + " holds no experiment yet",
+                     "run the experiment again");
+  }
+  try {
+    auto catalogue = json::parse(rows.text(0)).get<Catalogue>();
+    while (rows.next()) {
+      catalogue.scenarios.push_back(json::parse(rows.text(0)).get<ScenarioEntry>());
+      if (catalogue.scenarios.back().levels.size() != catalogue.factors.size()) {
+        database.report_damage("a scenario's levels do not match the factors");
+      }
+    }
+    return catalogue;
+  } catch (const json::exception&) {
+    database.report_damage("its catalogue cannot be read");
+  }
+}
+
+}  // namespace thetahat::store

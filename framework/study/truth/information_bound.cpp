@@ -1,0 +1,262 @@
+#include "study/truth/information_bound.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/numerics/matrix.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "modelling/graph/derivatives.hpp"
+#include "study/truth/score_moments.hpp"
+#include "study/truth/true_model.hpp"
+
+namespace thetahat::truth {
+namespace {
+
+/// Beyond this, the products of their scores would cost more than the study.
+constexpr std::size_t most_unknowns = 60;
+
+/// How the elements of a value vary: each on its own, or as those of a covariance matrix.
+enum class Freedom { full, symmetric };
+using Unknowns = std::map<std::string, Freedom>;
+
+Node slope_by(const graph::Partials& partials, Node parameter) {
+  const auto found = std::ranges::find(partials, parameter, &graph::Partial::leaf);
+  return found == partials.end() ? parameter->graph->constant(0) : found->value;
+}
+
+class Information {
+ public:
+  Information(const scenario::ScenarioData& data, const loader::Registry& registry,
+              const Unknowns& unknowns)
+      : data_(data) {
+    for (const auto& [name, freedom] : unknowns) stand_in_for(name, freedom);
+    if (truths_.size() <= most_unknowns) model_ = true_model(data, graph_, registry, stand_ins_);
+    is_fixed_.resize(truths_.size());
+  }
+
+  bool is_compiled() const { return model_.has_value(); }
+
+  /// Keeps the laws of these slots. Gives false if something random is neither drawn nor seen.
+  bool observe(const scenario::Slots& seen) {
+    std::erase_if(model_->laws, [&](const model::Observation& law) {
+      return !seen.contains(law.outcome->index);
+    });
+    scenario::Slots drawn, parents;
+    for (const model::Observation& law : model_->laws) {
+      drawn.merge(slots_in(law.outcomes()));
+      parents.merge(slots_in(law.distribution->operands()));
+      for (const distributions::Argument& argument : law.distribution->arguments()) {
+        if (argument.domain == distributions::Domain::count ||
+            argument.domain == distributions::Domain::bound)
+          fix(argument.elements);
+        if (argument.domain == distributions::Domain::simplex) tie_shares(argument.elements);
+      }
+    }
+    for (const std::size_t slot : seen) {
+      if (!model_->defined.contains(slot)) continue;
+      fix({model_->defined.at(slot)});
+      if (data_.slots()[slot]->is_random) return false;
+    }
+    return std::ranges::all_of(parents, [&](std::size_t slot) {
+      return drawn.contains(slot) || !data_.slots()[slot]->is_random;
+    });
+  }
+
+  /// The bound for each element of each unknown value, by name.
+  std::map<std::string, std::vector<double>> bounds(std::uint64_t replications) {
+    const std::size_t size = truths_.size();
+    if (size == 0) return {};
+    std::vector<double> information(size * size);
+    for (const model::Observation& law : model_->laws) {
+      if (graph::parameters_of(law.distribution->operands()).empty()) continue;
+      const bool is_identical =
+          law.further_outcomes.empty() &&
+          std::ranges::none_of(law.distribution->operands(), [](Node x) { return x->is_vector(); });
+      const double data_sets = std::ceil(std::clamp(40.0 * replications, 4e4, 4e6) / data_.rows());
+      const ScoreMoments moments =
+          is_identical ? integrated(*law.distribution) : simulated(law, data_sets);
+      // A regular model's score has mean 0. One whose support moves with a parameter has not.
+      const double slack = is_identical ? 1e-4 * std::sqrt(data_.rows()) : 6 / std::sqrt(data_sets);
+      for (std::size_t j = 0; j < size; ++j) {
+        if (!(std::abs(moments.mean[j]) <= slack * std::sqrt(moments.product[j * size + j])))
+          return {};
+      }
+      for (std::size_t k = 0; k < information.size(); ++k) information[k] += moments.product[k];
+    }
+    return inverse_diagonal(information);
+  }
+
+ private:
+  void stand_in_for(const std::string& name, Freedom freedom) {
+    compiler::Value value = data_.values().value(name, graph_);
+    const std::size_t side = freedom == Freedom::symmetric ? value.shape.back().size : 1;
+    for (std::size_t i = 0; i < value.nodes.size(); ++i) {
+      const std::size_t row = i / side % side;
+      const std::size_t column = i % side;
+      if (column < row) {
+        value.nodes[i] = value.nodes[i - (row - column) * (side - 1)];  // its mirror
+      } else {
+        truths_.push_back(std::exchange(value.nodes[i], graph_.parameter(truths_.size())));
+      }
+    }
+    stand_ins_[name] = std::move(value);
+  }
+
+  /// The last share is what the others leave.
+  void tie_shares(const Nodes& shares) {
+    std::vector<std::uint32_t> others;
+    for (const Node share : shares) {
+      if (share->kind != graph::Kind::parameter) return;
+      others.push_back(share->index);
+    }
+    others.pop_back();
+    remainders_[shares.back()->index] = std::move(others);
+  }
+
+  /// What is a count, a bound or plain to see in the data is no unknown.
+  void fix(const Nodes& nodes) {
+    for (const std::uint32_t index : graph::parameters_of(nodes)) is_fixed_[index] = true;
+  }
+
+  Nodes at_truth(NodeSpan nodes) const {
+    return graph::substitute(nodes, [&](Node x) {
+      return x->kind == graph::Kind::parameter ? truths_[x->index] : Node();
+    });
+  }
+
+  Nodes slopes_at_truth(Node node) {
+    const graph::Partials partials = graph::Differentiator().by_parameter(node);
+    Nodes slopes;
+    for (std::uint32_t j = 0; j < truths_.size(); ++j) {
+      slopes.push_back(is_fixed_[j] ? graph_.constant(0) : slope_by(partials, graph_.parameter(j)));
+    }
+    for (const auto& [last, others] : remainders_) {
+      for (const std::uint32_t j : others) slopes[j] = slopes[j] - slopes[last];
+      slopes[last] = graph_.constant(0);
+    }
+    return at_truth(slopes);
+  }
+
+  ScoreMoments integrated(const distributions::Distribution& written) {
+    const Nodes operands = written.operands();
+    std::vector<Nodes> slopes;
+    for (const Node operand : operands) slopes.push_back(slopes_at_truth(operand));
+    return integrated_moments(*written.with_operands(graph_, at_truth(operands)), slopes,
+                              data_.rows());
+  }
+
+  ScoreMoments simulated(const model::Observation& law, double data_sets) {
+    return simulated_moments(
+        slopes_at_truth(law.distribution->row_log_likelihood(law.outcomes()).log_likelihood), data_,
+        static_cast<std::uint32_t>(data_sets));
+  }
+
+  std::map<std::string, std::vector<double>> inverse_diagonal(
+      std::vector<double> information) const {
+    const std::size_t size = truths_.size();
+    std::vector<bool> is_absent(size);
+    for (std::size_t j = 0; j < size; ++j) {
+      is_absent[j] = information[j * size + j] == 0;
+      if (is_absent[j]) information[j * size + j] = 1;
+    }
+    std::vector<double> inverse(size * size), scratch(size * size);
+    if (!(numerics::invert_positive_definite(information.data(), size, inverse.data(),
+                                             scratch.data()) > 1e-8))
+      return {};
+    const auto variance_of_sum = [&](const std::vector<std::uint32_t>& terms) {
+      double variance = 0;
+      for (const std::size_t j : terms) {
+        for (const std::size_t k : terms)
+          variance += is_absent[j] ? not_a_number : inverse[j * size + k];
+      }
+      return variance;
+    };
+    std::map<std::string, std::vector<double>> by_name;
+    for (const auto& [name, value] : stand_ins_) {
+      for (const Node element : value.nodes) {
+        const std::uint32_t j = element->index;
+        by_name[name].push_back(
+            variance_of_sum(remainders_.contains(j) ? remainders_.at(j) : std::vector{j}));
+      }
+    }
+    return by_name;
+  }
+
+  const scenario::ScenarioData& data_;
+  Graph graph_;
+  std::map<std::string, compiler::Value> stand_ins_;
+  Nodes truths_;
+  std::vector<bool> is_fixed_;
+  std::map<std::uint32_t, std::vector<std::uint32_t>> remainders_;  ///< 1 less the sum of these
+  std::optional<TrueModel> model_;
+};
+
+/// Those that can vary: a size cannot, nor a value that picks a distribution. Gives nothing if one
+/// is too large to try.
+Unknowns unknowns_among(const scenario::NameSet& names, const scenario::ScenarioData& data,
+                        const loader::Registry& registry) {
+  Unknowns unknowns;
+  Graph graph;
+  for (const std::string& name : names) {
+    const compiler::Value value = data.values().value(name, graph);
+    if (value.text) continue;
+    if (value.nodes.size() > most_unknowns) return {};
+    const bool is_square =
+        value.shape.size() > 1 && value.shape.back().size == value.shape.rbegin()[1].size;
+    if (Information(data, registry, {{name, Freedom::full}}).is_compiled()) {
+      unknowns[name] = Freedom::full;
+    } else if (is_square &&
+               Information(data, registry, {{name, Freedom::symmetric}}).is_compiled()) {
+      unknowns[name] = Freedom::symmetric;
+    }
+  }
+  return unknowns;
+}
+
+/// The scenario value that is an estimand's truth outright, or nothing.
+std::string value_behind(const model::Estimand& estimand, const Truth& truth,
+                         const experiment::MethodEntry& entry) {
+  if (truth.is_by_name) return estimand.group;
+  for (const auto& [name, code] : entry.truth) {
+    if (name.text == estimand.group && code.kind == language::Expression::Kind::name)
+      return code.text;
+  }
+  return "";
+}
+
+}  // namespace
+
+std::vector<double> information_bounds(const plan::MethodPlan& method,
+                                       const experiment::MethodEntry& entry,
+                                       const scenario::ScenarioData& data,
+                                       const loader::Registry& registry,
+                                       std::uint64_t replications) {
+  std::vector<double> bounds(method.estimands.size(), not_a_number);
+  scenario::NameSet unknown, estimated;
+  for (const language::Statement& statement : data.source().simulate)
+    collect_names(statement.value, unknown);
+  std::erase_if(unknown, [&](const std::string& name) {
+    return !data.values().is_users(name) || std::ranges::count(entry.known, name, &Name::text) > 0;
+  });
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    names.push_back(value_behind(method.estimands[i], method.truths[i], entry));
+    if (unknown.contains(names.back())) estimated.insert(names.back());
+  }
+  if (estimated.empty() || !method.kept.is_all() || method.method.weights) return bounds;
+
+  Information information(data, registry, unknowns_among(unknown, data, registry));
+  if (!information.is_compiled() || !information.observe(method.slots_fitted)) return bounds;
+
+  const auto by_name = information.bounds(replications);
+  for (std::size_t i = 0, first = 0; i < bounds.size(); ++i) {
+    if (method.estimands[i].group != method.estimands[first].group) first = i;
+    const auto found = by_name.find(names[i]);
+    if (found != by_name.end())
+      bounds[i] = found->second.at(found->second.size() == 1 ? 0 : i - first);
+  }
+  return bounds;
+}
+
+}  // namespace thetahat::truth

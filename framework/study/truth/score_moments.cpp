@@ -1,0 +1,111 @@
+#include "study/truth/score_moments.hpp"
+
+#include <algorithm>
+
+#include "modelling/distributions/numerical.hpp"
+#include "modelling/graph/algebra.hpp"
+#include "modelling/graph/derivatives.hpp"
+#include "study/scenario/data_sets.hpp"
+#include "study/truth/true_model.hpp"
+
+namespace thetahat::truth {
+namespace {
+
+/// The scores of one draw.
+class OneDraw {
+ public:
+  OneDraw(const distributions::Distribution& distribution, const std::vector<Nodes>& slopes)
+      : distribution_(distribution), slopes_(slopes) {}
+
+  bool depends_on(std::size_t j) const {
+    return std::ranges::any_of(slopes_, [j](const Nodes& by) { return !by[j]->is_constant(0); });
+  }
+
+  /// The mean of f(score j, score k).
+  double mean(std::size_t j, std::size_t k, const std::function<Node(Node, Node)>& f) const {
+    const Node mean = expectation(distribution_, {},
+                                  [&](const distributions::Distribution& copy, NodeSpan, Node x) {
+                                    const graph::Partials partials =
+                                        graph::Differentiator().by_parameter(copy.log_density(x));
+                                    return f(score(j, copy, partials), score(k, copy, partials));
+                                  });
+    return mean->is_constant() ? mean->number : not_a_number;
+  }
+
+  /// A divergent integral comes out finite where it is cut off by rounding, as at the upper end of
+  /// a GEV with shape <= -1/2. Its mark is that much of it lies at scores beyond 10^8 sd.
+  bool variance_diverges(std::size_t j, double variance) const {
+    if (distribution_.is_discrete()) return false;
+    const double within =
+        mean(j, j, [&](Node s, Node) { return s * s / (1 + s * s / (1e16 * variance)); });
+    return within < 0.95 * variance;
+  }
+
+ private:
+  Node score(std::size_t j, const distributions::Distribution& copy,
+             const graph::Partials& partials) const {
+    const Nodes operands = copy.operands();
+    Nodes terms{copy.graph().constant(0)};
+    for (std::size_t a = 0; a < operands.size(); ++a) {
+      const auto found = std::ranges::find(partials, operands[a], &graph::Partial::leaf);
+      if (found != partials.end()) terms.push_back(weigh(slopes_[a][j]->number, found->value));
+    }
+    return add_all(terms);
+  }
+
+  const distributions::Distribution& distribution_;
+  const std::vector<Nodes>& slopes_;
+};
+
+}  // namespace
+
+ScoreMoments integrated_moments(const distributions::Distribution& distribution,
+                                const std::vector<Nodes>& slopes, std::size_t rows) {
+  const OneDraw draw(distribution, slopes);
+  const std::size_t size = slopes[0].size();
+  const auto n = static_cast<double>(rows);
+  ScoreMoments moments(size);
+  for (std::size_t j = 0; j < size; ++j) {
+    if (!draw.depends_on(j)) continue;
+    moments.mean[j] = n * draw.mean(j, j, [](Node s, Node) { return s; });
+    for (std::size_t k = 0; k <= j; ++k) {
+      if (!draw.depends_on(k)) continue;
+      moments.product[j * size + k] = moments.product[k * size + j] =
+          n * draw.mean(j, k, [](Node s, Node t) { return s * t; });
+    }
+    double& variance = moments.product[j * size + j];
+    if (draw.variance_diverges(j, variance / n)) variance = not_a_number;
+  }
+  return moments;
+}
+
+ScoreMoments simulated_moments(const Nodes& scores, const scenario::ScenarioData& data,
+                               std::uint32_t data_sets) {
+  const std::size_t size = scores.size();
+  const graph::Rows rows(*scores[0]->graph, {});
+  Nodes sums;
+  for (std::size_t j = 0; j < size; ++j) {
+    sums.push_back(rows.sum(scores[j]));
+    for (std::size_t k = 0; k <= j; ++k) sums.push_back(rows.sum(scores[j] * scores[k]));
+  }
+  scenario::DataGenerator generator(data, slots_in(sums));
+  graph::Evaluator evaluator(generator.data(), 0);
+  graph::Tape& tape = evaluator.compile(sums);
+
+  ScoreMoments moments(size);
+  for (std::uint32_t replication = 0; replication < data_sets; ++replication) {
+    generator.generate(replication);
+    evaluator.data_changed();
+    tape.run();
+    for (std::size_t j = 0, next = 0; j < size; ++j) {
+      moments.mean[j] += tape.number(next++) / data_sets;
+      for (std::size_t k = 0; k <= j; ++k) {
+        moments.product[k * size + j] = moments.product[j * size + k] +=
+            tape.number(next++) / data_sets;
+      }
+    }
+  }
+  return moments;
+}
+
+}  // namespace thetahat::truth

@@ -1,0 +1,111 @@
+#include "study/truth/true_model.hpp"
+
+#include <algorithm>
+
+#include "base/errors/input_error.hpp"
+
+namespace thetahat::truth {
+namespace {
+
+class TrueScope final : public scenario::ValueScope {
+ public:
+  TrueScope(const scenario::ScenarioData& data, Graph& graph,
+            const std::map<std::string, compiler::Value>& stand_ins)
+      : scenario::ValueScope(data.values(), graph), data_(data), stand_ins_(stand_ins) {}
+
+  std::optional<compiler::Value> find(const Name& name) override {
+    if (stand_ins_.contains(name.text)) return stand_ins_.at(name.text);
+    const std::optional<std::size_t> column = data_.table().find(name.text);
+    return column ? data_.table().value(*column, data_.table_rows(), graph_)
+                  : scenario::ValueScope::find(name);
+  }
+
+ private:
+  const scenario::ScenarioData& data_;
+  const std::map<std::string, compiler::Value>& stand_ins_;
+};
+
+/// Defines the targets of a `~` as the slots that hold their draws, and gives those in order.
+Nodes define_draws(const language::Statement& statement, const scenario::ScenarioData& data,
+                   compiler::Compiler& compiler) {
+  Nodes all;
+  for (const language::Target& target : statement.targets) {
+    for (const language::Expression& index : target.indices) {
+      if (compiler.compile(index).extent() == per_row)
+        throw InputError(index.where, "rows share this draw");
+    }
+    const scenario::ScenarioData::Made& made = data.made().at(target.name.text);
+    compiler::Value value{.shape = made.value.shape};
+    for (std::size_t i = 0; i < made.value.nodes.size(); ++i) {
+      value.nodes.push_back(data.read(made.first_slot + i, compiler.graph()));
+    }
+    all.insert(all.end(), value.nodes.begin(), value.nodes.end());
+    compiler.define(target.name, std::move(value));
+  }
+  return all;
+}
+
+void add_statement(TrueModel& model, const language::Statement& statement,
+                   const scenario::ScenarioData& data, compiler::Compiler& compiler) {
+  const std::string& name = statement.targets[0].name.text;
+  if (!statement.random) {
+    compiler.define(statement);
+    const Nodes& nodes = compiler.definitions().at(name).nodes;
+    for (std::size_t i = 0; i < nodes.size(); ++i)
+      model.defined[data.made().at(name).first_slot + i] = nodes[i];
+    return;
+  }
+  const compiler::Value distributions = compiler.distributions(statement.value);
+  const Nodes outcomes = define_draws(statement, data, compiler);
+  const std::size_t length = std::max<std::size_t>(distributions.distribution(0)->length(), 1);
+  for (std::size_t i = 0; i * length < outcomes.size(); ++i) {
+    const auto first = outcomes.begin() + i * length;
+    model.laws.push_back(
+        {distributions.distribution(i), *first, name, per_row, {first + 1, first + length}});
+  }
+}
+
+}  // namespace
+
+std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& graph,
+                                    const loader::Registry& registry,
+                                    const std::map<std::string, compiler::Value>& stand_ins) {
+  if (data.source().simulate.empty() || data.condition_slot()) return std::nullopt;
+  TrueScope scope(data, graph, stand_ins);
+  compiler::Compiler compiler(graph, registry, scope);
+  TrueModel model;
+  try {
+    for (const language::Statement& statement : data.source().draw) {
+      if (statement.random) {
+        define_draws(statement, data, compiler);
+      } else {
+        compiler.define(statement);
+      }
+    }
+    compiler.set_rows(graph::Rows(graph, {}));
+    for (const language::Statement& statement : data.source().simulate)
+      add_statement(model, statement, data, compiler);
+  } catch (const InputError&) {
+    return std::nullopt;  // The simulator itself has compiled, so this is no mistake of the user's.
+  }
+  return model;
+}
+
+scenario::Slots slots_in(NodeSpan nodes) {
+  scenario::Slots slots;
+  for (const Node node : graph::reachable(nodes)) {
+    if (node->kind == graph::Kind::column || node->kind == graph::Kind::drawn)
+      slots.insert(node->index);
+  }
+  return slots;
+}
+
+bool is_random_by_row(const scenario::ScenarioData& data, std::size_t slot) {
+  return std::ranges::any_of(graph::reachable({&data.slots()[slot], 1}), [](Node node) {
+    const bool draws = node->kind == graph::Kind::uniform || node->kind == graph::Kind::normal ||
+                       (node->kernel && node->kernel->is_random());
+    return draws && node->is_vector();
+  });
+}
+
+}  // namespace thetahat::truth
