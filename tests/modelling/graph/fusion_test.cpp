@@ -7,6 +7,7 @@
 #include <cmath>
 #include <random>
 
+#include "base/errors/log.hpp"
 #include "base/numerics/special.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/sums/sum_of_terms.hpp"
@@ -51,6 +52,7 @@ std::vector<std::uint64_t> bits_of(graph::Tape& tape, const Nodes& results, std:
 }
 
 TEST(Fusion, ChangesNoBit) {
+  const errors::WarningRecord record;
   for (unsigned seed = 0; seed < 60; ++seed) {
     std::mt19937 generator(seed);
     const std::size_t rows = std::array<std::size_t, 6>{0, 1, 8, 23, 512, 1100}[seed % 6];
@@ -74,6 +76,7 @@ TEST(Fusion, ChangesNoBit) {
     }
     ASSERT_EQ(bits_of(tape, results, rows), before) << seed;
   }
+  EXPECT_EQ(record.warnings(), std::vector<std::string>()) << "some tape was not fused";
 }
 
 TEST(Guards, ASumFollowsItsConditionsAsTheyChange) {

@@ -2,7 +2,9 @@
 
 #if defined(__x86_64__)
 #include <algorithm>
+#include <string>
 
+#include "base/errors/log.hpp"
 #include "modelling/graph/jit/assembler.hpp"
 
 namespace thetahat::graph {
@@ -84,8 +86,10 @@ void fuse(Schedule& schedule) {
     fuser.finish();
     std::ranges::move(fuser.instructions, std::back_inserter(schedule.instructions));
     schedule.passes = std::move(passes);
-  } catch (const Xbyak::Error&) {
+  } catch (const Xbyak::Error& error) {
     // Some systems forbid running new code. The steps then stay as they are.
+    errors::log_warning(std::string("formulas could not be made into machine code (") +
+                        error.what() + "); the results are the same, but take longer");
   }
 }
 
