@@ -39,7 +39,7 @@ add_layer(input/data USES os numerics LIBRARIES data_file_libraries)
 add_layer(input/language USES errors LIBRARIES taocpp::pegtl)
 add_layer(input/experiment USES data language LIBRARIES tomlplusplus::tomlplusplus)
 
-add_layer(modelling/graph USES sdk errors numerics)
+add_layer(modelling/graph USES sdk errors numerics LIBRARIES xbyak)
 add_layer(modelling/distributions USES graph loader LIBRARIES boost_math)
 add_layer(modelling/compiler USES distributions language data)
 add_layer(modelling/model USES compiler experiment)
@@ -60,7 +60,7 @@ add_layer(study/plot_data USES plan)
 add_layer(study/runner USES plot_data)
 
 add_layer(report/plots USES errors)
-add_layer(report EXCEPT plots USES measures plots LIBRARIES nlohmann_json::nlohmann_json)
+add_layer(report EXCEPT plots USES measures plots LIBRARIES nlohmann_json::nlohmann_json mustache)
 
 add_layer(app/services USES runner report cli LIBRARIES nlohmann_json::nlohmann_json)
 add_layer(app/plugin_check USES runner LIBRARIES boost_math)
@@ -72,6 +72,12 @@ unroll_loops_of(inference/solve/search.cpp base/numerics/matrix.cpp)
 set(kernels elementwise_kernels.cpp product_kernels.cpp random.cpp ranking.cpp sum_kernels.cpp)
 list(TRANSFORM kernels PREPEND base/numerics/)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# GCC cannot construct a std::array of NEON vectors unless the whole file is compiled for Highway's
+# target, which has AES. Only the NEON kernels use AES, and they run only on a processor that has it.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  set_source_files_properties(${kernels} PROPERTIES
+    COMPILE_OPTIONS -march=armv8-a+crypto SKIP_PRECOMPILE_HEADERS ON)
+endif()
 # A test links its own build of this one in its place.
 set_source_files_properties(base/loader/plugin_checks.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -82,7 +88,7 @@ target_compile_definitions(thetahat_services PUBLIC THETAHAT_VERSION="${PROJECT_
 file(READ report/page/page.html page)
 file(CONFIGURE OUTPUT generated/page_template.inc CONTENT "R\"html(@page@)html\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page/page.html)
-target_include_directories(thetahat_report SYSTEM PRIVATE ${MUSTACHE} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_include_directories(thetahat_report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
 add_executable(thetahat app/cli/main.cpp)
 target_link_libraries(thetahat PRIVATE thetahat_cli)

@@ -23,6 +23,7 @@ unroll_loops_of(optimizers/newton.cpp optimizers/quadratic_model.cpp)
 file(GLOB special_functions CONFIGURE_DEPENDS distributions/special/*.cpp)
 target_sources(distributions PRIVATE ${special_functions})
 target_link_libraries(distributions PRIVATE boost_math)
+target_link_libraries(estimators PRIVATE nanoflann)
 target_link_libraries(nlopt_optimizers PRIVATE PkgConfig::nlopt)
 
 add_bundled_plugin(bayes estimators/bayes)

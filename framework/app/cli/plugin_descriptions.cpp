@@ -1,6 +1,7 @@
 #include "app/cli/plugin_descriptions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,7 @@
 #include "app/plugin_check/member.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

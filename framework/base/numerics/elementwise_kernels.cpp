@@ -139,7 +139,8 @@ const char* vector_arithmetic() { return HWY_DYNAMIC_DISPATCH(name_arithmetic)()
 bool limit_vector_width(const char* name) {
   const std::string_view cap = name;
   if (cap != "avx512" && cap != "avx2" && cap != "none") return false;
-  hwy::DisableTargets(cap == "avx512" ? 0 : cap == "avx2" ? HWY_AVX3 : HWY_AVX3 | HWY_AVX2);
+  constexpr std::int64_t all_vectors = HWY_AVX3 | HWY_AVX2 | HWY_NEON;
+  hwy::DisableTargets(cap == "avx512" ? 0 : cap == "avx2" ? HWY_AVX3 : all_vectors);
   return true;
 }
 

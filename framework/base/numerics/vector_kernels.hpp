@@ -62,7 +62,7 @@ bool uses_avx512();
 const char* vector_arithmetic();
 
 /// Caps the vector width at "avx512", "avx2" or "none", and says whether that is one of them.
-/// Kernels fetched earlier keep their width.
+/// On ARM only "none" has an effect. Kernels fetched earlier keep their width.
 bool limit_vector_width(const char* name);
 
 }  // namespace thetahat::numerics

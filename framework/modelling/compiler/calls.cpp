@@ -1,6 +1,7 @@
 #include "modelling/compiler/calls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "modelling/model/targets.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "study/store/block_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

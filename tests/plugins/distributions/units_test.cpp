@@ -1,5 +1,6 @@
 // A change of units or origin in the data moves a fit exactly as it should, in every family.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
