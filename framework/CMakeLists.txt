@@ -53,7 +53,7 @@ add_layer(inference/procedures USES fit)
 
 add_layer(study/store USES os numerics LIBRARIES SQLite::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash)
 add_layer(study/measures USES store)
-add_layer(study/scenario USES model plan truth)
+add_layer(study/scenario USES model)
 add_layer(study/truth USES scenario)
 add_layer(study/plan USES truth procedures store)
 add_layer(study/plot_data USES plan)

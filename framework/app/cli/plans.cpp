@@ -4,7 +4,7 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
-#include "study/plan/plugin_inputs.hpp"
+#include "study/plan/programs.hpp"
 
 namespace thetahat::cli {
 

@@ -9,7 +9,7 @@
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
-#include "study/plan/plugin_inputs.hpp"
+#include "study/plan/programs.hpp"
 
 namespace thetahat::services {
 namespace {

@@ -12,7 +12,7 @@
 #include "study/plan/method_code.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
-#include "study/truth/true_model.hpp"
+#include "study/truth/divergence.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -58,7 +58,7 @@ class Planner {
     method().level = experiment.level;
     method().se = entry.se;
     method().interval = entry.interval;
-    method().lent_names = columns_to_lend(entry, registry, data);
+    method().lent_names = estimator_columns(entry, registry, data);
     method().lending.ordered = ordered_columns(method().lent_names, data);
     method().lending.folder = absolute(experiment.folder / ".").lexically_normal();
     blank_.set_rows(graph::Rows(*plan_.graph, method().weights));
@@ -92,18 +92,18 @@ class Planner {
     plan_.keeps_draws = experiment_.replications == 1 && method().has(TH_ESTIMATOR_POSTERIOR);
 
     plan_.slots_fitted = scope_.slots_read();
-    scope_.reveal();
+    scope_.lift_truth_guard();
     for (const experiment::Definition& truth : entry_.truth) blank_.numbers(truth.value);
     plan_.values_read = scope_.values_read();
     plan_.truths = truth::find_truths(entry_, plan_.estimands, blank_, scope_);
     plan_.slots = scope_.slots_read();
-    add_scores();
+    add_losses();
     if (experiment_.predict) add_learning();
     scenario::NameSet values = loss_scope_.values_read();
     plan_.values_read.insert(values.begin(), values.end());
     values.insert(scope_.values_read().begin(), scope_.values_read().end());
-    plan_.key =
-        result_key(plan_, experiment_, entry_, data_, values, blank_.families(), blank_.registry());
+    plan_.key = result_key({experiment_, entry_, data_, blank_.registry()}, plan_,
+                           {values, blank_.families()});
     return std::move(plan_);
   }
 
@@ -127,7 +127,7 @@ class Planner {
                        "add [predict] with a 'target'");
     }
     if ((whole.estimator->flags & TH_ESTIMATOR_VALUES) != 0)
-      whole.lending.values = open_values(scope_);
+      whole.lending.values = readable_values(scope_);
 
     const CodeContext context{entry_, compiler, plan_.kept.size(), data_.slots().size(),
                               experiment_.predict ? &task_ : nullptr};
@@ -140,11 +140,11 @@ class Planner {
 
   void add_learning() {
     const bool has_divergence =
-        std::ranges::count(plan_.scores.list, "kl", &truth::Scored::measure) > 0;
+        std::ranges::count(plan_.losses.list, "kl", &truth::Loss::measure) > 0;
     plan_.learning = plan_learning(std::move(candidates_), plan_.estimands, has_divergence, task_);
     plan_.truths.resize(plan_.estimands.size());
     if (const Node divergence = method().prediction->divergence) {
-      for (const std::size_t slot : truth::slots_in({&divergence, 1})) {
+      for (const std::size_t slot : scenario::slots_in({&divergence, 1})) {
         if (slot < data_.slots().size()) plan_.slots.insert(slot);
       }
     }
@@ -217,7 +217,7 @@ class Planner {
   }
 
   /// A loss that judges predictions does not judge estimates too.
-  void add_scores() {
+  void add_losses() {
     std::vector<experiment::Definition> losses = experiment_.losses;
     std::erase_if(losses, [this](const experiment::Definition& loss) {
       const auto tunes = [&](const experiment::MethodEntry& entry) {
@@ -227,14 +227,14 @@ class Planner {
              (std::ranges::count(experiment_.predict->losses, loss.name.text, &Name::text) > 0 ||
               std::ranges::any_of(experiment_.methods, tunes));
     });
-    plan_.scores = score_losses(losses, plan_.estimands, plan_.truths,
-                                method().model.parameters.size(), blank_.within(loss_scope_));
+    plan_.losses = compile_losses(losses, plan_.estimands, plan_.truths,
+                                  method().model.parameters.size(), blank_.within(loss_scope_));
     const Node divergence = plan_.kept.is_all() && !entry_.tune
                                 ? truth::divergence_from_truth(likelihood_, data_, blank_)
                                 : Node();
     if (divergence) {
-      plan_.scores.list.push_back({"kl", "", divergence});
-      plan_.slots.merge(truth::slots_in({&divergence, 1}));
+      plan_.losses.list.push_back({"kl", "", divergence});
+      plan_.slots.merge(scenario::slots_in({&divergence, 1}));
     }
   }
 

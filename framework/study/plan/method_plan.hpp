@@ -7,7 +7,7 @@
 
 #include "inference/fit/single_fit.hpp"
 #include "study/plan/learning.hpp"
-#include "study/truth/scores.hpp"
+#include "study/truth/losses.hpp"
 
 namespace thetahat::plan {
 
@@ -17,12 +17,12 @@ struct MethodPlan {
   scenario::RowList kept;            ///< the scenario's rows that miss no column which it reads
   std::vector<std::string> lacking;  ///< the columns that the other rows miss
   scenario::Slots slots_fitted;      ///< those that it reads
-  scenario::Slots slots;             ///< those too that its truths and scores read
+  scenario::Slots slots;             ///< `slots_fitted`, and the slots that truths and losses read
 
   /// As a Fit has them, and as the user wrote them. Those that the estimator declares have no node.
   std::vector<model::Estimand> estimands;
   std::vector<truth::Truth> truths;
-  truth::Scores scores;
+  truth::Losses losses;
   std::vector<std::string> diagnostics;  ///< the estimator's own columns of fits.csv
   std::optional<Learning> learning;      ///< for [predict]; `method` is then its first candidate
 

@@ -14,11 +14,11 @@
 namespace thetahat::plan {
 namespace {
 
-/// A slot's name, and the labels of its codes if it is text.
+/// A slot's name, and the labels of the codes if the slot holds text.
 struct SlotColumn {
   std::string name;
   std::vector<std::string> labels;
-  bool is_days = false;  ///< whether it is date(name)
+  bool is_days = false;  ///< whether the slot holds date(name)
 };
 
 SlotColumn describe_slot(const scenario::ScenarioData& data, std::size_t slot) {
@@ -33,9 +33,10 @@ SlotColumn describe_slot(const scenario::ScenarioData& data, std::size_t slot) {
   return {};
 }
 
-class Loader {
+/// Reads the table of rows to predict, and recodes its levels as the fitted rows code them.
+class NewRowReader {
  public:
-  Loader(const PredictionTask& task, const scenario::Slots& slots)
+  NewRowReader(const PredictionTask& task, const scenario::Slots& slots)
       : task_(task), predict_(task.experiment.predict.value()), format_(predict_.format) {
     const experiment::DataSource& source = task.data.source();
     format_.encoding = source.format.encoding;
@@ -131,7 +132,7 @@ class Loader {
   const data::Table* table_;
 };
 
-/// Drops the rows that miss one of the slots, and warns of them.
+/// Drops the rows that miss one of the slots, with a warning.
 void keep_complete(scenario::RowList& rows, const scenario::Slots& slots, const NewRows& loaded,
                    const PredictionTask& task, const std::string& doing) {
   const std::size_t all = rows.size();
@@ -155,22 +156,23 @@ NewRows load_new_rows(const SlotsNeeded& needed, const PredictionTask& task) {
   scenario::Slots slots = covariates;
   slots.insert(truths.begin(), truths.end());
 
-  const Loader loader(task, slots);
-  scenario::RowList rows(loader.rows());
-  for (const std::size_t slot : slots) loader.require(describe_slot(task.data, slot).name);
-  if (const data::Column* group = source.by ? loader.find(source.by->text) : nullptr) {
+  const NewRowReader reader(task, slots);
+  scenario::RowList rows(reader.rows());
+  for (const std::size_t slot : slots) reader.require(describe_slot(task.data, slot).name);
+  if (const data::Column* group = source.by ? reader.find(source.by->text) : nullptr) {
     rows.keep_if([&](std::size_t row) {
-      return !std::isnan(group->values[row]) && Loader::cell(*group, row) == task.data.group();
+      return !std::isnan(group->values[row]) &&
+             NewRowReader::cell(*group, row) == task.data.group();
     });
   }
   NewRows loaded{.columns = std::vector<numerics::Buffer>(task.data.slots().size()),
-                 .weights = std::vector<double>(loader.rows())};
-  for (const std::size_t slot : slots) loaded.columns[slot] = loader.recoded(slot, rows);
+                 .weights = std::vector<double>(reader.rows())};
+  for (const std::size_t slot : slots) loaded.columns[slot] = reader.recoded(slot, rows);
 
   keep_complete(rows, covariates, loaded, task, "the prediction of");
   for (std::size_t i = 0; i < rows.size(); ++i) loaded.rows.push_back(rows[i]);
   keep_complete(rows, truths, loaded, task, "the risk of");
-  const data::Column* weights = source.weights ? loader.find(source.weights->text) : nullptr;
+  const data::Column* weights = source.weights ? reader.find(source.weights->text) : nullptr;
   for (std::size_t i = 0; i < rows.size() && !truths.empty(); ++i) {
     const double weight = loaded.weights[rows[i]] =
         weights != nullptr ? weights->values[rows[i]] : 1;

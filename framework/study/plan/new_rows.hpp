@@ -10,14 +10,14 @@
 namespace thetahat::plan {
 
 struct NewRows {
-  std::vector<numerics::Buffer> columns;  ///< by slot; empty for one that is not needed
-  std::vector<std::uint32_t> rows;  ///< those to predict: of this scenario's group, and complete
-  std::vector<double> weights;      ///< for every row; 0 for one that cannot be scored
-  std::string hash;
+  std::vector<numerics::Buffer> columns;  ///< by slot; empty for a slot that is not needed
+  std::vector<std::uint32_t> rows;        ///< the complete rows of this scenario's group
+  std::vector<double> weights;            ///< for every row; 0 for a row whose loss is unknown
+  std::string hash;                       ///< of the other fields, for the result key
 };
 
-/// With neither key, it is one row without columns. Throws an InputError for a column that is
-/// lacking, or for a level that the fit never saw.
+/// Gives one row without columns if `[predict]` has neither `file` nor `columns`. Throws an
+/// InputError for a missing column, or for a level that the fit never saw.
 NewRows load_new_rows(const SlotsNeeded& needed, const PredictionTask& task);
 
 }  // namespace thetahat::plan

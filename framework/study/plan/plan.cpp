@@ -97,8 +97,8 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
   }
   if (const th_optimizer* optimizer = method.method.optimizer.optimizer)
     cell.optimizer = optimizer->name;
-  for (const truth::Scored& score : method.scores.list)
-    cell.scores.push_back({score.measure, score.estimand});
+  for (const truth::Loss& loss : method.losses.list)
+    cell.scores.push_back({loss.measure, loss.estimand});
   for (const std::string& name : method.diagnostics)
     cell.scores.push_back({name, "", store::ScoreEntry::Role::diagnostic});
   if (method.learning) {
@@ -108,8 +108,9 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
   }
   if (experiment.replications == 1) return cell;
 
-  const std::vector<double> bounds = truth::information_bounds(
-      method, experiment.methods[m], plan.data, compiler.registry(), experiment.replications);
+  const std::vector<double> bounds =
+      truth::information_bounds({experiment, experiment.methods[m], plan.data, compiler.registry()},
+                                method.estimands, method.truths, method.slots_fitted, method.kept);
   for (std::size_t i = 0; i < bounds.size(); ++i) {
     if (std::isfinite(bounds[i])) cell.estimands[i].least_variance = bounds[i];
   }

@@ -5,23 +5,11 @@
 #include <algorithm>
 
 #include "base/errors/input_error.hpp"
-#include "base/numerics/hash.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "study/scenario/estimator_options.hpp"
 
 namespace thetahat::plan {
 namespace {
-
-std::vector<Name> listed_in(const experiment::MethodEntry& entry, const loader::Registry& registry,
-                            std::uint32_t type) {
-  const th_estimator& estimator = *registry.estimator(entry.estimator.name).descriptor;
-  std::vector<Name> names;
-  for (const experiment::Setting& given : entry.estimator.options) {
-    const th_option* option = loader::find_option(estimator, given.key.text);
-    if (option == nullptr || option->type != type) continue;
-    for (const experiment::Setting& item : items_of(given)) names.push_back(as_text(item));
-  }
-  return names;
-}
 
 std::vector<fit::PluginInputs::Column> elements_of(const std::string& name,
                                                    const compiler::Value& value,
@@ -37,20 +25,11 @@ std::vector<fit::PluginInputs::Column> elements_of(const std::string& name,
 
 }  // namespace
 
-std::vector<Name> columns_named(const experiment::MethodEntry& entry,
-                                const loader::Registry& registry) {
-  return listed_in(entry, registry, TH_OPTION_COLUMNS);
-}
-
-bool takes_all_columns(const experiment::MethodEntry& entry, const loader::Registry& registry) {
-  return (registry.estimator(entry.estimator.name)->flags & TH_ESTIMATOR_ALL_COLUMNS) != 0 &&
-         columns_named(entry, registry).empty();
-}
-
-std::vector<Name> columns_to_lend(const experiment::MethodEntry& entry,
-                                  const loader::Registry& registry,
-                                  const scenario::ScenarioData& data) {
-  if (!takes_all_columns(entry, registry)) return columns_named(entry, registry);
+std::vector<Name> estimator_columns(const experiment::MethodEntry& entry,
+                                    const loader::Registry& registry,
+                                    const scenario::ScenarioData& data) {
+  if (!scenario::takes_all_columns(entry.estimator, registry))
+    return scenario::columns_named(entry.estimator, registry);
   std::map<std::size_t, std::string> by_slot;
   for (const data::Column& column : data.table().columns()) {
     if (!data.made().contains(column.name) && column.days_of.empty())
@@ -71,11 +50,11 @@ std::set<std::string> ordered_columns(const std::vector<Name>& names,
                                       const scenario::ScenarioData& data) {
   std::set<std::string> ordered;
   for (const Name& name : names) {
-    const auto lists_it = [&](const experiment::LevelOrder& order) {
+    const auto lists_column = [&](const experiment::LevelOrder& order) {
       return order.column.text == name.text;
     };
     const std::optional<std::size_t> given = data.table().find(name.text);
-    if (std::ranges::any_of(data.source().levels, lists_it) ||
+    if (std::ranges::any_of(data.source().levels, lists_column) ||
         (given && data.table().columns()[*given].has_value_labels)) {
       ordered.insert(name.text);
     }
@@ -99,38 +78,13 @@ std::vector<fit::PluginInputs::Column> compile_columns(const std::vector<Name>& 
   return columns;
 }
 
-std::vector<fit::PluginInputs::Value> open_values(scenario::MethodScope& scope) {
+std::vector<fit::PluginInputs::Value> readable_values(scenario::MethodScope& scope) {
   std::vector<fit::PluginInputs::Value> values;
-  for (const std::string& name : scope.open_names()) {
+  for (const std::string& name : scope.readable_names()) {
     const compiler::Value value = scope.scenario_value({name}).value();
     values.push_back({name, !value.is_single(), elements_of(name, value, scalar)});
   }
   return values;
-}
-
-std::string hash_program_files(const experiment::MethodEntry& entry,
-                               const loader::Registry& registry,
-                               const std::filesystem::path& folder) {
-  // Once a file, so that every scenario has the same.
-  static std::map<std::filesystem::path, std::string> hashes;
-  std::string all;
-  for (const Name& argument : listed_in(entry, registry, TH_OPTION_PROGRAM)) {
-    const std::filesystem::path file = folder / argument.text;
-    std::error_code not_a_path;
-    if (!is_regular_file(file, not_a_path)) continue;
-    if (!hashes.contains(file)) hashes[file] = numerics::hash_file(file);
-    all += hashes[file];
-  }
-  return all;
-}
-
-void refuse_programs(const experiment::Experiment& experiment, const loader::Registry& registry) {
-  for (const experiment::MethodEntry& entry : experiment.methods) {
-    const std::vector<Name> arguments = listed_in(entry, registry, TH_OPTION_PROGRAM);
-    if (arguments.empty()) continue;
-    throw InputError(arguments[0].where, "this experiment runs a program",
-                     "if you trust it, add --allow-commands");
-  }
 }
 
 }  // namespace thetahat::plan

@@ -9,8 +9,7 @@
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/prior_outline.hpp"
-#include "study/truth/scores.hpp"
-#include "study/truth/true_model.hpp"
+#include "study/truth/divergence.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -221,7 +220,7 @@ class Builder {
 
   void refuse_leak() {
     const scenario::Slots covariates = slots_needed(prediction_, task_.data).covariates;
-    if (std::ranges::includes(covariates, truth::slots_in({&target_.nodes[0], 1})) &&
+    if (std::ranges::includes(covariates, scenario::slots_in({&target_.nodes[0], 1})) &&
         !covariates.empty()) {
       refuse(task_, "it reads the target's own column to do so");
     }
@@ -298,7 +297,7 @@ void check_losses(const model::Prediction& prediction, std::uint32_t answers,
 SlotsNeeded slots_needed(const model::Prediction& prediction, const scenario::ScenarioData& data) {
   const auto columns_in = [&](Nodes nodes) {
     std::erase(nodes, Node());
-    scenario::Slots slots = truth::slots_in(nodes);
+    scenario::Slots slots = scenario::slots_in(nodes);
     std::erase_if(slots, [&](std::size_t slot) {
       return slot >= prediction.first_slot || !data.slots()[slot]->is_vector();
     });

@@ -3,7 +3,7 @@
 #include "base/numerics/hash.hpp"
 #include "base/numerics/vector_kernels.hpp"
 #include "base/text/text.hpp"
-#include "study/plan/plugin_inputs.hpp"
+#include "study/plan/programs.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -69,13 +69,12 @@ void add_learning(Fields& fields, const Learning& learning, const experiment::Pr
 
 }  // namespace
 
-std::string result_key(const MethodPlan& plan, const experiment::Experiment& experiment,
-                       const experiment::MethodEntry& entry, const scenario::ScenarioData& data,
-                       const scenario::NameSet& values_read, scenario::NameSet families,
-                       const loader::Registry& registry) {
+std::string result_key(const scenario::MethodContext& context, const MethodPlan& plan,
+                       const NamesUsed& used) {
+  const auto& [experiment, entry, data, registry] = context;
   static const std::string build = numerics::hash_file("/proc/self/exe");
   Fields fields;
-  fields << build << data.identity() << data.values().canonical(values_read)
+  fields << build << data.identity() << data.values().canonical(used.values)
          << text::shortest(plan.method.level) << data.source().weights.value_or(Name()).text
          << (plan.method.cluster ? data.source().cluster.value_or(Name()).text : "");
   scenario::NameSet columns;
@@ -92,6 +91,7 @@ std::string result_key(const MethodPlan& plan, const experiment::Experiment& exp
   add_components(fields, plan.method, registry);
   if (plan.learning) add_learning(fields, *plan.learning, experiment.predict.value(), entry);
   fields << hash_program_files(entry, registry, experiment.folder);
+  scenario::NameSet families = used.families;
   families.insert(data.families().begin(), data.families().end());
   for (const std::string& family : families)
     fields << registry.distributions().at(family).file_hash;

@@ -50,8 +50,8 @@ void Review::add(const ScenarioPlan& plan) {
       missing.dropped += data.rows() - method.kept.size();
       missing.columns.insert(method.lacking.begin(), method.lacking.end());
     }
-    for (const truth::Scored& score : method.scores.list) losses_scored_.insert(score.measure);
-    misfit_losses_.insert(method.scores.misfits.begin(), method.scores.misfits.end());
+    for (const truth::Loss& loss : method.losses.list) losses_compiled_.insert(loss.measure);
+    loss_errors_.insert(method.losses.errors.begin(), method.losses.errors.end());
     for (const model::Estimand& each : method.estimands) estimands_.insert({each.name, each.group});
     if (experiment_.replications > 1) warn_of_truths(experiment_.methods[m], method, data);
   }
@@ -60,7 +60,7 @@ void Review::add(const ScenarioPlan& plan) {
 }
 
 void Review::add_read(const scenario::ScenarioValues& values, const scenario::NameSet& names) {
-  values_read_.merge(values.with_ingredients(names));
+  values_read_.merge(values.with_dependencies(names));
 }
 
 void Review::warn_of_truths(const experiment::MethodEntry& entry, const MethodPlan& method,
@@ -106,8 +106,8 @@ void Review::finish() const {
         "the method '" + experiment_.methods[std::get<2>(place)].name.text + "'", missing.dropped,
         missing.rows, listed(missing.columns));
   }
-  for (const auto& [loss, error] : misfit_losses_) {
-    if (!losses_scored_.contains(loss)) std::rethrow_exception(error);
+  for (const auto& [loss, error] : loss_errors_) {
+    if (!losses_compiled_.contains(loss)) std::rethrow_exception(error);
   }
   refuse_misplaced_settings();
   for (const experiment::Factor& factor : experiment_.grid) {

@@ -1,4 +1,4 @@
-// Mistakes and doubts that show only when a whole scenario, or the whole experiment, is planned.
+// The errors and warnings that show only once a whole scenario, or every scenario, is planned.
 #pragma once
 
 #include "study/plan/plan.hpp"
@@ -12,7 +12,7 @@ class Review {
 
   /// Warns of missing or doubtful truths in a study, and of AICs that cannot be compared.
   void add(const ScenarioPlan& plan);
-  /// Notes that something reads these values.
+  /// Records that the values `names`, and so their dependencies, are in use.
   void add_read(const scenario::ScenarioValues& values, const scenario::NameSet& names);
 
   /// Warns of rows left out. Throws an InputError for a name that no scenario had a use for.
@@ -30,10 +30,10 @@ class Review {
 
   const experiment::Experiment& experiment_;
   const loader::Registry& registry_;
-  scenario::NameSet values_read_, values_, estimands_, losses_scored_;
+  scenario::NameSet values_read_, values_, estimands_, losses_compiled_;
   /// By source, grid point and method: the groups of `by` count together.
   std::map<std::tuple<const experiment::DataSource*, std::size_t, std::size_t>, Missing> missing_;
-  std::map<std::string, std::exception_ptr> misfit_losses_;
+  std::map<std::string, std::exception_ptr> loss_errors_;
   bool has_random_data_ = false;
 };
 

@@ -84,7 +84,7 @@ class ScenarioRun::MethodRun {
     const fit::Fit& fit = fitter_ ? fitter_->fit() : learn(learner_.value(), block, place);
     record(fit, block, place);
     for (std::size_t k = 0; k < fit.diagnostics.size(); ++k)
-      block.score(plan_.scores.list.size() + k)[place] = fit.diagnostics[k];
+      block.score(plan_.losses.list.size() + k)[place] = fit.diagnostics[k];
     if (plan_.keeps_draws) attach_draws(block);
     for (std::size_t i = 0; i < truths_.size(); ++i) {
       block.column(i, store::EstimandField::truth)[place] = *truths_[i];

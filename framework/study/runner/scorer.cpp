@@ -7,9 +7,9 @@
 namespace thetahat::runner {
 namespace {
 
-Nodes values_of(const truth::Scores& scores) {
+Nodes values_of(const truth::Losses& losses) {
   Nodes values;
-  for (const truth::Scored& score : scores.list) values.push_back(score.value);
+  for (const truth::Loss& loss : losses.list) values.push_back(loss.value);
   return values;
 }
 
@@ -22,14 +22,14 @@ bool is_plain_arithmetic(Node node) {
 }  // namespace
 
 Scorer::Scorer(const plan::MethodPlan& plan, const graph::DataSet& data)
-    : count_(plan.scores.list.size()),
+    : count_(plan.losses.list.size()),
       is_by_block_(
           plan.estimands.size() <= 100 &&
-          std::ranges::all_of(graph::reachable(values_of(plan.scores)), is_plain_arithmetic)),
+          std::ranges::all_of(graph::reachable(values_of(plan.losses)), is_plain_arithmetic)),
       fits_{.capacity = numerics::tile_rows},
       evaluator_(is_by_block_ ? fits_ : data,
                  plan.method.model.parameters.size() + 2 * plan.estimands.size()) {
-  Nodes values = values_of(plan.scores);
+  Nodes values = values_of(plan.losses);
   const std::vector<std::uint32_t> read = graph::parameters_of(values);
   const auto add = [&](Input input) {
     if (std::ranges::binary_search(read, input.parameter)) inputs_.push_back(input);

@@ -8,7 +8,7 @@
 
 namespace thetahat::scenario {
 
-/// Makes the data that all methods share. It computes only the slots that are wanted.
+/// Simulates the data set that all methods share, computing only the `wanted` slots.
 class DataGenerator {
  public:
   DataGenerator(const ScenarioData& scenario, Slots wanted);
@@ -25,14 +25,14 @@ class DataGenerator {
   graph::DataSet data_;
 };
 
-/// The rows that one method keeps. Where that is all of them, nothing is copied.
+/// One method's view of the shared data set. Columns are copied only if the method drops rows.
 class MethodRows {
  public:
-  /// `kept` counts among the scenario's rows, and must outlive this.
+  /// `kept` counts among the scenario's rows, and must outlive this object.
   MethodRows(const ScenarioData& scenario, const graph::DataSet& shared, const Slots& slots,
              const RowList& kept, bool obeys_condition = true);
 
-  /// To be called after each `generate`.
+  /// Copies the kept rows of the current replication. Call after each DataGenerator::generate.
   void load();
 
   const graph::DataSet& data() const { return data_; }

@@ -1,5 +1,5 @@
-// The days of date(x), for a column x of the data, are a column of their own. Code that reads them
-// does not take x for a factor, so rows to predict may have dates that the fit never saw.
+// date(x), for a column x of the data, is stored as a column of days since 1970. Code that reads
+// the days does not use x as a factor, so rows to predict may have dates that the fit never saw.
 #pragma once
 
 #include "input/data/table.hpp"

@@ -8,12 +8,11 @@
 #include "base/text/text.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "study/scenario/data_sets.hpp"
-#include "study/truth/true_model.hpp"
 
 namespace thetahat::scenario {
 namespace {
 
-/// The table's rows behind some of the scenario's.
+/// The places in the table of the `kept` rows, which are counted among the scenario's rows.
 RowList in_table(const RowList& kept, const RowList& of_scenario) {
   if (kept.is_all()) return of_scenario;
   std::vector<std::uint32_t> rows(kept.size());
@@ -50,17 +49,18 @@ std::optional<compiler::Value> MethodScope::find(const Name& name) {
 }
 
 std::string MethodScope::leak_in(const std::string& name) const {
-  if (is_revealed_ || known_.contains(name)) return "";
+  if (is_guard_lifted_ || known_.contains(name)) return "";
   if (data_.made().contains(name)) return fmt::format("'{}' is made by 'draw'", name);
-  if (data_.secrets().contains(name)) return fmt::format("the data are simulated with '{}'", name);
-  const NameSet behind = values_.with_ingredients({name}, known_);
-  const auto secret = std::ranges::find_first_of(behind, data_.secrets());
-  if (secret == behind.end()) return "";
+  if (data_.true_values().contains(name))
+    return fmt::format("the data are simulated with '{}'", name);
+  const NameSet dependencies = values_.with_dependencies({name}, known_);
+  const auto true_value = std::ranges::find_first_of(dependencies, data_.true_values());
+  if (true_value == dependencies.end()) return "";
   return fmt::format("'{}' is computed from '{}', which the data are simulated with", name,
-                     *secret);
+                     *true_value);
 }
 
-std::vector<std::string> MethodScope::open_names() const {
+std::vector<std::string> MethodScope::readable_names() const {
   std::vector<std::string> names = values_.names();
   for (const auto& [name, made] : data_.made()) {
     if (made.is_drawn) names.push_back(name);
@@ -98,7 +98,7 @@ compiler::Value MethodScope::made(const Name& name, const ScenarioData::Made& ma
     const std::size_t slot = made.first_slot + i;
     const Node x = data_.read(slot, graph_);
     value.nodes[i] = x;
-    if (!slots_read_.insert(slot).second || is_revealed_) continue;
+    if (!slots_read_.insert(slot).second || is_guard_lifted_) continue;
     if (!x->is_logical) {
       checks_.push_back({equal(x, x), {}, names[i], "was simulated as NaN; check the simulator"});
     }
@@ -151,10 +151,11 @@ compiler::LevelsPointer MethodScope::levels_of(Node column) {
   return levels_[column];
 }
 
-/// What no random number goes into is the same in every replication, so the first will do.
+/// A column that depends on no random number is the same in every replication, so its levels are
+/// read from the first replication. Null for a column that is random or depends on parameters.
 compiler::LevelsPointer MethodScope::computed_levels(Node column) const {
   if (column->has_parameters()) return nullptr;
-  const Slots slots = truth::slots_in({&column, 1});
+  const Slots slots = slots_in({&column, 1});
   if (std::ranges::any_of(slots, [&](auto slot) { return data_.slots()[slot]->is_random; }))
     return nullptr;
   if (kept_.size() == 0) return compiler::counting_levels(1);

@@ -1,5 +1,5 @@
-// The names that a method can read: the scenario's columns, and those of its values that would not
-// give the truth away.
+// The names that a method can read: the scenario's columns and values. The truth guard refuses a
+// value that the data are simulated with, unless the method lists the value in `known`.
 #pragma once
 
 #include <map>
@@ -12,12 +12,12 @@ namespace thetahat::scenario {
 
 class MethodScope final : public ValueScope {
  public:
-  /// `kept` are the method's rows, among the scenario's.
+  /// `kept` are the method's rows, counted among the scenario's rows, and must outlive the scope.
   MethodScope(const ScenarioData& data, const RowList& kept, const std::vector<Name>& known,
               Graph& graph);
 
-  /// From now on it refuses no secret, as truths are made of them.
-  void reveal() { is_revealed_ = true; }
+  /// Lets all later code read the true values, as the expressions of `truth` must.
+  void lift_truth_guard() { is_guard_lifted_ = true; }
 
   std::optional<compiler::Value> find(const Name& name) override;
   std::vector<std::string> names() const override;
@@ -27,27 +27,29 @@ class MethodScope final : public ValueScope {
 
   /// The column that a key such as `weights` names. Throws an InputError if there is none.
   compiler::Value column(const Name& name);
-  /// A constant, a factor or a drawn value.
+  /// The constant, factor or drawn value of this name, if there is one.
   std::optional<compiler::Value> scenario_value(const Name& name);
 
-  /// The scenario's values that it may read.
-  std::vector<std::string> open_names() const;
+  /// The scenario's values that the truth guard lets the method read.
+  std::vector<std::string> readable_names() const;
 
-  /// The values that a column of numbers takes, or null, without taking them for levels.
+  /// The values that a column of numbers takes, or null if they vary by replication. Unlike
+  /// `levels_of`, this does not record the column as a factor.
   compiler::LevelsPointer values_of(Node column) const {
     return levels_.contains(column) ? levels_.at(column) : computed_levels(column);
   }
-  /// The levels that the method knows a slot to have, or null if it takes it for any number.
+  /// The levels of a slot that the method uses as a factor; null for a slot used as a number.
   compiler::LevelsPointer levels_seen(std::size_t slot) const;
 
   const Slots& slots_read() const { return slots_read_; }
-  /// What the simulated columns that have been read must satisfy.
+  /// The checks that each replication must pass: no simulated column that was read may be NaN, or
+  /// have an unlisted level.
   const std::vector<model::DataCheck>& checks() const { return checks_; }
 
  private:
   compiler::Value given(std::size_t column);
   compiler::Value made(const Name& name, const ScenarioData::Made& made);
-  /// Why a value would give the truth away, or nothing.
+  /// Why reading the value would leak the truth, worded for a message; empty if there is no leak.
   std::string leak_in(const std::string& name) const;
   void refuse_leak(const Name& name) const;
   compiler::LevelsPointer computed_levels(Node column) const;
@@ -55,7 +57,7 @@ class MethodScope final : public ValueScope {
   const ScenarioData& data_;
   const RowList& kept_;
   NameSet known_;
-  bool is_revealed_ = false;
+  bool is_guard_lifted_ = false;
   Slots slots_read_;
   std::vector<model::DataCheck> checks_;
   std::map<std::size_t, compiler::Value> given_;

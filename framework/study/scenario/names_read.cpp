@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "study/plan/plugin_inputs.hpp"
+#include "study/scenario/estimator_options.hpp"
 
 namespace thetahat::scenario {
 namespace {
@@ -50,7 +50,7 @@ class Reader {
     read(method.model, true);
     read(method.prior, true);
     for (const auto* code : {&method.loss, &method.penalty, &method.decision}) read(*code);
-    for (const Name& column : plan::columns_named(method, registry_)) {
+    for (const Name& column : columns_named(method.estimator, registry_)) {
       if (!own_.contains(column.text)) outer.insert(column.text);
     }
     for (const experiment::DeriveEntry& entry : method.derive) read(entry, method.derive);

@@ -15,7 +15,7 @@
 namespace thetahat::scenario {
 namespace {
 
-/// `where` sees every level, listed or not.
+/// The scope of `where`, which sees every level of a column, listed or not.
 class ConditionScope final : public ValueScope {
  public:
   ConditionScope(const SourceTable& table, const ScenarioValues& values, Graph& graph)
@@ -131,7 +131,7 @@ RowGroups RowGrouper::split(const RowList& rows, const Name& by) const {
   }
   if (rows.size() == 0) return {make_group("", rows)};
   Graph unused;
-  table_.value(*place, rows, unused);  // It checks the listed levels.
+  table_.value(*place, rows, unused);  // Throws for an unlisted level.
 
   const numerics::Buffer& values = table_.columns()[*place].values;
   std::map<double, std::vector<std::uint32_t>> members;

@@ -10,23 +10,23 @@
 namespace thetahat::scenario {
 
 struct RowGroup {
-  std::string label;  ///< its level of `by`
+  std::string label;  ///< the group's level of `by`
   RowList rows;
-  std::string hash;  ///< of which rows they are
+  std::string hash;  ///< of `rows`
 };
 
 using RowGroups = std::vector<std::shared_ptr<const RowGroup>>;
 
-/// Gives the groups at one grid point after another, and reuses them while `where` means the same.
+/// Finds the groups at each grid point. Points that give `where` the same inputs share the groups.
 class RowGrouper {
  public:
   RowGrouper(const SourceTable& table, const loader::Registry& registry)
       : table_(table), registry_(registry) {}
 
-  /// In the order of `by`'s levels, and none empty. Throws an InputError if no row is left.
+  /// The nonempty groups, in the order of `by`'s levels. Throws an InputError if no row is left.
   const RowGroups& at(const ScenarioValues& values);
 
-  /// Those that `where` reads.
+  /// The constants and factors that `where` reads.
   const NameSet& values_read() const { return values_read_; }
 
  private:
@@ -39,8 +39,8 @@ class RowGrouper {
   std::map<std::string, RowGroups> by_values_;
 };
 
-/// Throws an InputError unless `condition` is one truth for each row. `code` is where it is
-/// written.
+/// The compiled `where` as a logical column, in which NaN counts as false. Throws an InputError at
+/// `code` if `condition` is an array.
 Node as_condition(const compiler::Value& condition, const language::Expression& code);
 
 /// Warns that `who` has lost rows for lack of a value in one of `columns`.

@@ -5,7 +5,7 @@
 
 namespace thetahat::scenario {
 
-/// Some of a table's rows, in order. All of them take no memory.
+/// A subset of a table's rows, in order. The list of all rows is stored as just a count.
 class RowList {
  public:
   explicit RowList(std::size_t all = 0) : size_(all) {}

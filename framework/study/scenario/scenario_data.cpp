@@ -70,7 +70,7 @@ ScenarioData::ScenarioData(const experiment::Experiment& experiment,
   families_ = compiler.families();
   if (const std::optional<language::Expression>& code = source().rows)
     rows_ = count_rows(*code, registry);
-  find_secrets();
+  find_true_values();
   identify(experiment.seed, read_by_simulator);
   if (!experiment.predict || !experiment.predict->rows) return;
   const std::size_t fresh_rows = count_rows(*experiment.predict->rows, registry);
@@ -94,7 +94,7 @@ void ScenarioData::add(const model::Simulated& simulated, bool is_drawn) {
   }
 }
 
-/// Text listed for a column of numbers names 0, 1, 2, ..., as a categorical draw has them.
+/// Text levels that are listed for a column of numbers label 0, 1, 2, ...: a categorical's codes.
 void ScenarioData::list_levels(const experiment::LevelOrder& order) {
   const Name& name = order.column;
   const auto found = made_.find(name.text);
@@ -121,9 +121,9 @@ void ScenarioData::list_levels(const experiment::LevelOrder& order) {
   }
 }
 
-/// What `simulate` reads, and what that is computed from. The number of rows is plain to see, so
-/// it is a secret only where it is read outright.
-void ScenarioData::find_secrets() {
+/// The true values are the values that `simulate` reads, and their dependencies. A method can count
+/// the rows, so a dependency of `rows` is a true value only if `simulate` reads it directly.
+void ScenarioData::find_true_values() {
   const auto values_in = [this](NameSet names) {
     std::erase_if(names, [this](const std::string& name) { return !values_.is_users(name); });
     return names;
@@ -132,13 +132,13 @@ void ScenarioData::find_secrets() {
   for (const language::Statement& statement : source().simulate)
     collect_names(statement.value, read);
   if (source().rows) collect_names(*source().rows, in_rows);
-  secrets_ = values_in(read);
-  NameSet ingredients = values_.with_ingredients(secrets_);
-  for (const std::string& name : values_.with_ingredients(values_in(in_rows))) {
-    ingredients.erase(name);
+  true_values_ = values_in(read);
+  NameSet dependencies = values_.with_dependencies(true_values_);
+  for (const std::string& name : values_.with_dependencies(values_in(in_rows))) {
+    dependencies.erase(name);
   }
-  secrets_.merge(ingredients);
-  if (!values_.is_users("level")) secrets_.erase("level");
+  true_values_.merge(dependencies);
+  if (!values_.is_users("level")) true_values_.erase("level");
 }
 
 void ScenarioData::identify(std::uint64_t seed, const NameSet& read_by_simulator) {
@@ -166,6 +166,14 @@ Slots ScenarioData::given_behind(Slots slots) const {
     if (node->kind == graph::Kind::column) given.insert(node->index);
   }
   return given;
+}
+
+bool ScenarioData::is_random_by_row(std::size_t slot) const {
+  return std::ranges::any_of(graph::reachable({&slots_[slot], 1}), [](Node node) {
+    const bool draws = node->kind == graph::Kind::uniform || node->kind == graph::Kind::normal ||
+                       (node->kernel && node->kernel->is_random());
+    return draws && node->is_vector();
+  });
 }
 
 }  // namespace thetahat::scenario

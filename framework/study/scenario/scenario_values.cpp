@@ -9,7 +9,7 @@
 namespace thetahat::scenario {
 namespace {
 
-constexpr std::size_t deepest = 100;
+constexpr std::size_t most_nested_constants = 100;
 
 }  // namespace
 
@@ -46,25 +46,25 @@ ScenarioValues::ScenarioValues(const experiment::Experiment& experiment,
 std::optional<compiler::Value> ScenarioValues::find(const Name& name) {
   const auto found = entries_.find(name.text);
   if (found == entries_.end()) return std::nullopt;
-  if (!open_.empty()) entries_.at(open_.back()).ingredients.insert(name.text);
+  if (!in_progress_.empty()) entries_.at(in_progress_.back()).dependencies.insert(name.text);
   Entry& entry = found->second;
   if (entry.value) return entry.value;
 
-  if (std::ranges::count(open_, name.text) > 0) {
+  if (std::ranges::count(in_progress_, name.text) > 0) {
     throw InputError(name.where,
-                     open_.back() == name.text
+                     in_progress_.back() == name.text
                          ? fmt::format("the constant '{}' is defined by itself", name.text)
                          : fmt::format("the constants '{}' and '{}' are defined by each other",
-                                       name.text, open_.back()),
+                                       name.text, in_progress_.back()),
                      "give one of them a number");
   }
-  if (open_.size() > deepest) {
+  if (in_progress_.size() > most_nested_constants) {
     throw InputError(name.where, "constants nest more than 100 deep",
                      "define each constant before those that use it");
   }
-  open_.push_back(name.text);
+  in_progress_.push_back(name.text);
   entry.value = compiler::Compiler(graph_, registry_, *this).compile(*entry.code);
-  open_.pop_back();
+  in_progress_.pop_back();
   if (!entry.value->is_constant()) {
     throw InputError(entry.code->where, "a constant must be numbers or text",
                      "write a distribution where it is used");
@@ -88,15 +88,15 @@ std::vector<std::string> ScenarioValues::names() const {
   return all;
 }
 
-NameSet ScenarioValues::with_ingredients(const NameSet& names, const NameSet& opaque) const {
+NameSet ScenarioValues::with_dependencies(const NameSet& names, const NameSet& opaque) const {
   NameSet all;
   std::vector<std::string> waiting(names.begin(), names.end());
   while (!waiting.empty()) {
     const std::string name = std::move(waiting.back());
     waiting.pop_back();
     if (opaque.contains(name) || !all.insert(name).second) continue;
-    const NameSet& ingredients = entries_.at(name).ingredients;
-    waiting.insert(waiting.end(), ingredients.begin(), ingredients.end());
+    const NameSet& dependencies = entries_.at(name).dependencies;
+    waiting.insert(waiting.end(), dependencies.begin(), dependencies.end());
   }
   return all;
 }

@@ -18,7 +18,8 @@ std::size_t grid_size(const std::vector<experiment::Factor>& grid);
 /// Which level each factor has at a point. The last factor runs fastest.
 std::vector<std::size_t> levels_at(const std::vector<experiment::Factor>& grid, std::size_t point);
 
-/// It also has the built-in `level`, unless the user has taken that name.
+/// A scenario's values are its constants, its factors, and the built-in `level` unless the user has
+/// taken that name.
 class ScenarioValues : private compiler::Scope {
  public:
   /// Throws an InputError for a constant that cannot be computed.
@@ -26,22 +27,22 @@ class ScenarioValues : private compiler::Scope {
                  std::size_t point);
 
   bool has(const std::string& name) const { return entries_.contains(name); }
-  /// Whether it is a constant or a factor, and so not the built-in.
+  /// Whether `name` is a constant or a factor, rather than the built-in `level`.
   bool is_users(const std::string& name) const;
   compiler::Value value(const std::string& name, Graph& graph) const;
   std::vector<std::string> names() const override;
 
-  /// `names`, and all that they are computed from. It looks behind none of `opaque`.
-  NameSet with_ingredients(const NameSet& names, const NameSet& opaque = {}) const;
+  /// `names`, and the values that they are computed from. The search stops short of `opaque` names.
+  NameSet with_dependencies(const NameSet& names, const NameSet& opaque = {}) const;
 
-  /// "n=10;shape=0.5;". Random streams are keyed by it, so it must never change.
+  /// "n=10;shape=0.5;". Random streams are keyed by this text, so its form must never change.
   std::string canonical(const NameSet& names) const;
 
  private:
   struct Entry {
-    const language::Expression* code = nullptr;  ///< none for the built-in
+    const language::Expression* code = nullptr;  ///< null for the built-in `level`
     std::optional<compiler::Value> value;
-    NameSet ingredients;
+    NameSet dependencies;
   };
 
   std::optional<compiler::Value> find(const Name& name) override;
@@ -49,10 +50,10 @@ class ScenarioValues : private compiler::Scope {
   const loader::Registry& registry_;
   Graph graph_;
   std::map<std::string, Entry> entries_;
-  std::vector<std::string> open_;  ///< those being computed, the outermost first
+  std::vector<std::string> in_progress_;  ///< the constants being computed, outermost first
 };
 
-/// Lets code read the scenario's values, and notes which it does.
+/// Lets code read the scenario's values, and records which values are read.
 class ValueScope : public compiler::Scope {
  public:
   ValueScope(const ScenarioValues& values, Graph& graph) : values_(values), graph_(graph) {}

@@ -9,8 +9,8 @@
 #include "base/errors/input_error.hpp"
 #include "base/numerics/hash.hpp"
 #include "base/text/text.hpp"
-#include "study/plan/plugin_inputs.hpp"
 #include "study/scenario/date_columns.hpp"
+#include "study/scenario/estimator_options.hpp"
 #include "study/scenario/factor_checks.hpp"
 #include "study/scenario/names_read.hpp"
 
@@ -26,8 +26,8 @@ data::FileFormat format_of(const experiment::DataSource& source) {
   return format;
 }
 
-/// Puts `first` at the start of a text column's levels. Any others follow, as `where` may drop
-/// them.
+/// Puts `first` at the start of a text column's levels. Unlisted levels follow, since `where` may
+/// yet drop their rows.
 void reorder_levels(data::Column& column, const std::vector<std::string>& first) {
   std::vector<std::string> labels = first;
   std::map<std::string, double> place_of;
@@ -75,7 +75,7 @@ SourceTable::SourceTable(const experiment::Experiment& experiment,
       folder_(experiment.folder),
       wanted_(wanted_columns(experiment, source, registry)) {
   wanted_.all = std::ranges::any_of(experiment.methods, [&](const experiment::MethodEntry& entry) {
-    return plan::takes_all_columns(entry, registry);
+    return takes_all_columns(entry.estimator, registry);
   });
   table_ = source.file ? read(format_of(source)) : source.columns.value_or(data::Table());
   for (const auto& [name, where] : date_columns(experiment, source, registry))

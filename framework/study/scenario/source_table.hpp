@@ -23,7 +23,7 @@ std::string hash_numbers(const Numbers& numbers) {
       {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof numbers[0]});
 }
 
-/// A source that is all simulated has no columns and no rows.
+/// The table of a source that is wholly simulated has no columns and no rows.
 class SourceTable {
  public:
   /// Throws an InputError for a file that cannot be read. If the file lacks a column, the table
@@ -35,13 +35,13 @@ class SourceTable {
   std::size_t rows() const { return table_.rows; }
   const std::vector<data::Column>& columns() const { return table_.columns; }
   std::optional<std::size_t> find(const std::string& name) const;
-  /// For suggestions.
+  /// Every name in the header, read or not, for suggestions in messages.
   std::vector<std::string> names() const;
 
   /// Null unless the user listed the column's levels.
   const compiler::LevelsPointer& listed(std::size_t column) const { return listed_[column]; }
 
-  /// What code sees of a column on these rows: its levels are those listed, else those there.
+  /// A column as code sees it. Its levels are the listed ones, or else those that occur in `rows`.
   /// Throws an InputError for a value that is not listed, and for percentages or money.
   compiler::Value value(std::size_t column, const RowList& rows, Graph& graph) const;
 
@@ -51,10 +51,10 @@ class SourceTable {
   std::string describe_row(std::size_t row) const { return table_.describe_row(row); }
   /// A cell as result tables show it.
   std::string describe_cell(std::size_t column, double value) const;
-  /// Of the column's values and levels, and of the lines that messages would quote.
+  /// A hash of the column's name, values and levels, and of the line numbers that messages quote.
   const std::string& hash(std::size_t column) const { return hashes_[column]; }
 
-  /// Another file that goes with this source. It is read once for each set of columns.
+  /// Reads a file that goes with this source, such as `[predict]`'s, once for each set of columns.
   const data::Table& read_other(const std::filesystem::path& folder, const Name& file,
                                 const data::FileFormat& format,
                                 const data::WantedColumns& wanted) const;

@@ -13,18 +13,32 @@
 namespace thetahat::truth {
 namespace {
 
-/// Beyond this, the products of their scores would cost more than the study.
+/// With more unknowns, the products of their scores would cost more than the study.
 constexpr std::size_t most_unknowns = 60;
 
-/// How the elements of a value vary: each on its own, or as those of a covariance matrix.
+/// The number of rows from which information is simulated, and its limits.
+constexpr double rows_per_replication = 40;
+constexpr double least_simulated_rows = 4e4, most_simulated_rows = 4e6;
+
+/// How far from 0 the mean score of a regular model may be: in standard deviations of one row's
+/// score if the mean is integrated, and in Monte Carlo standard errors if the mean is simulated.
+constexpr double integrated_mean_tolerance = 1e-4;
+constexpr double simulated_mean_tolerance = 6;
+
+/// The information counts as singular if 1 - R^2 of one score on the others is at most this.
+constexpr double singularity_tolerance = 1e-8;
+
+/// How the elements of a value vary: each on its own, or in mirrored pairs as in a covariance.
 enum class Freedom { full, symmetric };
 using Unknowns = std::map<std::string, Freedom>;
 
-Node slope_by(const graph::Partials& partials, Node parameter) {
+Node derivative_by(const graph::Partials& partials, Node parameter) {
   const auto found = std::ranges::find(partials, parameter, &graph::Partial::leaf);
   return found == partials.end() ? parameter->graph->constant(0) : found->value;
 }
 
+/// The Fisher information of the true model. Each element of each unknown is replaced by a
+/// parameter, so that the log-likelihood can be differentiated and then evaluated at the truth.
 class Information {
  public:
   Information(const scenario::ScenarioData& data, const loader::Registry& registry,
@@ -37,20 +51,21 @@ class Information {
 
   bool is_compiled() const { return model_.has_value(); }
 
-  /// Keeps the laws of these slots. Gives false if something random is neither drawn nor seen.
+  /// Keeps the conditionals of the `seen` slots. Gives false if their joint density is not the
+  /// product of those conditionals: a seen slot is a function of draws, or has a latent parent.
   bool observe(const scenario::Slots& seen) {
-    std::erase_if(model_->laws, [&](const model::Observation& law) {
-      return !seen.contains(law.outcome->index);
+    std::erase_if(model_->conditionals, [&](const model::Observation& conditional) {
+      return !seen.contains(conditional.outcome->index);
     });
     scenario::Slots drawn, parents;
-    for (const model::Observation& law : model_->laws) {
-      drawn.merge(slots_in(law.outcomes()));
-      parents.merge(slots_in(law.distribution->operands()));
-      for (const distributions::Argument& argument : law.distribution->arguments()) {
+    for (const model::Observation& conditional : model_->conditionals) {
+      drawn.merge(scenario::slots_in(conditional.outcomes()));
+      parents.merge(scenario::slots_in(conditional.distribution->operands()));
+      for (const distributions::Argument& argument : conditional.distribution->arguments()) {
         if (argument.domain == distributions::Domain::count ||
             argument.domain == distributions::Domain::bound)
           fix(argument.elements);
-        if (argument.domain == distributions::Domain::simplex) tie_shares(argument.elements);
+        if (argument.domain == distributions::Domain::simplex) tie_simplex(argument.elements);
       }
     }
     for (const std::size_t slot : seen) {
@@ -68,18 +83,21 @@ class Information {
     const std::size_t size = truths_.size();
     if (size == 0) return {};
     std::vector<double> information(size * size);
-    for (const model::Observation& law : model_->laws) {
-      if (graph::parameters_of(law.distribution->operands()).empty()) continue;
-      const bool is_identical =
-          law.further_outcomes.empty() &&
-          std::ranges::none_of(law.distribution->operands(), [](Node x) { return x->is_vector(); });
-      const double data_sets = std::ceil(std::clamp(40.0 * replications, 4e4, 4e6) / data_.rows());
+    for (const model::Observation& conditional : model_->conditionals) {
+      if (graph::parameters_of(conditional.distribution->operands()).empty()) continue;
+      const bool is_identical = conditional.further_outcomes.empty() &&
+                                std::ranges::none_of(conditional.distribution->operands(),
+                                                     [](Node x) { return x->is_vector(); });
+      const double data_sets = std::ceil(std::clamp(rows_per_replication * replications,
+                                                    least_simulated_rows, most_simulated_rows) /
+                                         data_.rows());
       const ScoreMoments moments =
-          is_identical ? integrated(*law.distribution) : simulated(law, data_sets);
-      // A regular model's score has mean 0. One whose support moves with a parameter has not.
-      const double slack = is_identical ? 1e-4 * std::sqrt(data_.rows()) : 6 / std::sqrt(data_sets);
+          is_identical ? integrated(*conditional.distribution) : simulated(conditional, data_sets);
+      // A regular model's score has mean 0. The mean is not 0 if the support moves with an unknown.
+      const double tolerance = is_identical ? integrated_mean_tolerance * std::sqrt(data_.rows())
+                                            : simulated_mean_tolerance / std::sqrt(data_sets);
       for (std::size_t j = 0; j < size; ++j) {
-        if (!(std::abs(moments.mean[j]) <= slack * std::sqrt(moments.product[j * size + j])))
+        if (!(std::abs(moments.mean[j]) <= tolerance * std::sqrt(moments.product[j * size + j])))
           return {};
       }
       for (std::size_t k = 0; k < information.size(); ++k) information[k] += moments.product[k];
@@ -103,18 +121,18 @@ class Information {
     stand_ins_[name] = std::move(value);
   }
 
-  /// The last share is what the others leave.
-  void tie_shares(const Nodes& shares) {
+  /// The last element of a simplex is no unknown of its own, but 1 less the sum of the others.
+  void tie_simplex(const Nodes& simplex) {
     std::vector<std::uint32_t> others;
-    for (const Node share : shares) {
-      if (share->kind != graph::Kind::parameter) return;
-      others.push_back(share->index);
+    for (const Node element : simplex) {
+      if (element->kind != graph::Kind::parameter) return;
+      others.push_back(element->index);
     }
     others.pop_back();
-    remainders_[shares.back()->index] = std::move(others);
+    remainders_[simplex.back()->index] = std::move(others);
   }
 
-  /// What is a count, a bound or plain to see in the data is no unknown.
+  /// Treats the unknowns in `nodes` as known: a count, a bound, or a value that the data show.
   void fix(const Nodes& nodes) {
     for (const std::uint32_t index : graph::parameters_of(nodes)) is_fixed_[index] = true;
   }
@@ -125,31 +143,33 @@ class Information {
     });
   }
 
-  Nodes slopes_at_truth(Node node) {
+  Nodes gradient_at_truth(Node node) {
     const graph::Partials partials = graph::Differentiator().by_parameter(node);
-    Nodes slopes;
+    Nodes gradient;
     for (std::uint32_t j = 0; j < truths_.size(); ++j) {
-      slopes.push_back(is_fixed_[j] ? graph_.constant(0) : slope_by(partials, graph_.parameter(j)));
+      gradient.push_back(is_fixed_[j] ? graph_.constant(0)
+                                      : derivative_by(partials, graph_.parameter(j)));
     }
     for (const auto& [last, others] : remainders_) {
-      for (const std::uint32_t j : others) slopes[j] = slopes[j] - slopes[last];
-      slopes[last] = graph_.constant(0);
+      for (const std::uint32_t j : others) gradient[j] = gradient[j] - gradient[last];
+      gradient[last] = graph_.constant(0);
     }
-    return at_truth(slopes);
+    return at_truth(gradient);
   }
 
   ScoreMoments integrated(const distributions::Distribution& written) {
     const Nodes operands = written.operands();
-    std::vector<Nodes> slopes;
-    for (const Node operand : operands) slopes.push_back(slopes_at_truth(operand));
-    return integrated_moments(*written.with_operands(graph_, at_truth(operands)), slopes,
+    std::vector<Nodes> jacobian;
+    for (const Node operand : operands) jacobian.push_back(gradient_at_truth(operand));
+    return integrated_moments(*written.with_operands(graph_, at_truth(operands)), jacobian,
                               data_.rows());
   }
 
-  ScoreMoments simulated(const model::Observation& law, double data_sets) {
+  ScoreMoments simulated(const model::Observation& conditional, double data_sets) {
     return simulated_moments(
-        slopes_at_truth(law.distribution->row_log_likelihood(law.outcomes()).log_likelihood), data_,
-        static_cast<std::uint32_t>(data_sets));
+        gradient_at_truth(
+            conditional.distribution->row_log_likelihood(conditional.outcomes()).log_likelihood),
+        data_, static_cast<std::uint32_t>(data_sets));
   }
 
   std::map<std::string, std::vector<double>> inverse_diagonal(
@@ -162,7 +182,7 @@ class Information {
     }
     std::vector<double> inverse(size * size), scratch(size * size);
     if (!(numerics::invert_positive_definite(information.data(), size, inverse.data(),
-                                             scratch.data()) > 1e-8))
+                                             scratch.data()) > singularity_tolerance))
       return {};
     const auto variance_of_sum = [&](const std::vector<std::uint32_t>& terms) {
       double variance = 0;
@@ -188,12 +208,13 @@ class Information {
   std::map<std::string, compiler::Value> stand_ins_;
   Nodes truths_;
   std::vector<bool> is_fixed_;
-  std::map<std::uint32_t, std::vector<std::uint32_t>> remainders_;  ///< 1 less the sum of these
+  /// For the last element of each simplex, the other elements.
+  std::map<std::uint32_t, std::vector<std::uint32_t>> remainders_;
   std::optional<TrueModel> model_;
 };
 
-/// Those that can vary: a size cannot, nor a value that picks a distribution. Gives nothing if one
-/// is too large to try.
+/// The values among `names` that can vary continuously, which a size or an index cannot. Gives
+/// nothing if a value has more than `most_unknowns` elements.
 Unknowns unknowns_among(const scenario::NameSet& names, const scenario::ScenarioData& data,
                         const loader::Registry& registry) {
   Unknowns unknowns;
@@ -214,7 +235,7 @@ Unknowns unknowns_among(const scenario::NameSet& names, const scenario::Scenario
   return unknowns;
 }
 
-/// The scenario value that is an estimand's truth outright, or nothing.
+/// The name of the scenario value that is itself an estimand's truth, or else the empty string.
 std::string value_behind(const model::Estimand& estimand, const Truth& truth,
                          const experiment::MethodEntry& entry) {
   if (truth.is_by_name) return estimand.group;
@@ -227,12 +248,14 @@ std::string value_behind(const model::Estimand& estimand, const Truth& truth,
 
 }  // namespace
 
-std::vector<double> information_bounds(const plan::MethodPlan& method,
-                                       const experiment::MethodEntry& entry,
-                                       const scenario::ScenarioData& data,
-                                       const loader::Registry& registry,
-                                       std::uint64_t replications) {
-  std::vector<double> bounds(method.estimands.size(), not_a_number);
+std::vector<double> information_bounds(const scenario::MethodContext& method,
+                                       const std::vector<model::Estimand>& estimands,
+                                       const std::vector<Truth>& truths,
+                                       const scenario::Slots& slots,
+                                       const scenario::RowList& kept) {
+  const scenario::ScenarioData& data = method.data;
+  const experiment::MethodEntry& entry = method.entry;
+  std::vector<double> bounds(estimands.size(), not_a_number);
   scenario::NameSet unknown, estimated;
   for (const language::Statement& statement : data.source().simulate)
     collect_names(statement.value, unknown);
@@ -241,17 +264,17 @@ std::vector<double> information_bounds(const plan::MethodPlan& method,
   });
   std::vector<std::string> names;
   for (std::size_t i = 0; i < bounds.size(); ++i) {
-    names.push_back(value_behind(method.estimands[i], method.truths[i], entry));
+    names.push_back(value_behind(estimands[i], truths[i], entry));
     if (unknown.contains(names.back())) estimated.insert(names.back());
   }
-  if (estimated.empty() || !method.kept.is_all() || method.method.weights) return bounds;
+  if (estimated.empty() || !kept.is_all() || data.source().weights) return bounds;
 
-  Information information(data, registry, unknowns_among(unknown, data, registry));
-  if (!information.is_compiled() || !information.observe(method.slots_fitted)) return bounds;
+  Information information(data, method.registry, unknowns_among(unknown, data, method.registry));
+  if (!information.is_compiled() || !information.observe(slots)) return bounds;
 
-  const auto by_name = information.bounds(replications);
+  const auto by_name = information.bounds(method.experiment.replications);
   for (std::size_t i = 0, first = 0; i < bounds.size(); ++i) {
-    if (method.estimands[i].group != method.estimands[first].group) first = i;
+    if (estimands[i].group != estimands[first].group) first = i;
     const auto found = by_name.find(names[i]);
     if (found != by_name.end())
       bounds[i] = found->second.at(found->second.size() == 1 ? 0 : i - first);

@@ -1,23 +1,25 @@
-// The Cramér-Rao bound: the least variance of an unbiased estimate of a simulator's parameter.
+// The Cramér-Rao bound: the least variance of an unbiased estimate of a simulator's parameter. The
+// bound is the diagonal of the inverse Fisher information (Rao 1945; Cramér 1946).
 #pragma once
 
 #include <vector>
 
-#include "study/plan/method_plan.hpp"
+#include "study/scenario/method_context.hpp"
+#include "study/truth/truths.hpp"
 
 namespace thetahat::truth {
 
-/// For each estimand whose truth is a value that the simulator reads, the diagonal entry of the
-/// inverse information; NaN for the others. The unknowns are all such values that are not `known`,
-/// and the data are the columns that the method reads, which must be drawn outright. All are NaN
-/// if the simulator is not regular.
+/// The bound for each estimand whose truth is a value that the simulator reads; NaN for the other
+/// estimands. The unknowns are all values that the simulator reads and the method does not list as
+/// `known`. The data are the `slots` that the method fits, on its `kept` rows. Every bound is NaN
+/// if the simulator is not regular, if a fitted slot is not drawn directly with `~`, or if rows are
+/// dropped or weighted.
 ///
-/// The information of identically distributed rows is summed or integrated. Any other is simulated,
-/// to an error well below that of an MSE from this many `replications`.
-std::vector<double> information_bounds(const plan::MethodPlan& method,
-                                       const experiment::MethodEntry& entry,
-                                       const scenario::ScenarioData& data,
-                                       const loader::Registry& registry,
-                                       std::uint64_t replications);
+/// The information of identically distributed rows is summed or integrated. Other information is
+/// simulated, to an error well below that of an MSE from the experiment's replications.
+std::vector<double> information_bounds(const scenario::MethodContext& method,
+                                       const std::vector<model::Estimand>& estimands,
+                                       const std::vector<Truth>& truths,
+                                       const scenario::Slots& slots, const scenario::RowList& kept);
 
 }  // namespace thetahat::truth

@@ -6,19 +6,23 @@
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/derivatives.hpp"
 #include "study/scenario/data_sets.hpp"
-#include "study/truth/true_model.hpp"
 
 namespace thetahat::truth {
 namespace {
 
-/// The scores of one draw.
+/// The test for an infinite variance damps scores beyond 10^8 standard deviations, and fails the
+/// variance if less than this fraction remains.
+constexpr double damped_variance_ratio = 1e16;
+constexpr double least_undamped_fraction = 0.95;
+
+/// Expectations of the scores of one draw.
 class OneDraw {
  public:
-  OneDraw(const distributions::Distribution& distribution, const std::vector<Nodes>& slopes)
-      : distribution_(distribution), slopes_(slopes) {}
+  OneDraw(const distributions::Distribution& distribution, const std::vector<Nodes>& jacobian)
+      : distribution_(distribution), jacobian_(jacobian) {}
 
   bool depends_on(std::size_t j) const {
-    return std::ranges::any_of(slopes_, [j](const Nodes& by) { return !by[j]->is_constant(0); });
+    return std::ranges::any_of(jacobian_, [j](const Nodes& by) { return !by[j]->is_constant(0); });
   }
 
   /// The mean of f(score j, score k).
@@ -32,13 +36,14 @@ class OneDraw {
     return mean->is_constant() ? mean->number : not_a_number;
   }
 
-  /// A divergent integral comes out finite where it is cut off by rounding, as at the upper end of
-  /// a GEV with shape <= -1/2. Its mark is that much of it lies at scores beyond 10^8 sd.
+  /// Rounding can cut a divergent integral off at a finite value, as at the upper end of a GEV with
+  /// shape <= -1/2. Much of such an integral then comes from extreme scores.
   bool variance_diverges(std::size_t j, double variance) const {
     if (distribution_.is_discrete()) return false;
-    const double within =
-        mean(j, j, [&](Node s, Node) { return s * s / (1 + s * s / (1e16 * variance)); });
-    return within < 0.95 * variance;
+    const double within = mean(j, j, [&](Node s, Node) {
+      return s * s / (1 + s * s / (damped_variance_ratio * variance));
+    });
+    return within < least_undamped_fraction * variance;
   }
 
  private:
@@ -48,21 +53,21 @@ class OneDraw {
     Nodes terms{copy.graph().constant(0)};
     for (std::size_t a = 0; a < operands.size(); ++a) {
       const auto found = std::ranges::find(partials, operands[a], &graph::Partial::leaf);
-      if (found != partials.end()) terms.push_back(weigh(slopes_[a][j]->number, found->value));
+      if (found != partials.end()) terms.push_back(weigh(jacobian_[a][j]->number, found->value));
     }
     return add_all(terms);
   }
 
   const distributions::Distribution& distribution_;
-  const std::vector<Nodes>& slopes_;
+  const std::vector<Nodes>& jacobian_;
 };
 
 }  // namespace
 
 ScoreMoments integrated_moments(const distributions::Distribution& distribution,
-                                const std::vector<Nodes>& slopes, std::size_t rows) {
-  const OneDraw draw(distribution, slopes);
-  const std::size_t size = slopes[0].size();
+                                const std::vector<Nodes>& jacobian, std::size_t rows) {
+  const OneDraw draw(distribution, jacobian);
+  const std::size_t size = jacobian[0].size();
   const auto n = static_cast<double>(rows);
   ScoreMoments moments(size);
   for (std::size_t j = 0; j < size; ++j) {
@@ -88,7 +93,7 @@ ScoreMoments simulated_moments(const Nodes& scores, const scenario::ScenarioData
     sums.push_back(rows.sum(scores[j]));
     for (std::size_t k = 0; k <= j; ++k) sums.push_back(rows.sum(scores[j] * scores[k]));
   }
-  scenario::DataGenerator generator(data, slots_in(sums));
+  scenario::DataGenerator generator(data, scenario::slots_in(sums));
   graph::Evaluator evaluator(generator.data(), 0);
   graph::Tape& tape = evaluator.compile(sums);
 

@@ -1,4 +1,5 @@
-// The mean and the variance of the score, at the truth, of one simulated column of a data set.
+// The first two moments of the score, the gradient of the log-likelihood, at the truth and for one
+// simulated column. The second moment is the column's Fisher information.
 #pragma once
 
 #include <vector>
@@ -7,18 +8,19 @@
 
 namespace thetahat::truth {
 
-/// The mean of a data set's score, and of its outer product. NaN where there is none.
+/// E[s] and E[s s'] for the score s of a whole data set. NaN for a moment that does not exist.
 struct ScoreMoments {
   explicit ScoreMoments(std::size_t size) : mean(size), product(size * size) {}
   std::vector<double> mean, product;
 };
 
-/// For `rows` draws from one distribution, by a sum or an integral. `slopes[a][j]` is the
-/// derivative of its operand a by unknown j. Operands and slopes are constants.
+/// The moments for `rows` independent draws from `distribution`, by a sum or an integral.
+/// `jacobian[a][j]` is the derivative of operand a by unknown j. Both must be constants.
 ScoreMoments integrated_moments(const distributions::Distribution& distribution,
-                                const std::vector<Nodes>& slopes, std::size_t rows);
+                                const std::vector<Nodes>& jacobian, std::size_t rows);
 
-/// Averaged over the scenario's first data sets. `scores[j]` is a row's score for unknown j.
+/// The moments by Monte Carlo, over the scenario's first `data_sets` replications. `scores[j]` is a
+/// row's score for unknown j.
 ScoreMoments simulated_moments(const Nodes& scores, const scenario::ScenarioData& data,
                                std::uint32_t data_sets);
 

@@ -25,7 +25,7 @@ class TrueScope final : public scenario::ValueScope {
   const std::map<std::string, compiler::Value>& stand_ins_;
 };
 
-/// Defines the targets of a `~` as the slots that hold their draws, and gives those in order.
+/// Defines the targets of a `~` as the slots that hold their draws, and gives the slots' nodes.
 Nodes define_draws(const language::Statement& statement, const scenario::ScenarioData& data,
                    compiler::Compiler& compiler) {
   Nodes all;
@@ -60,7 +60,7 @@ void add_statement(TrueModel& model, const language::Statement& statement,
   const std::size_t length = std::max<std::size_t>(distributions.distribution(0)->length(), 1);
   for (std::size_t i = 0; i * length < outcomes.size(); ++i) {
     const auto first = outcomes.begin() + i * length;
-    model.laws.push_back(
+    model.conditionals.push_back(
         {distributions.distribution(i), *first, name, per_row, {first + 1, first + length}});
   }
 }
@@ -89,23 +89,6 @@ std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& g
     return std::nullopt;  // The simulator itself has compiled, so this is no mistake of the user's.
   }
   return model;
-}
-
-scenario::Slots slots_in(NodeSpan nodes) {
-  scenario::Slots slots;
-  for (const Node node : graph::reachable(nodes)) {
-    if (node->kind == graph::Kind::column || node->kind == graph::Kind::drawn)
-      slots.insert(node->index);
-  }
-  return slots;
-}
-
-bool is_random_by_row(const scenario::ScenarioData& data, std::size_t slot) {
-  return std::ranges::any_of(graph::reachable({&data.slots()[slot], 1}), [](Node node) {
-    const bool draws = node->kind == graph::Kind::uniform || node->kind == graph::Kind::normal ||
-                       (node->kernel && node->kernel->is_random());
-    return draws && node->is_vector();
-  });
 }
 
 }  // namespace thetahat::truth

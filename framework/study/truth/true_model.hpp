@@ -1,4 +1,4 @@
-// The simulator read as a model: the distribution of each simulated column, given those before it.
+// The simulator read as a model: the distribution of each simulated column, given earlier columns.
 #pragma once
 
 #include <map>
@@ -10,20 +10,16 @@
 namespace thetahat::truth {
 
 struct TrueModel {
-  std::vector<model::Observation> laws;  ///< their outcomes are the slots' columns
-  std::map<std::size_t, Node> defined;   ///< what `=` makes, by slot
+  /// One for each column that `simulate` draws with `~`. An outcome is the node that reads a slot.
+  std::vector<model::Observation> conditionals;
+  std::map<std::size_t, Node> defined;  ///< the columns that `=` defines, by slot
 };
 
-/// Compiles it in `graph`, with `stand_ins` in place of the scenario's values of those names. Gives
-/// nothing if its rows are filtered or share draws, or if a stand-in is where a constant must be.
+/// Compiles the true model in `graph`, with `stand_ins` in place of the scenario's values of the
+/// same names. Gives nothing if simulated rows are filtered by `where` or share draws, or if a
+/// stand-in is read where a constant is needed.
 std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& graph,
                                     const loader::Registry& registry,
                                     const std::map<std::string, compiler::Value>& stand_ins = {});
-
-/// The slots that nodes of a method's graph read.
-scenario::Slots slots_in(NodeSpan nodes);
-
-/// Whether a slot differs at random from row to row.
-bool is_random_by_row(const scenario::ScenarioData& data, std::size_t slot);
 
 }  // namespace thetahat::truth

@@ -11,10 +11,10 @@
 namespace thetahat::truth {
 namespace {
 
-/// One number serves every element, and an array's go by place. So do a column's, for an estimand
-/// that is a column too.
-bool fits(const compiler::Value& value, const std::vector<model::Estimand>& estimands,
-          const std::vector<std::size_t>& named) {
+/// Whether `value` can be the truth of the `named` estimands. A single number serves every element,
+/// an array is matched by position, and a column is matched by row to an estimand that is a column.
+bool has_shape_for(const compiler::Value& value, const std::vector<model::Estimand>& estimands,
+                   const std::vector<std::size_t>& named) {
   if (value.extent() != per_row) return value.is_single() || value.nodes.size() == named.size();
   const Node first = estimands[named[0]].value;
   return value.is_single() && first && first->is_vector();
@@ -45,12 +45,12 @@ class TruthFinder {
                        text::suggest(entry.name.text, names));
     }
     const compiler::Value value = compiler.numbers(entry.value);
-    if (!fits(value, estimands_, named)) refuse_shape(entry, value, named.size());
-    // An element's own entry holds, whether it comes before its array's or after.
+    if (!has_shape_for(value, estimands_, named)) refuse_shape(entry, value, named.size());
+    // An element's own entry overrides its array's entry, whichever is written first.
     assign(value, named, false, estimands_[named[0]].name == entry.name.text);
   }
 
-  void take_namesakes(scenario::MethodScope& scope) {
+  void take_by_name(scenario::MethodScope& scope) {
     for (std::size_t first = 0; first < estimands_.size();) {
       const std::string& group = estimands_[first].group;
       std::vector<std::size_t> named;
@@ -60,7 +60,7 @@ class TruthFinder {
       if (std::ranges::all_of(named, [&](std::size_t i) { return bool(truths[i].value); }))
         continue;
       const std::optional<compiler::Value> value = scope.scenario_value({group});
-      if (value && !value->text && fits(*value, estimands_, named))
+      if (value && !value->text && has_shape_for(*value, estimands_, named))
         assign(*value, named, true, false);
     }
   }
@@ -117,7 +117,7 @@ std::vector<Truth> find_truths(const experiment::MethodEntry& method,
   TruthFinder finder(estimands);
   if (!method.has_truths) return finder.truths;
   for (const experiment::Definition& entry : method.truth) finder.take_entry(entry, compiler);
-  finder.take_namesakes(scope);
+  finder.take_by_name(scope);
   finder.derive_the_rest();
   return finder.truths;
 }
@@ -130,7 +130,7 @@ std::vector<double> null_values(const std::vector<experiment::Definition>& entri
     const std::vector<std::size_t> named = estimands_named(estimands, entry.name.text);
     if (named.empty()) continue;
     const compiler::Value value = compiler.numbers(entry.value);
-    if (!fits(value, estimands, named)) refuse_shape(entry, value, named.size());
+    if (!has_shape_for(value, estimands, named)) refuse_shape(entry, value, named.size());
     for (std::size_t k = 0; k < named.size(); ++k) values[named[k]] = value.node(k)->number;
   }
   return values;

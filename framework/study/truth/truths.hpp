@@ -9,15 +9,16 @@
 namespace thetahat::truth {
 
 struct Truth {
-  Node value;           ///< free of parameters; or none
-  std::size_t row = 0;  ///< which of a column's numbers is meant
-  bool is_by_name = false;
+  Node value;               ///< free of parameters; no node if the estimand has no truth
+  std::size_t row = 0;      ///< the row to read, if `value` is a column
+  bool is_by_name = false;  ///< whether `value` is the scenario value of the estimand's name
 };
 
-/// For each estimand its `truth` entry; else the scenario value of its name; else, if it is derived
-/// from parameters alone, its expression at their truths. An estimand that the estimator gives as
-/// a plain value has no node. `compiler` is of `scope`, and has no parameters or definitions.
-/// Throws an InputError.
+/// The truth of each estimand, from the first of these that exists:
+///   1. the estimand's entry in the method's `truth`;
+///   2. the scenario value of the estimand's name;
+///   3. for an estimand derived from parameters alone, its expression at the parameters' truths.
+/// `compiler` reads `scope`, and has no parameters or definitions. Throws an InputError.
 std::vector<Truth> find_truths(const experiment::MethodEntry& method,
                                const std::vector<model::Estimand>& estimands,
                                compiler::Compiler& compiler, scenario::MethodScope& scope);
