@@ -1,5 +1,5 @@
-// The keys of an experiment's tables, and the words that some of them take. A test holds
-// packaging/experiment.schema.json against these.
+// The keys of an experiment's tables, and the words that some keys take. The keys of a [[method]]
+// are in method_keys.hpp. A test compares packaging/experiment.schema.json with all these lists.
 #pragma once
 
 #include <string>
@@ -17,12 +17,9 @@ inline const List data{"name",    "file",     "columns",   "rows",        "simul
                        "draw",    "where",    "weights",   "by",          "cluster",
                        "levels",  "encoding", "separator", "decimal",     "skip",
                        "missing", "text",     "sheet",     "summary_rows"};
-/// Those of `data` and `predict` that say how to read a file.
+/// The keys of `data` and `predict` that say how to read a file.
 inline const List file_format{"encoding", "separator", "decimal", "skip",
                               "missing",  "text",      "sheet",   "summary_rows"};
-inline const List method{"name",      "model",     "prior",   "parameters", "known",
-                         "estimator", "optimizer", "derive",  "truth",      "se",
-                         "interval",  "loss",      "penalty", "decision",   "tune"};
 inline const List parameter{"lower", "upper", "start"};
 inline const List derived{"estimate", "se", "lower", "upper"};
 inline const List interval{"name", "resamples"};

@@ -1,23 +1,22 @@
 #include "study/plan/result_key.hpp"
 
+#include <variant>
+
 #include "base/numerics/hash.hpp"
 #include "base/numerics/vector_kernels.hpp"
 #include "base/text/text.hpp"
+#include "input/experiment/method_keys.hpp"
 #include "study/plan/programs.hpp"
 
 namespace thetahat::plan {
 namespace {
 
-/// Fields with their lengths, so that no two lists of them run together alike.
+/// The text to hash. Each field follows its length, so two lists of fields never give one text.
 class Fields {
  public:
-  Fields& operator<<(const std::string& field) {
-    text_ += std::to_string(field.size()) + ':' + field;
+  Fields& operator<<(std::string_view field) {
+    text_.append(std::to_string(field.size())).append(":").append(field);
     return *this;
-  }
-  Fields& operator<<(const language::Expression& code) { return *this << canonical(code); }
-  Fields& operator<<(const std::optional<language::Expression>& code) {
-    return *this << (code ? canonical(*code) : "");
   }
 
   std::string hash() const { return numerics::hash_text(text_); }
@@ -26,45 +25,72 @@ class Fields {
   std::string text_;
 };
 
-void add_code(Fields& fields, const experiment::MethodEntry& entry) {
-  fields << canonical(entry.model) << canonical(entry.prior) << entry.loss << entry.penalty
-         << entry.decision;
-  for (const experiment::ParameterEntry& parameter : entry.parameters) {
-    fields << "parameter" << parameter.target.name.text;
-    for (const language::Expression& size : parameter.target.indices) fields << size;
-    fields << parameter.lower << parameter.upper << parameter.start;
-  }
-  for (const experiment::DeriveEntry& derived : entry.derive) {
-    fields << "derive" << derived.name.text << derived.estimate << derived.se << derived.lower
-           << derived.upper;
-  }
-  for (const experiment::Definition& truth : entry.truth)
-    fields << "truth" << truth.name.text << truth.value;
-  fields << (entry.has_truths ? "truths" : "") << std::to_string(static_cast<int>(entry.interval))
-         << std::to_string(static_cast<int>(entry.se)) << std::to_string(entry.resamples);
+/// The simulator, and those columns of the source's table that the method's results depend on.
+void add_data(Fields& fields, const scenario::ScenarioData& data, const MethodPlan& plan) {
+  fields << data.identity() << data.source().weights.value_or(Name()).text
+         << (plan.method.cluster ? data.source().cluster.value_or(Name()).text : "");
+  scenario::NameSet columns;
+  for (const std::size_t column : data.given_behind(plan.slots))
+    columns.insert(data.table().hash(column));
+  for (const std::string& hash : columns) fields << hash;
 }
 
-void add_components(Fields& fields, const fit::Method& method, const loader::Registry& registry) {
-  fields << method.estimator->name << registry.estimator({method.estimator->name}).file_hash
-         << method.estimator_options.canonical();
+void add_estimator(Fields& fields, const scenario::MethodContext& context,
+                   const fit::Method& method) {
+  fields << method.estimator->name << context.registry.estimator({method.estimator->name}).file_hash
+         << method.estimator_options.canonical()
+         << hash_program_files(context.entry, context.registry, context.experiment.folder);
   for (const std::string& column : method.lending.ordered) fields << "ordered" << column;
-  if (const th_optimizer* optimizer = method.optimizer.optimizer) {
-    fields << optimizer->name << registry.optimizer({optimizer->name}).file_hash
-           << method.optimizer.options.canonical();
-  }
 }
 
-void add_learning(Fields& fields, const Learning& learning, const experiment::PredictEntry& predict,
-                  const experiment::MethodEntry& entry) {
-  fields << predict.target.text << std::to_string(learning.folds) << learning.new_rows.hash
-         << (learning.keeps_predictions ? "predictions" : "")
-         << std::to_string(learning.tuning_folds) << (entry.tune ? entry.tune->loss.text : "");
-  for (const Name& loss : predict.losses) fields << loss.text;
-  for (const Candidate& candidate : learning.candidates) {
+void add_optimizer(Fields& fields, const loader::Registry& registry, const fit::Method& method) {
+  const th_optimizer* optimizer = method.optimizer.optimizer;
+  if (optimizer == nullptr) return;
+  fields << optimizer->name << registry.optimizer({optimizer->name}).file_hash
+         << method.optimizer.options.canonical();
+}
+
+void add_tuning(Fields& fields, const experiment::MethodEntry& entry, const MethodPlan& plan) {
+  if (!entry.tune) return;
+  fields << std::to_string(entry.tune->folds) << entry.tune->loss.text;
+  for (const Candidate& candidate : plan.learning.value().candidates) {
     fields << candidate.whole.estimator_options.canonical()
            << candidate.whole.optimizer.options.canonical();
     for (const auto& [name, value] : candidate.tuned) fields << name << text::shortest(value);
   }
+}
+
+/// The switch has no default, so that the compiler warns of a resolved form that is left out.
+void add_resolved(Fields& fields, experiment::Resolved form, const scenario::MethodContext& context,
+                  const MethodPlan& plan, const NamesUsed& used) {
+  switch (form) {
+    case experiment::Resolved::estimator: return add_estimator(fields, context, plan.method);
+    case experiment::Resolved::optimizer:
+      return add_optimizer(fields, context.registry, plan.method);
+    case experiment::Resolved::tuning: return add_tuning(fields, context.entry, plan);
+    case experiment::Resolved::values_read: fields << context.data.values().canonical(used.values);
+  }
+}
+
+void add_method_keys(Fields& fields, const scenario::MethodContext& context, const MethodPlan& plan,
+                     const NamesUsed& used) {
+  for (const experiment::MethodKey& key : experiment::method_keys()) {
+    const auto& form = key.in_result_key.form;
+    Fields of_key;
+    if (const auto* write = std::get_if<experiment::ResultKeyPart::Writer>(&form)) {
+      for (const std::string& text : (*write)(context.entry)) of_key << text;
+    } else if (const auto* resolved = std::get_if<experiment::Resolved>(&form)) {
+      add_resolved(of_key, *resolved, context, plan, used);
+    }
+    fields << key.name << of_key.hash();
+  }
+}
+
+void add_prediction(Fields& fields, const experiment::PredictEntry& predict,
+                    const Learning& learning) {
+  fields << "predict" << predict.target.text << std::to_string(learning.folds)
+         << learning.new_rows.hash << (learning.keeps_predictions ? "predictions" : "");
+  for (const Name& loss : predict.losses) fields << loss.text;
 }
 
 }  // namespace
@@ -74,23 +100,13 @@ std::string result_key(const scenario::MethodContext& context, const MethodPlan&
   const auto& [experiment, entry, data, registry] = context;
   static const std::string build = numerics::hash_file("/proc/self/exe");
   Fields fields;
-  fields << build << data.identity() << data.values().canonical(used.values)
-         << text::shortest(plan.method.level) << data.source().weights.value_or(Name()).text
-         << (plan.method.cluster ? data.source().cluster.value_or(Name()).text : "");
-  scenario::NameSet columns;
-  for (const std::size_t column : data.given_behind(plan.slots)) {
-    columns.insert(data.table().hash(column));
-  }
-  for (const std::string& hash : columns) fields << hash;
-
-  fields << (plan.method.model.is_fast ? "" : "general") << numerics::vector_arithmetic();
-  add_code(fields, entry);
-  if (plan.keeps_draws) fields << "draws";
+  fields << build << numerics::vector_arithmetic() << (plan.method.model.is_fast ? "" : "general")
+         << text::shortest(experiment.level) << (plan.keeps_draws ? "draws" : "");
+  add_data(fields, data, plan);
+  add_method_keys(fields, context, plan, used);
   for (const experiment::Definition& loss : experiment.losses)
-    fields << "loss" << loss.name.text << loss.value;
-  add_components(fields, plan.method, registry);
-  if (plan.learning) add_learning(fields, *plan.learning, experiment.predict.value(), entry);
-  fields << hash_program_files(entry, registry, experiment.folder);
+    fields << "loss" << loss.name.text << canonical(loss.value);
+  if (plan.learning) add_prediction(fields, experiment.predict.value(), *plan.learning);
   scenario::NameSet families = used.families;
   families.insert(data.families().begin(), data.families().end());
   for (const std::string& family : families)

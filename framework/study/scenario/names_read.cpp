@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include "input/experiment/method_keys.hpp"
 #include "study/scenario/estimator_options.hpp"
 
 namespace thetahat::scenario {
 namespace {
 
-/// Follows code in order, as a name means a column only until it is defined.
-class Reader {
+/// Collects the outer names of some code: the names that the code reads and has not itself defined.
+/// Code is followed in order, since a name means a column only until the name is defined.
+class OuterNames {
  public:
-  explicit Reader(const loader::Registry& registry) : registry_(registry) {}
+  explicit OuterNames(const loader::Registry& registry) : registry_(registry) {}
 
   void own(const Name& name) { own_.insert(name.text); }
 
@@ -27,8 +29,8 @@ class Reader {
     if (expression) read(*expression);
   }
 
-  /// What stands left of `~` is read where it is scored, and made where it is drawn.
-  void read(const language::Statements& statements, bool scores) {
+  /// A name left of `~` is read by a model, which observes the name, but defined by a simulator.
+  void read(const language::Statements& statements, bool is_model) {
     for (const language::Statement& statement : statements) {
       if (statement.random) own_bare_arguments(statement.value);
       if (!statement.random || statement.value.kind != language::Expression::Kind::name) {
@@ -36,29 +38,29 @@ class Reader {
       }
       for (const language::Target& target : statement.targets) {
         for (const language::Expression& index : target.indices) read(index);
-        if (!statement.random || !scores) own(target.name);
+        if (!statement.random || !is_model) own(target.name);
         if (!own_.contains(target.name.text)) outer.insert(target.name.text);
       }
     }
   }
 
-  void read(const experiment::MethodEntry& method) {
-    for (const experiment::ParameterEntry& entry : method.parameters) own(entry.target.name);
-    for (const experiment::ParameterEntry& entry : method.parameters) {
-      for (const language::Expression& index : entry.target.indices) read(index);
+  /// Leaves out `tuned` and `truths`, whose scopes differ by caller.
+  void read(const experiment::MethodCode& code) {
+    for (const Name& parameter : code.parameters) own(parameter);
+    for (const language::Expression* size : code.shapes) read(*size);
+    for (const language::Statements* statements : code.statements) read(*statements, true);
+    for (const language::Expression* expression : code.expressions) read(*expression);
+    for (const experiment::ComponentChoice* estimator : code.estimators) {
+      for (const Name& column : columns_named(*estimator, registry_)) {
+        if (!own_.contains(column.text)) outer.insert(column.text);
+      }
     }
-    read(method.model, true);
-    read(method.prior, true);
-    for (const auto* code : {&method.loss, &method.penalty, &method.decision}) read(*code);
-    for (const Name& column : columns_named(method.estimator, registry_)) {
-      if (!own_.contains(column.text)) outer.insert(column.text);
-    }
-    for (const experiment::DeriveEntry& entry : method.derive) read(entry, method.derive);
+    for (const experiment::DeriveEntry* entry : code.derived) read(*entry, code.derived);
   }
 
   bool owns(const std::string& name) const { return own_.contains(name); }
 
-  void merge(Reader& other) {
+  void merge(OuterNames& other) {
     outer.merge(other.outer);
     dates.merge(other.dates);
   }
@@ -78,11 +80,12 @@ class Reader {
     }
   }
 
-  /// In its own estimate, a derived estimand's name still means what it did before.
-  void read(const experiment::DeriveEntry& entry, const std::vector<experiment::DeriveEntry>& all) {
+  /// Within a derived estimand's own estimate, the estimand's name keeps its earlier meaning.
+  void read(const experiment::DeriveEntry& entry,
+            const std::vector<const experiment::DeriveEntry*>& all) {
     const NameSet before = own_;
-    for (const experiment::DeriveEntry& other : all) {
-      if (&other != &entry) own(other.name);
+    for (const experiment::DeriveEntry* other : all) {
+      if (other != &entry) own(other->name);
     }
     read(entry.estimate);
     own(entry.name);
@@ -116,37 +119,36 @@ NameSet names_made(const experiment::DataSource& source) {
   return names;
 }
 
-Reader read_after_simulating(const experiment::Experiment& experiment,
-                             const experiment::DataSource& source,
-                             const loader::Registry& registry) {
-  Reader rest(registry);
+OuterNames read_after_simulating(const experiment::Experiment& experiment,
+                                 const experiment::DataSource& source,
+                                 const loader::Registry& registry) {
+  OuterNames rest(registry);
   rest.read(source.condition);
   for (const auto* column : {&source.weights, &source.by, &source.cluster}) {
     if (*column) rest.outer.insert((*column)->text);
   }
   for (const experiment::LevelOrder& order : source.levels) rest.outer.insert(order.column.text);
   for (const experiment::MethodEntry& method : experiment.methods) {
-    Reader reader(registry);
-    if (method.tune) {
-      for (const experiment::Factor& factor : method.tune->grid) reader.own(factor.name);
-    }
-    reader.read(method);
+    OuterNames reader(registry);
+    const experiment::MethodCode code = code_of(method);
+    for (const Name& tuned : code.tuned) reader.own(tuned);
+    reader.read(code);
     if (experiment.predict && !reader.owns(experiment.predict->target.text)) {
       rest.outer.insert(experiment.predict->target.text);
     }
     rest.merge(reader);
-    for (const experiment::Definition& truth : method.truth) rest.read(truth.value);
+    for (const language::Expression* truth : code.truths) rest.read(*truth);
   }
   return rest;
 }
 
-/// What the source and the methods read, but for what the source makes.
-Reader read_given(const experiment::Experiment& experiment, const experiment::DataSource& source,
-                  const loader::Registry& registry) {
-  Reader simulator(registry);
+/// The names that the source and the methods read, less the names that the source simulates.
+OuterNames read_given(const experiment::Experiment& experiment,
+                      const experiment::DataSource& source, const loader::Registry& registry) {
+  OuterNames simulator(registry);
   simulator.read(source.draw, false);
   simulator.read(source.simulate, false);
-  Reader rest = read_after_simulating(experiment, source, registry);
+  OuterNames rest = read_after_simulating(experiment, source, registry);
   for (const std::string& name : names_made(source)) {
     rest.outer.erase(name);
     rest.dates.erase(name);
@@ -191,8 +193,8 @@ std::map<std::string, Location> date_columns(const experiment::Experiment& exper
 }
 
 NameSet names_read_by(const experiment::MethodEntry& method, const loader::Registry& registry) {
-  Reader reader(registry);
-  reader.read(method);
+  OuterNames reader(registry);
+  reader.read(code_of(method));
   return reader.outer;
 }
 

@@ -1,5 +1,5 @@
 // Which names a piece of an experiment takes from outside, judged from its text alone. A data file
-// is read before anything can be compiled, and only these of its columns are.
+// must be read before anything can be compiled, and only the columns so named are loaded.
 #pragma once
 
 #include <map>
@@ -11,17 +11,18 @@
 
 namespace thetahat::scenario {
 
-/// The columns that a source's file must or may have, for it and for all the methods.
+/// The columns that a source's file must or may have, for the source and all the methods.
 data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
                                    const experiment::DataSource& source,
                                    const loader::Registry& registry);
 
-/// Of those, the ones that stand alone in a date(...), each where it first does.
+/// The columns that stand alone in a date(...), each with the place of its first such use.
 std::map<std::string, Location> date_columns(const experiment::Experiment& experiment,
                                              const experiment::DataSource& source,
                                              const loader::Registry& registry);
 
-/// Those that are not the method's own parameters, definitions or derived estimands.
+/// The names that a method reads, other than its own parameters, definitions and derived estimands.
+/// Tuned values count as read, and the code of `truth` does not count.
 NameSet names_read_by(const experiment::MethodEntry& method, const loader::Registry& registry);
 
 /// Whether `where` reads something that is drawn or simulated, and so changes by replication.

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "input/experiment/keys.hpp"
+#include "input/experiment/method_keys.hpp"
 
 namespace thetahat::testing {
 namespace {
@@ -24,7 +25,7 @@ TEST(Schema, HasTheKeysOfEachTable) {
       {"/definitions/precision_target", keys::precision_target},
       {"/definitions/range", keys::range},
       {"/definitions/data", keys::data},
-      {"/definitions/method", keys::method},
+      {"/definitions/method", experiment::method_key_names()},
       {"/definitions/parameter", keys::parameter},
       {"/definitions/derived", keys::derived},
       {"/definitions/interval", keys::interval},

@@ -1,0 +1,288 @@
+// For each key of a [[method]]: how the key is read, its canonical text, and the code that it
+// holds. The table at the end joins the three.
+#include "input/experiment/method_keys.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors/input_error.hpp"
+#include "base/text/text.hpp"
+#include "input/experiment/keys.hpp"
+#include "input/experiment/sections.hpp"
+#include "input/experiment/toml_text.hpp"
+#include "input/language/parser.hpp"
+
+namespace thetahat::experiment {
+namespace {
+
+using Kind = Setting::Kind;
+
+std::optional<language::Expression> optional_expression(const Setting& table,
+                                                        std::string_view key) {
+  const Setting* entry = table.find(key);
+  return entry != nullptr ? std::optional(as_expression(*entry)) : std::nullopt;
+}
+
+std::string canonical_or_empty(const std::optional<language::Expression>& code) {
+  return code ? canonical(*code) : "";
+}
+
+void no_code(const MethodEntry& /*method*/, MethodCode& /*code*/) {}
+
+// ---- name, known
+
+void read_method_name(const Setting& value, MethodEntry& method) { method.name = as_name(value); }
+
+void read_known(const Setting& value, MethodEntry& method) {
+  for (const Setting& item : items_of(value)) method.known.push_back(as_name(item));
+}
+
+// ---- Keys that hold statements: model, prior
+
+template <language::Statements MethodEntry::*field>
+constexpr MethodKey statements_key(std::string_view name) {
+  struct Functions {
+    static void read(const Setting& value, MethodEntry& method) {
+      method.*field = as_statements(value);
+    }
+    static CanonicalText text(const MethodEntry& method) { return {canonical(method.*field)}; }
+    static void list_code(const MethodEntry& method, MethodCode& code) {
+      code.statements.push_back(&(method.*field));
+    }
+  };
+  return {name, Functions::read, Functions::text, Functions::list_code};
+}
+
+// ---- Keys that hold one expression: loss, penalty, decision
+
+template <std::optional<language::Expression> MethodEntry::*field>
+constexpr MethodKey expression_key(std::string_view name) {
+  struct Functions {
+    static void read(const Setting& value, MethodEntry& method) {
+      method.*field = as_expression(value);
+    }
+    static CanonicalText text(const MethodEntry& method) {
+      return {canonical_or_empty(method.*field)};
+    }
+    static void list_code(const MethodEntry& method, MethodCode& code) {
+      if (const auto& expression = method.*field) code.expressions.push_back(&*expression);
+    }
+  };
+  return {name, Functions::read, Functions::text, Functions::list_code};
+}
+
+// ---- parameters
+
+ParameterEntry read_bounded_parameter(const Setting& entry) {
+  if (entry.kind != Kind::table) {
+    refuse(entry, "a table",
+           "write { lower = 0, upper = 9, start = 1 } or any part of it, even {}");
+  }
+  check_keys(entry, keys::parameter);
+  return {.target = language::parse_target(snippet_of(entry.key)),
+          .lower = optional_expression(entry, "lower"),
+          .upper = optional_expression(entry, "upper"),
+          .start = optional_expression(entry, "start")};
+}
+
+void read_parameters(const Setting& setting, MethodEntry& method) {
+  if (setting.kind != Kind::list && setting.kind != Kind::table) {
+    refuse(setting, "a list or a table", R"(write ["mu", "s"], or { mu = {}, s = { lower = 0 } })");
+  }
+  std::vector<Name> names;
+  for (const Setting& entry : setting.children) {
+    method.parameters.push_back(setting.kind == Kind::table
+                                    ? read_bounded_parameter(entry)
+                                    : ParameterEntry{.target = language::parse_target(
+                                                         snippet_of(as_nonempty_text(entry)))});
+    names.push_back(method.parameters.back().target.name);
+  }
+  refuse_repeats(names, "parameter");
+}
+
+CanonicalText parameters_text(const MethodEntry& method) {
+  CanonicalText text;
+  for (const auto& [target, lower, upper, start] : method.parameters) {
+    text.insert(text.end(), {target.name.text, std::to_string(target.indices.size())});
+    for (const language::Expression& size : target.indices) text.push_back(canonical(size));
+    for (const auto* part : {&lower, &upper, &start}) text.push_back(canonical_or_empty(*part));
+  }
+  return text;
+}
+
+/// Bounds and starts must be constants, and so read no column.
+void parameters_code(const MethodEntry& method, MethodCode& code) {
+  for (const ParameterEntry& parameter : method.parameters) {
+    code.parameters.push_back(parameter.target.name);
+    for (const language::Expression& size : parameter.target.indices) code.shapes.push_back(&size);
+  }
+}
+
+// ---- estimator, optimizer
+
+ComponentChoice read_component(const Setting& setting) {
+  if (setting.kind == Kind::text) return {.name = as_name(setting)};
+  if (setting.kind != Kind::table) {
+    refuse(setting, "a name or a table", R"(write "name", or { name = "name", option = value })");
+  }
+  ComponentChoice choice{.name = as_name(required_entry(setting, "name"))};
+  for (const Setting& entry : setting.children) {
+    if (entry.key.text != "name") choice.options.push_back(entry);
+  }
+  return choice;
+}
+
+void read_estimator(const Setting& value, MethodEntry& method) {
+  method.estimator = read_component(value);
+}
+
+void read_optimizer(const Setting& value, MethodEntry& method) {
+  method.optimizer = read_component(value);
+}
+
+void estimator_code(const MethodEntry& method, MethodCode& code) {
+  code.estimators.push_back(&method.estimator);
+}
+
+// ---- derive
+
+DeriveEntry read_derived(const Setting& entry) {
+  if (entry.kind != Kind::table) return {.name = entry.key, .estimate = as_expression(entry)};
+  check_keys(entry, keys::derived);
+  return {.name = entry.key,
+          .estimate = as_expression(required_entry(entry, "estimate")),
+          .se = optional_expression(entry, "se"),
+          .lower = optional_expression(entry, "lower"),
+          .upper = optional_expression(entry, "upper")};
+}
+
+void read_derive(const Setting& value, MethodEntry& method) {
+  for (const Setting& entry : entries_of(value)) method.derive.push_back(read_derived(entry));
+}
+
+CanonicalText derive_text(const MethodEntry& method) {
+  CanonicalText text;
+  for (const auto& [name, estimate, se, lower, upper] : method.derive) {
+    text.insert(text.end(), {name.text, canonical(estimate)});
+    for (const auto* part : {&se, &lower, &upper}) text.push_back(canonical_or_empty(*part));
+  }
+  return text;
+}
+
+void derive_code(const MethodEntry& method, MethodCode& code) {
+  for (const DeriveEntry& entry : method.derive) code.derived.push_back(&entry);
+}
+
+// ---- truth
+
+void read_truth(const Setting& truth, MethodEntry& method) {
+  if (truth.kind == Kind::table) {
+    method.truth = read_definitions(truth);
+  } else if (truth.kind == Kind::boolean && truth.number == 0) {
+    method.has_truths = false;
+  } else {
+    refuse(truth, "a table or false", R"(write { estimand = "expression" })");
+  }
+}
+
+CanonicalText truth_text(const MethodEntry& method) {
+  if (!method.has_truths) return {"false"};
+  CanonicalText text;
+  for (const auto& [name, value] : method.truth)
+    text.insert(text.end(), {name.text, canonical(value)});
+  return text;
+}
+
+void truth_code(const MethodEntry& method, MethodCode& code) {
+  for (const Definition& truth : method.truth) code.truths.push_back(&truth.value);
+}
+
+// ---- se, interval
+
+/// The enumerator at the place of the setting's text among `names`.
+template <class Enum>
+Enum read_choice(const Setting& setting, const std::string& noun,
+                 const std::vector<std::string>& names) {
+  const std::string text = as_text(setting).text;
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
+  throw InputError(setting.where, fmt::format("unknown {} '{}'", noun, text),
+                   text::suggest(text, names));
+}
+
+void read_se(const Setting& value, MethodEntry& method) {
+  method.se = read_choice<ErrorKind>(value, "kind of error", keys::error_names);
+  method.se_where = value.where;
+}
+
+CanonicalText se_text(const MethodEntry& method) {
+  return {keys::error_names[static_cast<std::size_t>(method.se)]};
+}
+
+void read_interval(const Setting& setting, MethodEntry& method) {
+  constexpr std::uint64_t most_resamples = 1'000'000;
+  const bool is_table = setting.kind == Kind::table;
+  if (is_table) check_keys(setting, keys::interval);
+  method.interval_where = setting.where;
+  method.interval = read_choice<IntervalKind>(is_table ? required_entry(setting, "name") : setting,
+                                              "interval", keys::interval_names);
+  const Setting* resamples = is_table ? setting.find("resamples") : nullptr;
+  if (resamples == nullptr) return;
+  if (!is_bootstrap(method.interval)) {
+    throw InputError(resamples->key.where, "only a bootstrap has 'resamples'", "remove it");
+  }
+  method.resamples = as_count(*resamples, 2, most_resamples);
+}
+
+CanonicalText interval_text(const MethodEntry& method) {
+  return {keys::interval_names[static_cast<std::size_t>(method.interval)],
+          std::to_string(method.resamples)};
+}
+
+// ---- tune
+
+void read_tune(const Setting& value, MethodEntry& method) { method.tune = read_tuning(value); }
+
+void tune_code(const MethodEntry& method, MethodCode& code) {
+  if (!method.tune) return;
+  for (const Factor& factor : method.tune->grid) code.tuned.push_back(factor.name);
+}
+
+// ---- The table
+
+constexpr MethodKey table_of_method_keys[]{
+    {"name", read_method_name, OnlyLabels(), no_code},
+    statements_key<&MethodEntry::model>("model"),
+    statements_key<&MethodEntry::prior>("prior"),
+    {"parameters", read_parameters, parameters_text, parameters_code},
+    {"known", read_known, Resolved::values_read, no_code},
+    {"estimator", read_estimator, Resolved::estimator, estimator_code},
+    {"optimizer", read_optimizer, Resolved::optimizer, no_code},
+    {"derive", read_derive, derive_text, derive_code},
+    {"truth", read_truth, truth_text, truth_code},
+    {"se", read_se, se_text, no_code},
+    {"interval", read_interval, interval_text, no_code},
+    expression_key<&MethodEntry::loss>("loss"),
+    expression_key<&MethodEntry::penalty>("penalty"),
+    expression_key<&MethodEntry::decision>("decision"),
+    {"tune", read_tune, Resolved::tuning, tune_code},
+};
+
+}  // namespace
+
+std::span<const MethodKey> method_keys() { return table_of_method_keys; }
+
+std::vector<std::string> method_key_names() {
+  std::vector<std::string> names;
+  for (const MethodKey& key : method_keys()) names.emplace_back(key.name);
+  return names;
+}
+
+MethodCode code_of(const MethodEntry& method) {
+  MethodCode code;
+  for (const MethodKey& key : method_keys()) key.list_code(method, code);
+  return code;
+}
+
+}  // namespace thetahat::experiment
