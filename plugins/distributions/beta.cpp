@@ -23,7 +23,7 @@ struct Beta {
   static Support support() { return {0, 1}; }
 
   /// At large shapes the textbook form's derivatives cancel as its value does, so both come from
-  /// the saddle point. The outer test is of the shapes alone, so that fixed ones settle it.
+  /// the saddle point. The outer test is of the shapes alone, so that fixed shapes settle the test.
   Expr log_density(Expr x) const {
     const Expr textbook =
         weigh(alpha - 1, log(x)) + weigh(beta - 1, log1p(-x)) - log_beta(alpha, beta);
@@ -54,7 +54,7 @@ struct Beta {
            log_sqrt_two_pi;
   }
 
-  /// The divergence of the pair of gammas X and Y, less that of their sum.
+  /// The divergence of the pair of gammas X and Y, less the divergence of X + Y.
   Expr kl(const Beta& q) const {
     const Expr excess = (alpha * q.beta - beta * q.alpha) / total();
     return shape_divergence(alpha, q.alpha) + shape_divergence(beta, q.beta) -
@@ -65,9 +65,9 @@ struct Beta {
 
   /// The method of moments.
   static Estimates start(Expr x) {
-    const Expr share = inside_unit_interval(average(x));
-    const Expr size = positive_or(share * (1 - share) / square(standard_deviation(x)) - 1, 2);
-    return {share * size, (1 - share) * size};
+    const Expr centre = inside_unit_interval(average(x));
+    const Expr size = positive_or(centre * (1 - centre) / square(standard_deviation(x)) - 1, 2);
+    return {centre * size, (1 - centre) * size};
   }
 };
 

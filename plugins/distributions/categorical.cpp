@@ -54,7 +54,7 @@ struct Categorical {
   }
 
   /// Counts the outcomes whose cdf is below the level by more than the rounding of its sum, as
-  /// 0.7 + 0.1 < 0.8 in doubles. It never passes the last possible outcome.
+  /// 0.7 + 0.1 < 0.8 in doubles. The quantile never passes the last possible outcome.
   Expr quantile(Expr level) const {
     const std::vector<Expr> lower = lower_tails();
     const std::vector<Expr> upper = upper_tails();

@@ -48,7 +48,7 @@ struct Dirichlet {
     return if_else(is_large, if_else(is_inside, saddle_point - peak(size), textbook), textbook);
   }
 
-  /// Gamma draws as shares of their sum. They are scaled up first, as tiny shapes underflow.
+  /// Gamma draws as shares of their sum. The draws are scaled up first, as tiny shapes underflow.
   Vector sample() const {
     std::vector<GammaDraw> draws;
     Expr top = -infinity;
@@ -87,7 +87,7 @@ struct Dirichlet {
            (alpha.size() - 1) * (digamma_gap(size) - log(size) + log_sqrt_two_pi);
   }
 
-  /// The divergence of the independent gammas, less that of their sum.
+  /// The divergence of the independent gammas, less the divergence of their sum.
   Expr kl(const Dirichlet& q) const {
     const Vector share = mean();
     const Expr their_size = q.total();

@@ -26,8 +26,8 @@ struct DiscreteUniform {
   Expr outcomes() const { return if_else(first() <= last(), last() - first() + 1, not_a_number); }
 
   Expr log_density(Expr /*x*/) const { return -log(outcomes()); }
-  Expr log_cdf(Expr x) const { return log_share(x - first() + 1, last() - x, outcomes()); }
-  Expr log_survival(Expr x) const { return log_share(last() - x, x - first() + 1, outcomes()); }
+  Expr log_cdf(Expr x) const { return log_fraction(x - first() + 1, last() - x, outcomes()); }
+  Expr log_survival(Expr x) const { return log_fraction(last() - x, x - first() + 1, outcomes()); }
 
   /// A p that only rounding puts above a step of the cdf counts as on it.
   Expr quantile(Expr p) const { return first() - 1 + ceil(p * outcomes() * (1 - 16 * epsilon)); }

@@ -11,7 +11,7 @@
 namespace thetahat::distributions {
 
 /// At a large shape the textbook form's derivatives cancel as its value does, so both come from
-/// the saddle point. The outer test is of the shape alone, so that a fixed one settles it.
+/// the saddle point. The outer test is of the shape alone, so that a fixed shape settles the test.
 Expr Gamma::log_density(Expr x) const {
   const Expr textbook = shape * log(rate) - lgamma(shape) + weigh(shape - 1, log(x)) - rate * x;
   const Expr excess = rate * x - shape;

@@ -29,7 +29,7 @@ struct Geometric {
   Expr variance() const { return mean() / p; }
   Expr entropy() const { return -log(p) - weigh(mean(), log1p(-p)); }
 
-  /// That of one trial, times the expected number of trials.
+  /// The value for one trial, times the expected number of trials.
   Expr kl(const Geometric& q) const { return bernoulli_divergence(p, q.p) / p; }
 
   static Estimates start(Expr x) { return {inside_unit_interval(1 / (1 + average(x)))}; }

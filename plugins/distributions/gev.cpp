@@ -36,7 +36,7 @@ struct Gev {
   Expr sample() const { return quantile(uniform_draw()); }
 
   /// The average of 1 + shape z is Gamma(1 - shape). This is its logarithm over the shape.
-  Expr reduced_mean() const { return egamma + shape * log_gamma_1p_bend(-shape); }
+  Expr reduced_mean() const { return egamma + shape * log_gamma_1p_remainder(-shape); }
 
   Expr mean() const { return if_else(shape < 1, from_reduced(reduced_mean()), infinity); }
 

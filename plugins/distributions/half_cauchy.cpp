@@ -22,11 +22,11 @@ struct HalfCauchy {
   }
 
   /// log(atan(a/b) / (pi/2)), from the smaller of the two angles.
-  static Expr log_angle_share(Expr a, Expr b) {
+  static Expr log_angle_fraction(Expr a, Expr b) {
     return if_else(a < b, log_atan(a, b) + log(2 / pi), log1p(-2 / pi * atan(b / a)));
   }
-  Expr log_cdf(Expr x) const { return log_angle_share(x, scale); }
-  Expr log_survival(Expr x) const { return log_angle_share(scale, x); }
+  Expr log_cdf(Expr x) const { return log_angle_fraction(x, scale); }
+  Expr log_survival(Expr x) const { return log_angle_fraction(scale, x); }
 
   Expr quantile(Expr p) const {
     const Expr tangent = tan(pi / 2 * min(p, 1 - p));

@@ -53,7 +53,7 @@ struct InverseGaussian {
     return (poisson_divergence(shape, q.shape) / shape + q.shape * square(q.residual(mu))) / 2;
   }
 
-  /// The shape that makes z^2 average 1. It is NaN for constant data, whose mean may be rounded.
+  /// The shape that makes z^2 average 1; NaN for constant data, whose mean may be rounded.
   static Expr best_shape(Expr x, Expr mean) {
     const Expr spread = average(square(InverseGaussian{mean, 1}.residual(x)));
     return if_else(range(x) > 0, 1 / spread, not_a_number);

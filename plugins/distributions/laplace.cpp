@@ -47,7 +47,7 @@ struct Laplace {
     return {centre, spread_or_size(average(abs(x - centre)), x)};
   }
 
-  /// The likelihood has a corner here and no curvature, so the information is the expected one.
+  /// The likelihood has a kink here and no Hessian, so the information is the expected one.
   static Mle mle(Expr x) {
     const Laplace fit{median(x), average(abs(x - median(x)))};
     return {.estimates = {fit.location, fit.scale},

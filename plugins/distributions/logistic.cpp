@@ -27,7 +27,8 @@ struct Logistic {
   Expr variance() const { return square(pi * scale) / 3; }
   Expr entropy() const { return log(scale) + 2; }
 
-  /// The average of |z| is 2 log(2). Unlike a variance, it heeds an outlier as the likelihood does.
+  /// The average of |z| is 2 log(2). Unlike a variance, that average heeds an outlier as the
+  /// likelihood does.
   Estimates start(Expr x) const {
     const Expr centre = given_or(location, row_quantile(x, 0.5));
     return {centre, spread_or_size(average(abs(x - centre)), x) / (2 * ln2)};

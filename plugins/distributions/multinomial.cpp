@@ -39,7 +39,7 @@ struct Multinomial {
     return refined(textbook, if_else(trials < 10'000, textbook, poissons - peak(trials)));
   }
 
-  /// Each count is a binomial share of the trials that the earlier ones leave.
+  /// Each count is a binomial draw from the trials that the earlier counts leave.
   Vector sample() const {
     Vector tails = p;
     std::partial_sum(p.rbegin(), p.rend(), tails.rbegin());

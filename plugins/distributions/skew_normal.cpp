@@ -43,8 +43,8 @@ struct SkewNormal {
   Expr mean() const { return location + scale * mean_of_z(shape); }
   Expr variance() const { return square(scale) * (1 - square(mean_of_z(shape))); }
 
-  /// The skewness is (2 - pi/2) r^3, where r is the mean of z over its sd. It is kept away from its
-  /// limit of 0.995, and from 0, where the likelihood is always stationary.
+  /// The skewness is (2 - pi/2) r^3, where r is the mean of z over its sd. The sample's skewness is
+  /// kept away from its limit of 0.995, and from 0, where the likelihood is always stationary.
   static Expr shape_for(Expr skewness) {
     const Expr r = pow(min(max(positive_or(abs(skewness), 0), 0.02), 0.95) / (2 - pi / 2), 1. / 3);
     const Expr size = r / sqrt(2 / pi - (1 - 2 / pi) * square(r));

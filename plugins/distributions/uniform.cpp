@@ -22,8 +22,8 @@ struct Uniform {
   Expr width() const { return if_else(lower <= upper, upper - lower, not_a_number); }
 
   Expr log_density(Expr /*x*/) const { return -log(width()); }
-  Expr log_cdf(Expr x) const { return log_share(x - lower, upper - x, width()); }
-  Expr log_survival(Expr x) const { return log_share(upper - x, x - lower, width()); }
+  Expr log_cdf(Expr x) const { return log_fraction(x - lower, upper - x, width()); }
+  Expr log_survival(Expr x) const { return log_fraction(upper - x, x - lower, width()); }
 
   /// From the nearer end, so that rounding never passes the other.
   Expr quantile(Expr p) const {

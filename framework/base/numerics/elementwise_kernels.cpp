@@ -18,17 +18,11 @@ HWY_INLINE Vector truth(hn::Mask<Doubles> condition) {
   return hn::IfThenElseZero(condition, all(1));
 }
 
-/// The others are rare in a model's inner loop, and go to the C library a row at a time.
-constexpr bool is_vectorised(Operation operation) {
-  using enum Operation;
-  return operation != log10 && operation != power && !(operation >= sin && operation <= tanh) &&
-         !(operation >= lgamma && operation <= tetragamma);
-}
-
 template <Operation Which>
 HWY_INLINE Vector compute_lanes(Vector a, Vector b, Vector c) {
   using enum Operation;
   switch (Which) {
+    case copy: return a;
     case negate: return hn::Neg(a);
     case logical_not: return truth(is_zero(a));
     case exp: return vector_exp(a);
@@ -55,8 +49,19 @@ HWY_INLINE Vector compute_lanes(Vector a, Vector b, Vector c) {
     case weigh: return hn::IfThenZeroElse(is_zero(a), hn::Mul(a, b));
     case absorb: return hn::IfThenZeroElse(hn::Or(is_zero(a), is_zero(b)), hn::Mul(a, b));
     case select: return hn::IfThenElse(is_zero(a), c, b);
-    default: return a;
+    case log10:
+    case sin:
+    case cos:
+    case tan:
+    case atan:
+    case tanh:
+    case lgamma:
+    case digamma:
+    case trigamma:
+    case tetragamma:
+    case power: break;  // Not vectorised: see scalar_loop.
   }
+  return a;
 }
 
 template <Operation Which, unsigned Shared>
@@ -75,6 +80,7 @@ void vector_loop(const double* a, const double* b, const double* c, double* out,
   }
 }
 
+/// For the operations that are rare in a model's inner loop.
 template <Operation Which, unsigned Shared>
 void scalar_loop(const double* a, const double* b, const double* /*c*/, double* out,
                  std::size_t count) {

@@ -9,9 +9,9 @@ namespace thetahat::numerics {
 
 /// Inverts a positive definite matrix of `size` rows; `scratch` holds size^2 numbers.
 ///
-/// Returns the least pivot as a share of its diagonal entry: 1 - R^2 of the coordinate that the
-/// earlier ones explain best, which no change of units moves. If that is not positive the result is
-/// 0 and `inverse` is not set.
+/// Returns the least ratio of a Cholesky pivot to its diagonal entry: 1 - R^2 of the coordinate
+/// that the earlier coordinates explain best, which no change of units moves. If a pivot is not
+/// positive, the result is 0 and `inverse` is not set.
 double invert_positive_definite(const double* matrix, std::size_t size, double* inverse,
                                 double* scratch);
 
@@ -20,7 +20,7 @@ void cross_product(const std::vector<double>& root, std::size_t size, double* pr
 
 struct Spectrum {
   std::vector<double> values;                ///< from the least
-  std::vector<std::vector<double>> vectors;  ///< of length 1, one for each value
+  std::vector<std::vector<double>> vectors;  ///< unit eigenvectors, one for each value
 };
 
 Spectrum symmetric_spectrum(const double* matrix, std::size_t size);

@@ -1,6 +1,5 @@
 #include "base/numerics/special.hpp"
 
-#include <array>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
@@ -8,6 +7,7 @@
 #include <boost/math/special_functions/trigamma.hpp>
 #include <cmath>
 #include <numbers>
+#include <thetahat/math.hpp>
 
 namespace thetahat::numerics {
 namespace {
@@ -21,23 +21,9 @@ using Quiet = policies::policy<policies::domain_error<policies::ignore_error>,
 
 }  // namespace
 
-double log1pmx(double x) {
-  if (std::abs(x) < 0.25) {
-    // As vector_log1pmx.
-    constexpr std::array odd{2.0 / 21, 2.0 / 19, 2.0 / 17, 2.0 / 15, 2.0 / 13,
-                             2.0 / 11, 2.0 / 9,  2.0 / 7,  2.0 / 5,  2.0 / 3};
-    const double t = x / (2 + x);
-    double series = 0;
-    for (const double coefficient : odd) series = series * (t * t) + coefficient;
-    return t * (t * t * series - x);
-  }
-  return x == infinity ? -infinity : std::log1p(x) - x;
-}
+double log1pmx(double x) { return sdk::log1pmx(x); }
 
-double log_gamma(double x) {
-  int sign = 0;
-  return lgamma_r(x, &sign);
-}
+double log_gamma(double x) { return sdk::log_gamma(x); }
 
 double digamma(double x) { return std::isfinite(x) ? boost::math::digamma(x, Quiet()) : x; }
 

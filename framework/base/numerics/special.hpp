@@ -21,7 +21,7 @@ double student_t_quantile(double degrees_of_freedom, double p);
 }  // namespace thetahat::numerics
 
 namespace thetahat {
-// Every layer speaks of these, so they need no qualifier.
+// Every layer uses these names, so they need no qualifier.
 using numerics::infinity;
 using numerics::not_a_number;
 }  // namespace thetahat

@@ -19,11 +19,14 @@ Node is_in(Domain domain, Node x) {
     case Domain::flag:
       return x->is_logical ? x->graph->constant(1) : either(equal(x, 0), equal(x, 1));
     case Domain::bound: return at_most(-infinity, x);
-    default: return is_finite(x);
+    case Domain::real:
+    case Domain::real_vector:
+    case Domain::covariance: break;
   }
+  return is_finite(x);
 }
 
-/// The pivots of Gaussian elimination.
+/// The pivots of Gaussian elimination, as nodes: the D of L D L'.
 Nodes pivots_of(Nodes matrix) {
   const std::size_t side = triangle_side(matrix.size());
   const auto at = [&](std::size_t i, std::size_t j) -> Node& {
@@ -60,8 +63,11 @@ graph::Bounds Argument::bounds(std::size_t element) const {
       const bool ends_a_row = triangle_size(triangle_side(element + 1)) == element + 1;
       return ends_a_row ? graph::Bounds{0, infinity} : graph::Bounds();
     }
-    default: return {0, 1};
+    case Domain::probability:
+    case Domain::simplex:
+    case Domain::flag: break;
   }
+  return {0, 1};
 }
 
 std::string describe(Domain domain) {

@@ -8,63 +8,70 @@
 namespace thetahat::distributions {
 namespace {
 
-template <numerics::Operation Which>
-constexpr NamedOperation plain(std::string_view name, bool is_function = false) {
-  return {name, operand_count(Which), [](NodeSpan x) { return apply(Which, x); }, is_function};
-}
-
-template <numerics::Operation Which>
-constexpr NamedOperation function(std::string_view name) {
-  return plain<Which>(name, true);
-}
-
 using Op = numerics::Operation;
+using Access = numerics::OperationFacts::Access;
 using Named = NamedOperation;
 
+template <Op Which>
+constexpr Named primitive() {
+  const numerics::OperationFacts& facts = facts_of(Which);
+  return {facts.name, facts.operands, [](NodeSpan x) { return apply(Which, x); },
+          facts.access == Access::function};
+}
+
+/// The primitive operations and those composed of them, in the order in which messages list them.
 constexpr std::array operations{
-    plain<Op::add>("+"),
-    plain<Op::subtract>("-"),
-    plain<Op::multiply>("*"),
-    plain<Op::divide>("/"),
-    plain<Op::power>("^"),
-    plain<Op::equal>("=="),
+    primitive<Op::add>(),
+    primitive<Op::subtract>(),
+    primitive<Op::multiply>(),
+    primitive<Op::divide>(),
+    primitive<Op::power>(),
+    primitive<Op::equal>(),
     Named{"!=", 2, [](NodeSpan x) { return negation(equal(x[0], x[1])); }},
-    plain<Op::less>("<"),
-    plain<Op::less_equal>("<="),
+    primitive<Op::less>(),
+    primitive<Op::less_equal>(),
     Named{">", 2, [](NodeSpan x) { return less(x[1], x[0]); }},
     Named{">=", 2, [](NodeSpan x) { return at_most(x[1], x[0]); }},
-    plain<Op::logical_and>("and"),
-    plain<Op::logical_or>("or"),
-    plain<Op::logical_not>("not"),
-    plain<Op::negate>("neg"),
-    function<Op::select>("if"),
-    function<Op::min>("min"),
-    function<Op::max>("max"),
-    function<Op::exp>("exp"),
-    function<Op::log>("log"),
-    function<Op::log1p>("log1p"),
-    function<Op::expm1>("expm1"),
-    function<Op::log10>("log10"),
-    function<Op::sqrt>("sqrt"),
-    function<Op::abs>("abs"),
+    primitive<Op::logical_and>(),
+    primitive<Op::logical_or>(),
+    primitive<Op::logical_not>(),
+    primitive<Op::negate>(),
+    primitive<Op::select>(),
+    primitive<Op::min>(),
+    primitive<Op::max>(),
+    primitive<Op::exp>(),
+    primitive<Op::log>(),
+    primitive<Op::log1p>(),
+    primitive<Op::expm1>(),
+    primitive<Op::log10>(),
+    primitive<Op::sqrt>(),
+    primitive<Op::abs>(),
     Named{"inv_logit", 1, [](NodeSpan x) { return inv_logit(x[0]); }, true},
     Named{"logit", 1, [](NodeSpan x) { return logit(x[0]); }, true},
-    function<Op::sin>("sin"),
-    function<Op::cos>("cos"),
-    function<Op::tan>("tan"),
-    function<Op::atan>("atan"),
-    function<Op::tanh>("tanh"),
-    function<Op::floor>("floor"),
-    function<Op::ceil>("ceil"),
-    function<Op::round>("round"),
-    function<Op::lgamma>("lgamma"),
-    plain<Op::digamma>("digamma"),
-    plain<Op::trigamma>("trigamma"),
-    plain<Op::log1pmx>("log1pmx"),
+    primitive<Op::sin>(),
+    primitive<Op::cos>(),
+    primitive<Op::tan>(),
+    primitive<Op::atan>(),
+    primitive<Op::tanh>(),
+    primitive<Op::floor>(),
+    primitive<Op::ceil>(),
+    primitive<Op::round>(),
+    primitive<Op::lgamma>(),
+    primitive<Op::digamma>(),
+    primitive<Op::trigamma>(),
+    primitive<Op::log1pmx>(),
     Named{"log1mexp", 1, [](NodeSpan x) { return log1mexp(x[0]); }},
-    plain<Op::weigh>("weigh"),
+    primitive<Op::weigh>(),
     Named{"refined", 2, [](NodeSpan x) { return refined(x[0], x[1]); }},
 };
+
+static_assert(std::ranges::all_of(numerics::operation_table,
+                                  [](const numerics::OperationFacts& facts) {
+                                    return std::ranges::count(operations, facts.name,
+                                                              &Named::name) ==
+                                           (facts.access == Access::host ? 0 : 1);
+                                  }),
+              "each operation that can be asked for by name must be listed once");
 
 }  // namespace
 

@@ -13,10 +13,10 @@ struct NamedOperation {
   std::string_view name;
   std::size_t operands;
   Node (*build)(NodeSpan operands);
-  bool is_function = false;  ///< the language calls it as name(...)
+  bool is_function = false;  ///< the model language writes name(...)
 };
 
-/// Null if there is none of that name.
+/// Null if no operation has that name.
 const NamedOperation* find_operation(std::string_view name);
 
 std::vector<std::string> elementwise_function_names();

@@ -18,7 +18,8 @@ Node alias(Kind kind, Node meaning, Node value) {
   return value->graph->intern({.kind = kind, .inputs = {meaning, value}});
 }
 
-/// The constant inv_logit(t) or its negative. It keeps t in its table, as it may have rounded to 1.
+/// The constant inv_logit(t) or its negative. The node keeps t in its table, as the number may have
+/// rounded to 1.
 Node folded_link(double number, Node t) {
   return t->graph->intern({.number = number, .table = {t->id}});
 }
@@ -32,71 +33,69 @@ Node link_of(Node a) {
 
 /// t, if `a` is -inv_logit(t).
 Node complemented_logit(Node a) {
-  return a->is(numerics::Operation::negate) || a->is_constant() ? link_of(-a) : Node();
+  return a->is(Operation::negate) || a->is_constant() ? link_of(-a) : Node();
 }
 
-/// The logarithm undoes a link, so that a rate of exp(-800) or a share of inv_logit(40) keeps its
-/// digits.
+/// The logarithm undoes a link, so that a rate of exp(-800) or a probability of inv_logit(40) keeps
+/// its digits.
 Node simplify_log(Node a) {
-  if (a->is(numerics::Operation::exp)) return a->inputs[0];
+  if (a->is(Operation::exp)) return a->inputs[0];
   if (const Node t = link_of(a)) return log_inv_logit(t);
   // A column with one number in place of some rows shares the column's own logarithm.
-  if (a->is(numerics::Operation::select) && a->inputs[1]->kind == Kind::column &&
-      !a->inputs[2]->is_vector())
+  if (a->is(Operation::select) && a->inputs[1]->kind == Kind::column && !a->inputs[2]->is_vector())
     return select(a->inputs[0], log(a->inputs[1]), log(a->inputs[2]));
-  const bool is_product = a->is(numerics::Operation::multiply);
-  if (is_product || a->is(numerics::Operation::divide)) {
+  const bool is_product = a->is(Operation::multiply);
+  if (is_product || a->is(Operation::divide)) {
     const Node left = a->inputs[0];
     const Node right = a->inputs[1];
-    if (left->is(numerics::Operation::exp) || right->is(numerics::Operation::exp)) {
+    if (left->is(Operation::exp) || right->is(Operation::exp)) {
       return is_product ? log(left) + log(right) : log(left) - log(right);
     }
   }
   return {};
 }
 
-Node simplify_unary(numerics::Operation operation, Node a) {
-  switch (operation) {
-    case numerics::Operation::negate:
-      return a->is(numerics::Operation::negate) ? a->inputs[0] : Node();
-    case numerics::Operation::abs:
-      return a->is(numerics::Operation::negate) ? abs(a->inputs[0]) : Node();
-    case numerics::Operation::log: return simplify_log(a);
-    case numerics::Operation::log1p:
-      if (const Node t = complemented_logit(a)) return log_inv_logit(-t);
-      // log1p(-(1 - b)), which is the log of a failure whose chance is b
-      if (a->is(numerics::Operation::negate) && a->inputs[0]->is(numerics::Operation::subtract) &&
-          a->inputs[0]->inputs[0]->is_constant(1))
-        return log(a->inputs[0]->inputs[1]);
-      return {};
-    case numerics::Operation::logical_not:
-      return a->is(numerics::Operation::logical_not) && a->inputs[0]->is_logical ? a->inputs[0]
-                                                                                 : Node();
-    default: return {};
-  }
+Node simplify_log1p(Node a) {
+  if (const Node t = complemented_logit(a)) return log_inv_logit(-t);
+  // log1p(-(1 - b)), which is the log of a failure whose chance is b
+  if (a->is(Operation::negate) && a->inputs[0]->is(Operation::subtract) &&
+      a->inputs[0]->inputs[0]->is_constant(1))
+    return log(a->inputs[0]->inputs[1]);
+  return {};
 }
 
-/// Finite and not 0, so that it neither masks another factor nor needs masking.
+Node simplify_sum(Node a, Node b) {
+  if (a->is_constant(0)) return b;
+  if (b->is_constant(0)) return a;
+  if (b->is(Operation::negate)) return a - b->inputs[0];
+  return a->is(Operation::negate) ? b - a->inputs[0] : Node();
+}
+
+Node simplify_difference(Node a, Node b) {
+  if (b->is_constant(0)) return a;
+  if (a->is_constant(1) && link_of(b)) return inv_logit(-link_of(b));
+  return b->is(Operation::negate) ? a + b->inputs[0] : Node();
+}
+
+/// Whether `a` is finite and not 0, and so neither masks another factor nor needs masking.
 bool is_plain_factor(Node a) {
   const auto is_plain = [](Node x) {
     return x->is_constant() && std::isfinite(x->number) && x->number != 0;
   };
-  if (a->is(numerics::Operation::negate)) a = a->inputs[0];
-  return a->is(numerics::Operation::select) ? is_plain(a->inputs[1]) && is_plain(a->inputs[2])
-                                            : is_plain(a);
+  if (a->is(Operation::negate)) a = a->inputs[0];
+  return a->is(Operation::select) ? is_plain(a->inputs[1]) && is_plain(a->inputs[2]) : is_plain(a);
 }
 
-Node simplify_product(numerics::Operation operation, Node a, Node b) {
+Node simplify_product(Operation operation, Node a, Node b) {
   if (a->is_constant(1)) return b;
   if (b->is_constant(1)) return a;
   if (a->is_constant(-1)) return -b;
   if (b->is_constant(-1)) return -a;
-  if (operation == numerics::Operation::multiply) return {};
+  if (operation == Operation::multiply) return {};
   if (a->is_constant(0)) return a;
-  if (operation == numerics::Operation::absorb && b->is_constant(0)) return b;
-  return is_plain_factor(a) || (operation == numerics::Operation::absorb && is_plain_factor(b))
-             ? a * b
-             : Node();
+  if (operation == Operation::absorb && b->is_constant(0)) return b;
+  return is_plain_factor(a) || (operation == Operation::absorb && is_plain_factor(b)) ? a * b
+                                                                                      : Node();
 }
 
 Node simplify_power(Node a, Node b) {
@@ -117,34 +116,10 @@ Node simplify_logic(bool is_and, Node a, Node b) {
   return b->is_logical ? b : Node();
 }
 
-Node simplify_binary(numerics::Operation operation, Node a, Node b) {
-  switch (operation) {
-    case numerics::Operation::add:
-      if (a->is_constant(0)) return b;
-      if (b->is_constant(0)) return a;
-      if (b->is(numerics::Operation::negate)) return a - b->inputs[0];
-      return a->is(numerics::Operation::negate) ? b - a->inputs[0] : Node();
-    case numerics::Operation::subtract:
-      if (b->is_constant(0)) return a;
-      if (a->is_constant(1) && link_of(b)) return inv_logit(-link_of(b));
-      return b->is(numerics::Operation::negate) ? a + b->inputs[0] : Node();
-    case numerics::Operation::multiply:
-    case numerics::Operation::weigh:
-    case numerics::Operation::absorb: return simplify_product(operation, a, b);
-    case numerics::Operation::divide:
-      if (b->is(numerics::Operation::exp) && b->is_vector()) return a * exp(-b->inputs[0]);
-      return b->is_constant(1) ? a : Node();
-    case numerics::Operation::power: return simplify_power(a, b);
-    case numerics::Operation::logical_and: return simplify_logic(true, a, b);
-    case numerics::Operation::logical_or: return simplify_logic(false, a, b);
-    default: return {};
-  }
-}
-
 Node simplify_select(Node condition, Node a, Node b) {
   if (condition->is_constant()) return condition->number != 0 ? a : b;
   if (a == b) return a;
-  if (condition->is(numerics::Operation::logical_not)) return select(condition->inputs[0], b, a);
+  if (condition->is(Operation::logical_not)) return select(condition->inputs[0], b, a);
   if (condition->is_logical && a->is_constant(1) && b->is_constant(0)) return condition;
   // One costly function of the chosen argument, in place of two.
   if (a->kind == Kind::log_inv_logit && b->kind == Kind::log_inv_logit) {
@@ -155,27 +130,70 @@ Node simplify_select(Node condition, Node a, Node b) {
   return {};
 }
 
-/// The operations that keep the digits of a constant inv_logit(t), as they do those of any other.
-Node fold_link(numerics::Operation operation, NodeSpan operands) {
-  const Node p = operands.back();
-  if (p->table.empty()) return {};
+/// A simpler node with the same value, or none.
+Node simplify(Operation operation, NodeSpan operands) {
+  const Node a = operands.front();
+  const Node b = operands.back();
   switch (operation) {
-    case numerics::Operation::negate: return folded_link(-p->number, p->graph->node(p->table[0]));
-    case numerics::Operation::log:
-    case numerics::Operation::log1p: return simplify_unary(operation, p);
-    case numerics::Operation::subtract: return simplify_binary(operation, operands[0], p);
-    default: return {};
+    case Operation::negate: return a->is(Operation::negate) ? a->inputs[0] : Node();
+    case Operation::abs: return a->is(Operation::negate) ? abs(a->inputs[0]) : Node();
+    case Operation::log: return simplify_log(a);
+    case Operation::log1p: return simplify_log1p(a);
+    case Operation::logical_not:
+      return a->is(Operation::logical_not) && a->inputs[0]->is_logical ? a->inputs[0] : Node();
+    case Operation::add: return simplify_sum(a, b);
+    case Operation::subtract: return simplify_difference(a, b);
+    case Operation::multiply:
+    case Operation::weigh:
+    case Operation::absorb: return simplify_product(operation, a, b);
+    case Operation::divide:
+      if (b->is(Operation::exp) && b->is_vector()) return a * exp(-b->inputs[0]);
+      return b->is_constant(1) ? a : Node();
+    case Operation::power: return simplify_power(a, b);
+    case Operation::logical_and: return simplify_logic(true, a, b);
+    case Operation::logical_or: return simplify_logic(false, a, b);
+    case Operation::select: return simplify_select(a, operands[1], b);
+    case Operation::copy:
+    case Operation::exp:
+    case Operation::expm1:
+    case Operation::log1pmx:
+    case Operation::log10:
+    case Operation::sqrt:
+    case Operation::sin:
+    case Operation::cos:
+    case Operation::tan:
+    case Operation::atan:
+    case Operation::tanh:
+    case Operation::floor:
+    case Operation::ceil:
+    case Operation::round:
+    case Operation::lgamma:
+    case Operation::digamma:
+    case Operation::trigamma:
+    case Operation::tetragamma:
+    case Operation::min:
+    case Operation::max:
+    case Operation::equal:
+    case Operation::less:
+    case Operation::less_equal: break;
   }
+  return {};
 }
 
-bool commutes(numerics::Operation operation) {
-  return operation == numerics::Operation::add || operation == numerics::Operation::multiply ||
-         operation == numerics::Operation::absorb || operation == numerics::Operation::equal;
+/// -p, log(p), log1p(-p) and 1 - p keep their digits for a constant p = inv_logit(t), as they do
+/// for a p that varies. None for any other operation on constants.
+Node fold_link(Operation operation, NodeSpan operands) {
+  const Node p = operands.back();
+  if (p->table.empty()) return {};
+  if (operation == Operation::negate) return folded_link(-p->number, p->graph->node(p->table[0]));
+  if (operation == Operation::log) return simplify_log(p);
+  if (operation == Operation::log1p) return simplify_log1p(p);
+  return operation == Operation::subtract ? simplify_difference(operands[0], p) : Node();
 }
 
 }  // namespace
 
-Node apply(numerics::Operation operation, NodeSpan operands) {
+Node apply(Operation operation, NodeSpan operands) {
   Graph& graph = *operands[0]->graph;
   if (std::ranges::all_of(operands, [](Node operand) { return operand->is_constant(); })) {
     if (const Node careful = fold_link(operation, operands)) return careful;
@@ -183,19 +201,15 @@ Node apply(numerics::Operation operation, NodeSpan operands) {
     std::ranges::transform(operands, x.begin(), [](Node operand) { return operand->number; });
     return graph.constant(compute(operation, x[0], x[1], x[2]));
   }
-  const Node simpler = operands.size() == 1 ? simplify_unary(operation, operands[0])
-                       : operands.size() == 2
-                           ? simplify_binary(operation, operands[0], operands[1])
-                           : simplify_select(operands[0], operands[1], operands[2]);
-  if (simpler) return simpler;
+  if (const Node simpler = simplify(operation, operands)) return simpler;
   Nodes inputs(operands.begin(), operands.end());
   if (commutes(operation)) std::ranges::sort(inputs, ById());
   return graph.intern({.kind = Kind::elementwise, .operation = operation, .inputs = inputs});
 }
 
-Node apply(numerics::Operation operation, Node a) { return apply(operation, NodeSpan(&a, 1)); }
+Node apply(Operation operation, Node a) { return apply(operation, NodeSpan(&a, 1)); }
 
-Node apply(numerics::Operation operation, Operand a, Operand b) {
+Node apply(Operation operation, Operand a, Operand b) {
   Graph& graph = *(a.node ? a.node : b.node)->graph;
   const std::array operands{node_of(a, graph), node_of(b, graph)};
   return apply(operation, NodeSpan(operands));
@@ -204,7 +218,7 @@ Node apply(numerics::Operation operation, Operand a, Operand b) {
 Node select(Node condition, Operand if_true, Operand if_false) {
   Graph& graph = *condition->graph;
   const std::array operands{condition, node_of(if_true, graph), node_of(if_false, graph)};
-  return apply(numerics::Operation::select, NodeSpan(operands));
+  return apply(Operation::select, NodeSpan(operands));
 }
 
 Node is_finite(Node a) { return less(abs(a), infinity); }
@@ -215,9 +229,8 @@ Node inv_logit(Node a) {
   const Node tail = exp(-abs(a));
   const Node greater = 1 / (1 + tail);
   const Node lesser = tail * greater;
-  const Node value = a->is(numerics::Operation::negate)
-                         ? select(less(a->inputs[0], 0), greater, lesser)
-                         : select(less(a, 0), lesser, greater);
+  const Node value = a->is(Operation::negate) ? select(less(a->inputs[0], 0), greater, lesser)
+                                              : select(less(a, 0), lesser, greater);
   return a->is_constant() ? folded_link(value->number, a) : alias(Kind::inv_logit, a, value);
 }
 
@@ -232,7 +245,7 @@ Node logit(Node p) { return log(p) - log1p(-p); }
 Node log1mexp(Node a) {
   if (a->kind == Kind::log1mexp) return a->inputs[0];
   const Node near_zero = less(-0.6931471805599453, a);
-  const Node value = select(near_zero, log(-apply(numerics::Operation::expm1, a)), log1p(-exp(a)));
+  const Node value = select(near_zero, log(-apply(Operation::expm1, a)), log1p(-exp(a)));
   return a->is_constant() ? value : alias(Kind::log1mexp, a, value);
 }
 

@@ -17,37 +17,35 @@ struct Operand {
   double number = 0;
 };
 
-Node apply(numerics::Operation operation, NodeSpan operands);
-Node apply(numerics::Operation operation, Node a);
-Node apply(numerics::Operation operation, Operand a, Operand b);
+Node apply(Operation operation, NodeSpan operands);
+Node apply(Operation operation, Node a);
+Node apply(Operation operation, Operand a, Operand b);
 Node select(Node condition, Operand if_true, Operand if_false);
 
-inline Node operator-(Node a) { return apply(numerics::Operation::negate, a); }
-inline Node operator+(Operand a, Operand b) { return apply(numerics::Operation::add, a, b); }
-inline Node operator-(Operand a, Operand b) { return apply(numerics::Operation::subtract, a, b); }
-inline Node operator*(Operand a, Operand b) { return apply(numerics::Operation::multiply, a, b); }
-inline Node operator/(Operand a, Operand b) { return apply(numerics::Operation::divide, a, b); }
+inline Node operator-(Node a) { return apply(Operation::negate, a); }
+inline Node operator+(Operand a, Operand b) { return apply(Operation::add, a, b); }
+inline Node operator-(Operand a, Operand b) { return apply(Operation::subtract, a, b); }
+inline Node operator*(Operand a, Operand b) { return apply(Operation::multiply, a, b); }
+inline Node operator/(Operand a, Operand b) { return apply(Operation::divide, a, b); }
 
-inline Node exp(Node a) { return apply(numerics::Operation::exp, a); }
-inline Node log(Node a) { return apply(numerics::Operation::log, a); }
-inline Node log1p(Node a) { return apply(numerics::Operation::log1p, a); }
-inline Node sqrt(Node a) { return apply(numerics::Operation::sqrt, a); }
-inline Node abs(Node a) { return apply(numerics::Operation::abs, a); }
-inline Node floor(Node a) { return apply(numerics::Operation::floor, a); }
-inline Node ceil(Node a) { return apply(numerics::Operation::ceil, a); }
-inline Node smaller(Operand a, Operand b) { return apply(numerics::Operation::min, a, b); }
-inline Node larger(Operand a, Operand b) { return apply(numerics::Operation::max, a, b); }
-inline Node weigh(Operand weight, Operand value) {
-  return apply(numerics::Operation::weigh, weight, value);
-}
-inline Node absorb(Operand a, Operand b) { return apply(numerics::Operation::absorb, a, b); }
+inline Node exp(Node a) { return apply(Operation::exp, a); }
+inline Node log(Node a) { return apply(Operation::log, a); }
+inline Node log1p(Node a) { return apply(Operation::log1p, a); }
+inline Node sqrt(Node a) { return apply(Operation::sqrt, a); }
+inline Node abs(Node a) { return apply(Operation::abs, a); }
+inline Node floor(Node a) { return apply(Operation::floor, a); }
+inline Node ceil(Node a) { return apply(Operation::ceil, a); }
+inline Node smaller(Operand a, Operand b) { return apply(Operation::min, a, b); }
+inline Node larger(Operand a, Operand b) { return apply(Operation::max, a, b); }
+inline Node weigh(Operand weight, Operand value) { return apply(Operation::weigh, weight, value); }
+inline Node absorb(Operand a, Operand b) { return apply(Operation::absorb, a, b); }
 
-inline Node equal(Operand a, Operand b) { return apply(numerics::Operation::equal, a, b); }
-inline Node less(Operand a, Operand b) { return apply(numerics::Operation::less, a, b); }
-inline Node at_most(Operand a, Operand b) { return apply(numerics::Operation::less_equal, a, b); }
-inline Node negation(Node a) { return apply(numerics::Operation::logical_not, a); }
-inline Node both(Node a, Node b) { return apply(numerics::Operation::logical_and, a, b); }
-inline Node either(Node a, Node b) { return apply(numerics::Operation::logical_or, a, b); }
+inline Node equal(Operand a, Operand b) { return apply(Operation::equal, a, b); }
+inline Node less(Operand a, Operand b) { return apply(Operation::less, a, b); }
+inline Node at_most(Operand a, Operand b) { return apply(Operation::less_equal, a, b); }
+inline Node negation(Node a) { return apply(Operation::logical_not, a); }
+inline Node both(Node a, Node b) { return apply(Operation::logical_and, a, b); }
+inline Node either(Node a, Node b) { return apply(Operation::logical_or, a, b); }
 Node is_finite(Node a);
 
 Node inv_logit(Node a);
@@ -62,7 +60,7 @@ Node refined(Node simple, Node careful);
 /// The value of `a` with no derivatives.
 Node frozen(Node a);
 
-/// `a` itself if it is a vector, else copies of it.
+/// `a` itself if `a` is a vector, else a vector of copies.
 Node broadcast(Node a, Extent extent);
 
 /// The sum of one or more terms, in a balanced tree.
@@ -78,7 +76,7 @@ Node pick(NodeSpan elements, Node index);
 Node call(std::shared_ptr<const Kernel> kernel, Nodes inputs, Extent extent = scalar,
           std::uint32_t site = 0);
 
-/// `roots` built again, with each node for which `replacement` gives one swapped for it.
+/// `roots` built again, with replacement(node) in place of each node for which that is not null.
 Nodes substitute(NodeSpan roots, const std::function<Node(Node)>& replacement);
 
 }  // namespace thetahat::graph

@@ -10,51 +10,56 @@
 namespace thetahat::graph {
 namespace {
 
-bool is_leaf(Node node) {
-  return node->kind == Kind::parameter || node->kind == Kind::linear || node->kind == Kind::gather;
-}
-
-Node unary_slope(Node value, Node a) {
+/// The derivative of an elementwise node by its operand `input`, or none where that is 0.
+Node operation_derivative(Node value, std::size_t input) {
+  const Node a = value->inputs.front();
+  const Node b = value->inputs.back();
   switch (value->operation) {
-    case numerics::Operation::copy: return a->graph->constant(1);
-    case numerics::Operation::negate: return a->graph->constant(-1);
-    case numerics::Operation::exp: return value;
-    case numerics::Operation::expm1: return exp(a);
-    case numerics::Operation::log: return 1 / a;
-    case numerics::Operation::log1p: return 1 / (1 + a);
-    case numerics::Operation::log1pmx: return -a * (1 / (1 + a));
-    case numerics::Operation::log10: return (1 / std::numbers::ln10) / a;
-    case numerics::Operation::sqrt: return 0.5 / value;
-    case numerics::Operation::abs: return less(0, a) - less(a, 0);
-    case numerics::Operation::sin: return apply(numerics::Operation::cos, a);
-    case numerics::Operation::cos: return -apply(numerics::Operation::sin, a);
-    case numerics::Operation::tan: return 1 + value * value;
-    case numerics::Operation::atan: return 1 / (1 + a * a);
-    case numerics::Operation::tanh: return 4 * inv_logit(2 * a) * inv_logit(-(2 * a));
-    case numerics::Operation::lgamma: return apply(numerics::Operation::digamma, a);
-    case numerics::Operation::digamma: return apply(numerics::Operation::trigamma, a);
-    case numerics::Operation::trigamma: return apply(numerics::Operation::tetragamma, a);
-    case numerics::Operation::tetragamma:
-      throw std::logic_error("tetragamma has no derivative here");
-    default: return {};
+    case Operation::copy: return a->graph->constant(1);
+    case Operation::negate: return a->graph->constant(-1);
+    case Operation::exp: return value;
+    case Operation::expm1: return exp(a);
+    case Operation::log: return 1 / a;
+    case Operation::log1p: return 1 / (1 + a);
+    case Operation::log1pmx: return -a * (1 / (1 + a));
+    case Operation::log10: return (1 / std::numbers::ln10) / a;
+    case Operation::sqrt: return 0.5 / value;
+    case Operation::abs: return less(0, a) - less(a, 0);
+    case Operation::sin: return apply(Operation::cos, a);
+    case Operation::cos: return -apply(Operation::sin, a);
+    case Operation::tan: return 1 + value * value;
+    case Operation::atan: return 1 / (1 + a * a);
+    case Operation::tanh: return 4 * inv_logit(2 * a) * inv_logit(-(2 * a));
+    case Operation::lgamma: return apply(Operation::digamma, a);
+    case Operation::digamma: return apply(Operation::trigamma, a);
+    case Operation::trigamma: return apply(Operation::tetragamma, a);
+    case Operation::tetragamma: throw std::logic_error("tetragamma has no derivative here");
+    case Operation::add: return a->graph->constant(1);
+    case Operation::subtract: return a->graph->constant(input == 0 ? 1 : -1);
+    case Operation::divide: return input == 0 ? 1 / b : -(value * (1 / b));
+    case Operation::power:
+      return input == 0 ? weigh(b, apply(Operation::power, a, b - 1)) : weigh(value, log(a));
+    case Operation::multiply:
+    case Operation::weigh:
+    case Operation::absorb: return input == 0 ? b : a;
+    // Step functions.
+    case Operation::floor:
+    case Operation::ceil:
+    case Operation::round:
+    case Operation::logical_not:
+    case Operation::equal:
+    case Operation::less:
+    case Operation::less_equal:
+    case Operation::logical_and:
+    case Operation::logical_or: return {};
+    case Operation::min:
+    case Operation::max:
+    case Operation::select: break;
   }
+  throw std::logic_error("a choice is differentiated by of_choice");
 }
 
-Node binary_slope(Node value, std::size_t input) {
-  const Node a = value->inputs[0];
-  const Node b = value->inputs[1];
-  switch (value->operation) {
-    case numerics::Operation::add: return a->graph->constant(1);
-    case numerics::Operation::subtract: return a->graph->constant(input == 0 ? 1 : -1);
-    case numerics::Operation::divide: return input == 0 ? 1 / b : -(value * (1 / b));
-    case numerics::Operation::power:
-      return input == 0 ? weigh(b, apply(numerics::Operation::power, a, b - 1))
-                        : weigh(value, log(a));
-    default: return input == 0 ? b : a;
-  }
-}
-
-Node kernel_slope(Node node, std::uint32_t input) {
+Node kernel_derivative(Node node, std::uint32_t input) {
   if (node->kind == Kind::call) {
     return node->graph->intern({.kind = Kind::partial, .inputs = {node}, .table = {input}});
   }
@@ -64,32 +69,49 @@ Node kernel_slope(Node node, std::uint32_t input) {
 }
 
 /// The derivative of a node by one of its sources, or none where it is 0.
-Node slope(Node node, std::uint32_t input) {
+Node local_derivative(Node node, std::uint32_t input) {
   const Node a = node->inputs[0];
   switch (node->kind) {
-    case Kind::elementwise:
-      return node->inputs.size() == 1 ? unary_slope(node, a) : binary_slope(node, input);
+    case Kind::elementwise: return operation_derivative(node, input);
+    case Kind::call:
+    case Kind::partial: return kernel_derivative(node, input);
     case Kind::refined: return node->graph->constant(1);
     case Kind::inv_logit: return node * inv_logit(-a);
     case Kind::log_inv_logit: return inv_logit(-a);
     case Kind::log1mexp: return -exp(a - node);
-    default: return kernel_slope(node, input);
+    case Kind::constant:
+    case Kind::drawn:
+    case Kind::column:
+    case Kind::row_count:
+    case Kind::counter:
+    case Kind::uniform:
+    case Kind::normal:
+    case Kind::parameter:
+    case Kind::linear:
+    case Kind::gather:
+    case Kind::lookup:
+    case Kind::sum:
+    case Kind::mean:
+    case Kind::least:
+    case Kind::greatest:
+    case Kind::ranked: break;
   }
+  throw std::logic_error("a node of this kind is not differentiated by the chain rule");
 }
 
-/// slope * change, where a zero that masks a row must also mask the other's infinity or NaN.
-Node chain(Node node, std::uint32_t input, Node node_slope, Node change) {
-  const bool slope_masks = node->is(numerics::Operation::absorb) || node->kind == Kind::log1mexp ||
-                           (node->is(numerics::Operation::weigh) && input == 1);
-  const bool change_masks =
-      change->is(numerics::Operation::select) || change->is(numerics::Operation::weigh) ||
-      change->is(numerics::Operation::absorb) || change->kind == Kind::lookup ||
-      (change->is_vector() && !change->has_parameters());
-  if (slope_masks) return change_masks ? absorb(node_slope, change) : weigh(node_slope, change);
-  return change_masks ? weigh(change, node_slope) : node_slope * change;
+/// The chain rule's outer * inner. A zero in one factor that masks a row must also mask an infinity
+/// or NaN in the other.
+Node chain(Node node, std::uint32_t input, Node outer, Node inner) {
+  const bool outer_masks = node->is(Operation::absorb) || node->kind == Kind::log1mexp ||
+                           (node->is(Operation::weigh) && input == 1);
+  const bool inner_masks = inner->is(Operation::select) || inner->is(Operation::weigh) ||
+                           inner->is(Operation::absorb) || inner->kind == Kind::lookup ||
+                           (inner->is_vector() && !inner->has_parameters());
+  if (outer_masks) return inner_masks ? absorb(outer, inner) : weigh(outer, inner);
+  return inner_masks ? weigh(inner, outer) : outer * inner;
 }
 
-/// Gathers terms by leaf, and adds those of each.
+/// Adds up terms separately for each leaf.
 class PartialSums {
  public:
   void add(Node leaf, Node term) { terms_[leaf].push_back(term); }
@@ -110,10 +132,10 @@ class PartialSums {
 }  // namespace
 
 NodeSpan derivative_sources(Node node) {
-  if (!node->has_parameters() || is_leaf(node) || node->is_logical) return {};
+  if (!node->has_parameters() || is_leaf(node->kind) || node->is_logical) return {};
   if (node->kind == Kind::partial) return node->inputs[0]->inputs;
   if (is_alias(node->kind) || is_reduction(node->kind)) return NodeSpan(node->inputs).first(1);
-  const bool chooses = node->kind == Kind::lookup || node->is(numerics::Operation::select);
+  const bool chooses = node->kind == Kind::lookup || node->is(Operation::select);
   return NodeSpan(node->inputs).subspan(chooses ? 1 : 0);
 }
 
@@ -150,22 +172,22 @@ Partials Differentiator::by_parameter(Node node) {
 }
 
 Partials Differentiator::from_inputs(Node node) {
-  if (is_leaf(node)) return {{node, node->graph->constant(1)}};
+  if (is_leaf(node->kind)) return {{node, node->graph->constant(1)}};
   const NodeSpan inputs = derivative_sources(node);
   if (inputs.empty()) return {};
   if (is_reduction(node->kind)) return of_reduction(node);
-  if (node->kind == Kind::lookup || node->is(numerics::Operation::select) ||
-      node->is(numerics::Operation::min) || node->is(numerics::Operation::max)) {
+  if (node->kind == Kind::lookup || node->is(Operation::select) || node->is(Operation::min) ||
+      node->is(Operation::max)) {
     return of_choice(node);
   }
   PartialSums sums;
-  const bool is_square = node->is(numerics::Operation::multiply) && inputs[0] == inputs[1];
+  const bool is_square = node->is(Operation::multiply) && inputs[0] == inputs[1];
   for (std::uint32_t input = 0; input < (is_square ? 1 : inputs.size()); ++input) {
-    const Partials& changes = known_.at(inputs[input]->id);
-    const Node node_slope = changes.empty() ? Node() : slope(node, input);
-    if (!node_slope) continue;
-    for (const auto& [leaf, change] : changes) {
-      sums.add(leaf, chain(node, input, node_slope, is_square ? 2 * change : change));
+    const Partials& inners = known_.at(inputs[input]->id);
+    const Node outer = inners.empty() ? Node() : local_derivative(node, input);
+    if (!outer) continue;
+    for (const auto& [leaf, inner] : inners) {
+      sums.add(leaf, chain(node, input, outer, is_square ? 2 * inner : inner));
     }
   }
   return sums.result();
@@ -174,19 +196,19 @@ Partials Differentiator::from_inputs(Node node) {
 /// The derivative of a choice is the same choice among the derivatives.
 Partials Differentiator::of_choice(Node node) {
   const NodeSpan options = derivative_sources(node);
-  std::map<Node, Nodes, ById> changes;
+  std::map<Node, Nodes, ById> inners;
   for (std::size_t k = 0; k < options.size(); ++k) {
-    for (const auto& [leaf, change] : known_.at(options[k]->id)) {
-      changes.try_emplace(leaf, options.size(), node->graph->constant(0)).first->second[k] = change;
+    for (const auto& [leaf, inner] : known_.at(options[k]->id)) {
+      inners.try_emplace(leaf, options.size(), node->graph->constant(0)).first->second[k] = inner;
     }
   }
-  const Node chooser = node->is(numerics::Operation::min)   ? less(options[0], options[1])
-                       : node->is(numerics::Operation::max) ? less(options[1], options[0])
-                                                            : node->inputs[0];
+  const Node chooser = node->is(Operation::min)   ? less(options[0], options[1])
+                       : node->is(Operation::max) ? less(options[1], options[0])
+                                                  : node->inputs[0];
   Partials partials;
-  for (const auto& [leaf, change] : changes) {
-    partials.push_back({leaf, node->kind == Kind::lookup ? pick(change, chooser)
-                                                         : select(chooser, change[0], change[1])});
+  for (const auto& [leaf, inner] : inners) {
+    partials.push_back({leaf, node->kind == Kind::lookup ? pick(inner, chooser)
+                                                         : select(chooser, inner[0], inner[1])});
   }
   return partials;
 }
@@ -195,12 +217,12 @@ Partials Differentiator::of_choice(Node node) {
 Partials Differentiator::of_reduction(Node node) {
   const Node vector = node->inputs[0];
   Partials partials = by_parameter(vector);
-  for (auto& [leaf, change] : partials) {
+  for (auto& [leaf, inner] : partials) {
     if (node->kind == Kind::sum || node->kind == Kind::mean) {
-      change = reduce(node->kind, broadcast(change, vector->extent));
+      inner = reduce(node->kind, broadcast(inner, vector->extent));
     } else {
       const Node chosen = equal(vector, node);
-      change = reduce(Kind::sum, weigh(chosen, change)) / reduce(Kind::sum, chosen);
+      inner = reduce(Kind::sum, weigh(chosen, inner)) / reduce(Kind::sum, chosen);
     }
   }
   return partials;

@@ -1,8 +1,9 @@
 // Exact derivatives, written as more graph.
 //
-// They are taken by *leaves*: a parameter, a linear predictor, or a parameter picked by a column.
-// A regression with a thousand coefficients thus has one derivative for each row, not a thousand.
-// Forward mode makes `if` safe: the derivative of the branch not taken is not taken either.
+// Derivatives are taken by *leaves*: a parameter, a linear predictor, or a parameter picked by a
+// column. A regression with a thousand coefficients thus has one derivative for each row, not a
+// thousand. Forward mode (Griewank and Walther 2008, chapter 3) makes `if` safe: the derivative of
+// the branch not taken is not taken either.
 #pragma once
 
 #include <unordered_map>
@@ -25,10 +26,11 @@ NodeSpan derivative_sources(Node node);
 
 class Differentiator {
  public:
-  /// The reference stays valid. Differentiating a partial's value gives second derivatives.
+  /// The derivatives of `node` by its leaves. The reference stays valid as long as the
+  /// differentiator. Differentiating a partial's value gives second derivatives.
   const Partials& of(Node node);
 
-  /// The same, but by single parameters.
+  /// The derivatives of `node` by single parameters.
   Partials by_parameter(Node node);
 
  private:

@@ -27,12 +27,13 @@ double step_for(const RowFunction& f, const std::vector<double>& x, std::size_t 
   for (int attempt = 0; attempt < 12; ++attempt) {
     const double up = shifted(f, x, i, step) - centre;
     const double down = shifted(f, x, i, -step) - centre;
-    const double bend = std::max(std::abs(up + down), 1e-4 * std::abs(up - down));
+    const double second_difference = std::max(std::abs(up + down), 1e-4 * std::abs(up - down));
     if (!std::isfinite(up + down)) {
       step = longest = step / 100;
       continue;
     }
-    const double next = std::min(longest, step * std::min(std::sqrt(wanted / bend), 1e3));
+    const double next =
+        std::min(longest, step * std::min(std::sqrt(wanted / second_difference), 1e3));
     if (next > step / 4 && next < step * 4) break;
     step = next;
   }
@@ -49,6 +50,7 @@ void differentiate_row(const RowFunction& f, const th_batch& batch, std::size_t 
   };
   for (std::size_t i = 0; i < size; ++i) {
     if (batch.gradient[i] != nullptr) {
+      // Richardson's extrapolation of two central differences.
       const double h = step(i);
       const double near = shifted(f, x, i, h / 2) - shifted(f, x, i, -h / 2);
       const double far = shifted(f, x, i, h) - shifted(f, x, i, -h);
@@ -58,9 +60,9 @@ void differentiate_row(const RowFunction& f, const th_batch& batch, std::size_t 
       if (batch.hessian[i * size + j] == nullptr) continue;
       const double h = step(i) / 2;
       const double k = step(j) / 2;
-      const double twist = (shifted(f, x, i, h, j, k) - shifted(f, x, i, h, j, -k)) -
-                           (shifted(f, x, i, -h, j, k) - shifted(f, x, i, -h, j, -k));
-      batch.hessian[i * size + j][row] = twist / (4 * h * k);
+      const double cross_difference = (shifted(f, x, i, h, j, k) - shifted(f, x, i, h, j, -k)) -
+                                      (shifted(f, x, i, -h, j, k) - shifted(f, x, i, -h, j, -k));
+      batch.hessian[i * size + j][row] = cross_difference / (4 * h * k);
     }
   }
 }

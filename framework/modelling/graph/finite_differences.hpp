@@ -10,7 +10,7 @@ class DifferencedKernel : public Kernel {
   void evaluate(const th_batch& batch) const final;
 
  private:
-  /// Fills batch.value. It is never asked for a derivative.
+  /// Fills batch.value. The batch never asks for a derivative.
   virtual void evaluate_values(const th_batch& batch) const = 0;
 };
 

@@ -41,19 +41,14 @@ void inherit_extent(NodeData& node) {
 bool gives_truth(const NodeData& node) {
   if (node.kind == Kind::column) return node.is_logical;
   if (node.is_constant()) return node.number == 0 || node.number == 1;
-  if (node.is(numerics::Operation::select))
-    return node.inputs[1]->is_logical && node.inputs[2]->is_logical;
-  return node.is(numerics::Operation::logical_not) ||
-         (node.kind == Kind::elementwise && node.operation >= numerics::Operation::equal &&
-          node.operation <= numerics::Operation::logical_or);
+  if (node.is(Operation::select)) return node.inputs[1]->is_logical && node.inputs[2]->is_logical;
+  return node.kind == Kind::elementwise && gives_logical(node.operation);
 }
 
 void classify(NodeData& node) {
-  const bool reads_parameters =
-      node.kind == Kind::parameter || node.kind == Kind::linear || node.kind == Kind::gather;
-  node.stage = node.is_constant() ? Stage::constant
-               : reads_parameters ? Stage::parameter
-                                  : Stage::data;
+  node.stage = node.is_constant()   ? Stage::constant
+               : is_leaf(node.kind) ? Stage::parameter
+                                    : Stage::data;
   node.is_logical = gives_truth(node);
   node.reads_rows = node.extent == per_row || node.kind == Kind::row_count;
   node.is_random = node.kind == Kind::uniform || node.kind == Kind::normal ||

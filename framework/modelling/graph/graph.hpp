@@ -15,6 +15,8 @@
 
 namespace thetahat::graph {
 
+using numerics::Operation;
+
 /// What a node's value changes with, and so how often it is computed.
 enum class Stage : std::uint8_t { constant, data, parameter };
 
@@ -29,8 +31,8 @@ enum class Kind : std::uint8_t {
   column,     ///< the data set's column `index`
   row_count,  ///< the data set's number of rows
   counter,    ///< 0, 1, 2, ...
-  uniform,    ///< a draw at the site `index`
-  normal,     ///< likewise
+  uniform,    ///< a uniform draw at the site `index`
+  normal,     ///< a standard normal draw at the site `index`
   parameter,  ///< parameter `index`
   linear,     ///< the sum over j of parameter table[j] times inputs[j], which is free of parameters
   gather,     ///< parameter table[inputs[0]]
@@ -46,17 +48,56 @@ enum class Kind : std::uint8_t {
   greatest,
   ranked,  ///< the value at place inputs[1] from 0 once sorted; inputs[2], if any, are weights
 
-  // Aliases, whose value is inputs[1]. They keep what derivatives and simplification need to know.
-  refined,        ///< it has the derivatives of inputs[0]
+  // Aliases, whose value is inputs[1]. An alias keeps what derivatives and simplification need to
+  // know.
+  refined,        ///< with the derivatives of inputs[0]
   inv_logit,      ///< of inputs[0]
   log_inv_logit,  ///< of inputs[0]
   log1mexp,       ///< log(1 - exp(inputs[0]))
 };
 
-constexpr bool is_reduction(Kind kind) { return kind >= Kind::sum && kind <= Kind::ranked; }
-constexpr bool is_alias(Kind kind) { return kind >= Kind::refined; }
+enum class Category : std::uint8_t {
+  source,     ///< has no inputs, and reads no parameter
+  leaf,       ///< reads parameters directly; derivatives are taken by leaves
+  function,   ///< computes each row from the same row of its inputs
+  reduction,  ///< makes one number of a vector
+  alias,      ///< computes nothing
+};
 
-/// Numerical code outside the graph. It gives first and second derivatives when asked.
+constexpr Category category_of(Kind kind) {
+  switch (kind) {
+    case Kind::constant:
+    case Kind::drawn:
+    case Kind::column:
+    case Kind::row_count:
+    case Kind::counter:
+    case Kind::uniform:
+    case Kind::normal: return Category::source;
+    case Kind::parameter:
+    case Kind::linear:
+    case Kind::gather: return Category::leaf;
+    case Kind::lookup:
+    case Kind::elementwise:
+    case Kind::call:
+    case Kind::partial: return Category::function;
+    case Kind::sum:
+    case Kind::mean:
+    case Kind::least:
+    case Kind::greatest:
+    case Kind::ranked: return Category::reduction;
+    case Kind::refined:
+    case Kind::inv_logit:
+    case Kind::log_inv_logit:
+    case Kind::log1mexp: return Category::alias;
+  }
+  return Category::source;
+}
+
+constexpr bool is_leaf(Kind kind) { return category_of(kind) == Category::leaf; }
+constexpr bool is_reduction(Kind kind) { return category_of(kind) == Category::reduction; }
+constexpr bool is_alias(Kind kind) { return category_of(kind) == Category::alias; }
+
+/// Numerical code outside the graph, which gives first and second derivatives when asked.
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -67,7 +108,7 @@ class Kernel {
 class Graph;
 struct NodeData;
 
-/// A handle on a node, valid as long as its graph. Two are equal if they are the same node.
+/// A handle on a node, valid as long as its graph. Handles on the same node are equal.
 class Node {
  public:
   Node() = default;
@@ -87,8 +128,8 @@ using NodeSpan = std::span<const Node>;
 
 struct NodeData {
   Kind kind = Kind::constant;
-  numerics::Operation operation = numerics::Operation::copy;
-  Extent extent = scalar;  ///< set only where the inputs do not give it
+  Operation operation = Operation::copy;
+  Extent extent = scalar;  ///< set by the caller only where the inputs do not give it
   std::uint32_t index = 0;
   double number = 0;
   Nodes inputs;
@@ -97,15 +138,13 @@ struct NodeData {
 
   // Filled in by the graph.
   Graph* graph = nullptr;
-  std::uint32_t id = 0;  ///< greater than those of its inputs
+  std::uint32_t id = 0;  ///< greater than the ids of the inputs
   Stage stage = Stage::constant;
   bool is_logical = false;  ///< 0 or 1 by construction
-  bool reads_rows = false;  ///< it depends on a column, or on the number of rows
+  bool reads_rows = false;  ///< depends on a column, or on the number of rows
   bool is_random = false;
 
-  bool is(numerics::Operation which) const {
-    return kind == Kind::elementwise && operation == which;
-  }
+  bool is(Operation which) const { return kind == Kind::elementwise && operation == which; }
   bool is_constant() const { return kind == Kind::constant; }
   bool is_constant(double value) const { return is_constant() && number == value; }
   bool is_vector() const { return extent != scalar; }
@@ -122,14 +161,14 @@ class Graph {
   Graph(const Graph&) = delete;
   Graph& operator=(const Graph&) = delete;
 
-  /// The node equal to `data`, new if need be. It simplifies nothing: see algebra.hpp.
+  /// The node equal to `data`, new if need be (hash-consing). For simplification, see algebra.hpp.
   Node intern(NodeData data);
 
   Node constant(double number) { return intern({.number = number}); }
-  Node drawn(std::uint32_t slot) { return intern({.kind = Kind::drawn, .index = slot}); }
-  Node column(std::uint32_t slot, bool is_logical = false) {
+  Node drawn(std::uint32_t index) { return intern({.kind = Kind::drawn, .index = index}); }
+  Node column(std::uint32_t index, bool is_logical = false) {
     return intern(
-        {.kind = Kind::column, .extent = per_row, .index = slot, .is_logical = is_logical});
+        {.kind = Kind::column, .extent = per_row, .index = index, .is_logical = is_logical});
   }
   Node parameter(std::uint32_t index) { return intern({.kind = Kind::parameter, .index = index}); }
   Node counter(Extent extent) { return intern({.kind = Kind::counter, .extent = extent}); }
@@ -144,7 +183,8 @@ class Graph {
   std::unordered_multimap<std::uint64_t, Node> by_hash_;
 };
 
-/// `roots` and all that they depend on, inputs first. It uses no recursion, as graphs can be deep.
+/// `roots` and all the nodes that they depend on, inputs first. Not recursive, as graphs can be
+/// deep.
 Nodes reachable(NodeSpan roots);
 
 /// The parameters that `roots` depend on, in order.
@@ -153,7 +193,7 @@ std::vector<std::uint32_t> parameters_of(NodeSpan roots);
 }  // namespace thetahat::graph
 
 namespace thetahat {
-// Every layer speaks of these, so they need no qualifier.
+// Every layer uses these names, so they need no qualifier.
 using graph::Graph;
 using graph::Node;
 using graph::Nodes;

@@ -21,7 +21,8 @@ class Ranges {
  public:
   explicit Ranges(std::vector<Bounds> of_parameters) : of_parameters_(std::move(of_parameters)) {}
 
-  /// Bounds that hold wherever the node is a number. They need not be tight.
+  /// Bounds that hold wherever the node is not NaN, by interval arithmetic. The bounds need not be
+  /// tight.
   Bounds of(Node node);
 
  private:

@@ -13,17 +13,31 @@ namespace {
 Node with_inputs(Node node, Nodes inputs) {
   switch (node->kind) {
     case Kind::elementwise:
-      return node->is(numerics::Operation::copy) ? broadcast(inputs[0], node->extent)
-                                                 : apply(node->operation, NodeSpan(inputs));
+      return node->is(Operation::copy) ? broadcast(inputs[0], node->extent)
+                                       : apply(node->operation, NodeSpan(inputs));
     case Kind::lookup: return pick(NodeSpan(inputs).subspan(1), inputs[0]);
     case Kind::call: return call(node->kernel, std::move(inputs), scalar, node->index);
     case Kind::refined: return refined(inputs[0], inputs[1]);
     case Kind::inv_logit: return inv_logit(inputs[0]);
     case Kind::log_inv_logit: return log_inv_logit(inputs[0]);
     case Kind::log1mexp: return log1mexp(inputs[0]);
-    default: break;
+    case Kind::sum:
+    case Kind::mean:
+    case Kind::least:
+    case Kind::greatest:
+    case Kind::ranked: inputs[0] = broadcast(inputs[0], node->inputs[0]->extent); break;
+    case Kind::constant:
+    case Kind::drawn:
+    case Kind::column:
+    case Kind::row_count:
+    case Kind::counter:
+    case Kind::uniform:
+    case Kind::normal:
+    case Kind::parameter:
+    case Kind::linear:
+    case Kind::gather:
+    case Kind::partial: break;
   }
-  if (is_reduction(node->kind)) inputs[0] = broadcast(inputs[0], node->inputs[0]->extent);
   NodeData data = *node;
   data.inputs = std::move(inputs);
   return node->graph->intern(std::move(data));
@@ -62,7 +76,8 @@ Node pick_parameters(NodeSpan elements, Node index) {
 /// `budget` bounds the work on deep expressions that share their parts.
 Node pick_within(NodeSpan elements, Node index, int& budget);
 
-/// Where every element is f(a, b), it picks from the a and the b, and applies f once.
+/// Where every element is f(a, b): f(picked a, picked b), so that f is applied once. Otherwise
+/// none.
 Node pick_inputs(NodeSpan elements, Node index, int& budget) {
   const Node first = elements[0];
   const bool alike = all_are(elements, [first](Node element) {
@@ -76,8 +91,7 @@ Node pick_inputs(NodeSpan elements, Node index, int& budget) {
   for (const Node element : elements) {
     Nodes inputs = element->inputs;
     // Commuting operands are in order of age, which need not be the same in each element.
-    const bool commutes =
-        element->is(numerics::Operation::add) || element->is(numerics::Operation::multiply);
+    const bool commutes = element->is(Operation::add) || element->is(Operation::multiply);
     if (commutes && (inputs[0] == first->inputs[1] || inputs[1] == first->inputs[0])) {
       std::swap(inputs[0], inputs[1]);
     }
@@ -99,15 +113,16 @@ Node pick_within(NodeSpan elements, Node index, int& budget) {
   return index->graph->intern({.kind = Kind::lookup, .inputs = std::move(inputs)});
 }
 
-/// A linear or gather node names its parameters in a table, so it is written out if one changes.
+/// A linear or gather node names its parameters in a table, so the node is written out in full if a
+/// parameter is replaced.
 Node with_parameters(Node node, const Nodes& inputs, const std::function<Node(Node)>& replacement) {
   Nodes parameters;
   bool changed = false;
   for (const std::uint32_t index : node->table) {
     const Node parameter = node->graph->parameter(index);
-    const Node swapped = replacement(parameter);
-    changed = changed || swapped;
-    parameters.push_back(swapped ? swapped : parameter);
+    const Node replaced = replacement(parameter);
+    changed = changed || replaced;
+    parameters.push_back(replaced ? replaced : parameter);
   }
   if (node->kind == Kind::gather && (changed || inputs != node->inputs))
     return pick(parameters, inputs[0]);
@@ -135,7 +150,7 @@ Nodes substitute(NodeSpan roots, const std::function<Node(Node)>& replacement) {
     Nodes inputs;
     for (const Node input : node->inputs) inputs.push_back(rebuilt.at(input->id));
     if (node->kind == Kind::partial && inputs[0]->kind != Kind::call) {
-      // Its call has been folded to a number, which has no derivatives.
+      // The partial's call has been folded to a number, which has no derivatives.
       NodeData call = *node->inputs[0];
       for (Node& input : call.inputs) input = rebuilt.at(input->id);
       inputs[0] = node->graph->intern(std::move(call));

@@ -7,7 +7,7 @@ namespace thetahat::graph {
 
 class Rows {
  public:
-  /// `weights` may be none.
+  /// Without `weights`, every row counts once.
   Rows(Graph& graph, Node weights) : graph_(&graph), weights_(weights) {}
 
   Node weights() const { return weights_; }

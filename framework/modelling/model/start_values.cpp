@@ -65,8 +65,7 @@ class Starts {
     } else if (node->kind == graph::Kind::inv_logit) {
       aim(node->inputs[0], logit(target), depth + 1);
     } else if (node->kind == graph::Kind::elementwise && node->inputs.size() == 1) {
-      if (const Node inner = undone(node->operation, target))
-        aim(node->inputs[0], inner, depth + 1);
+      if (const Node inner = undone(node, target)) aim(node->inputs[0], inner, depth + 1);
     } else if (node->kind == graph::Kind::elementwise && node->inputs.size() == 2) {
       aim_pair(node, target, depth + 1);
     } else if (node->is(numerics::Operation::select)) {
@@ -83,17 +82,18 @@ class Starts {
   /// For parameters that the likelihood has not set: a prior's location
   /// starts where its outcome does; and what is left starts at its own prior's median.
   void follow_priors(const std::vector<Observation>& prior_terms) {
-    for (const Observation& belief : prior_terms) {
-      const Node start = values_[belief.outcome->index];
-      if (belief.distribution->operands().empty()) continue;
-      const Node location = belief.distribution->operands().front();
-      if (start && location->has_parameters() && unset_in(location) > 0 && has_location(belief)) {
+    for (const Observation& prior_term : prior_terms) {
+      const Node start = values_[prior_term.outcome->index];
+      if (prior_term.distribution->operands().empty()) continue;
+      const Node location = prior_term.distribution->operands().front();
+      if (start && location->has_parameters() && unset_in(location) > 0 &&
+          has_location(prior_term)) {
         aim(location, start);
       }
     }
-    for (const Observation& belief : prior_terms) {
-      const Node median = values_[belief.outcome->index] ? Node() : median_of(belief);
-      if (median && !median->has_parameters()) set(belief.outcome->index, median);
+    for (const Observation& prior_term : prior_terms) {
+      const Node median = values_[prior_term.outcome->index] ? Node() : median_of(prior_term);
+      if (median && !median->has_parameters()) set(prior_term.outcome->index, median);
     }
   }
 
@@ -103,30 +103,28 @@ class Starts {
   }
 
  private:
-  /// Families on the whole line have it as their first argument.
-  static bool has_location(const Observation& belief) {
-    return belief.distribution->arguments().front().domain == distributions::Domain::real &&
-           belief.distribution->support().lower->is_constant(-infinity);
+  /// Families on the whole line have their location as their first argument.
+  static bool has_location(const Observation& prior_term) {
+    return prior_term.distribution->arguments().front().domain == distributions::Domain::real &&
+           prior_term.distribution->support().lower->is_constant(-infinity);
   }
 
-  /// None if it has no formula.
-  Node median_of(const Observation& belief) const {
-    const distributions::Distribution& prior = *belief.distribution;
+  /// The prior's median, or none if its quantile has no formula.
+  Node median_of(const Observation& prior_term) const {
+    const distributions::Distribution& prior = *prior_term.distribution;
     return prior.length() > 0 || !prior.parts().empty() ? Node()
                                                         : prior.quantile(graph_.constant(0.5));
   }
 
-  static Node undone(numerics::Operation operation, Node target) {
-    switch (operation) {
-      case numerics::Operation::copy:
-      case numerics::Operation::abs: return target;
-      case numerics::Operation::negate: return -target;
-      case numerics::Operation::exp: return log(target);
-      case numerics::Operation::expm1: return log1p(target);
-      case numerics::Operation::log: return exp(target);
-      case numerics::Operation::sqrt: return target * target;
-      default: return {};
-    }
+  /// The x for which the unary `node` of x is `target`, or none if no inverse is known.
+  static Node undone(Node node, Node target) {
+    using numerics::Operation;
+    if (node->is(Operation::copy) || node->is(Operation::abs)) return target;
+    if (node->is(Operation::negate)) return -target;
+    if (node->is(Operation::exp)) return log(target);
+    if (node->is(Operation::expm1)) return log1p(target);
+    if (node->is(Operation::log)) return exp(target);
+    return node->is(Operation::sqrt) ? target * target : Node();
   }
 
   void set(std::uint32_t index, Node value) {
@@ -162,7 +160,8 @@ class Starts {
     return rows_.average(graph::substitute({&node, 1}, started)[0]);
   }
 
-  /// Which of a pair to solve for: one with something unset, then an intercept, then not exp(...).
+  /// Which operand to solve for: by preference one with an unset parameter, then an intercept, then
+  /// a bare parameter.
   std::size_t solved_side(Node node) const {
     const Node a = node->inputs[0];
     const Node b = node->inputs[1];
@@ -182,20 +181,18 @@ class Starts {
     const std::size_t side = solved_side(node);
     const Node other = settle(node->inputs[1 - side], is_sum(node));
     const Node solved = node->inputs[side];
-    switch (node->operation) {
-      case numerics::Operation::add: return aim(solved, target - other, depth);
-      case numerics::Operation::subtract:
-        return aim(solved, side == 0 ? target + other : other - target, depth);
-      case numerics::Operation::multiply: return aim(solved, target / other, depth);
-      case numerics::Operation::divide:
-        return aim(solved, side == 0 ? target * other : other / target, depth);
-      case numerics::Operation::power:
-        return aim(solved,
-                   side == 0 ? apply(numerics::Operation::power, target, 1 / other)
-                             : log(target) / log(other),
-                   depth);
-      default: return;
-    }
+    if (const Node inner = solved_operand(node, side, other, target)) aim(solved, inner, depth);
+  }
+
+  /// The operand on `side` for which the binary `node` is `target`, or none if no inverse is known.
+  static Node solved_operand(Node node, std::size_t side, Node other, Node target) {
+    using numerics::Operation;
+    if (node->is(Operation::add)) return target - other;
+    if (node->is(Operation::subtract)) return side == 0 ? target + other : other - target;
+    if (node->is(Operation::multiply)) return target / other;
+    if (node->is(Operation::divide)) return side == 0 ? target * other : other / target;
+    if (!node->is(Operation::power)) return {};
+    return side == 0 ? apply(Operation::power, target, 1 / other) : log(target) / log(other);
   }
 
   Graph& graph_;

@@ -114,11 +114,11 @@ double value_of(const Jet<N>& x) {
 
 /// f(x), from f, f' and f'' at the value of x: the way to teach Jets a new function.
 template <std::size_t N>
-Jet<N> chain(const Jet<N>& x, double value, double slope, double curvature) {
+Jet<N> chain(const Jet<N>& x, double value, double derivative, double second_derivative) {
   Jet<N> result(value);
-  for (std::size_t i = 0; i < N; ++i) result.gradient[i] = slope * x.gradient[i];
+  for (std::size_t i = 0; i < N; ++i) result.gradient[i] = derivative * x.gradient[i];
   result.fill_hessian([&](std::size_t k, std::size_t i, std::size_t j) {
-    return slope * x.hessian[k] + curvature * x.gradient[i] * x.gradient[j];
+    return derivative * x.hessian[k] + second_derivative * x.gradient[i] * x.gradient[j];
   });
   return result;
 }
@@ -131,8 +131,8 @@ Jet<N> exp(const Jet<N>& x) {
 
 template <std::size_t N>
 Jet<N> expm1(const Jet<N>& x) {
-  const double slope = exp(x.value);
-  return chain(x, expm1(x.value), slope, slope);
+  const double derivative = exp(x.value);
+  return chain(x, expm1(x.value), derivative, derivative);
 }
 
 /// It divides by x before it multiplies, as 1/x^2 overflows long before the derivatives do.
@@ -153,8 +153,8 @@ Jet<N> log1pmx(const Jet<N>& x) {
 
 template <std::size_t N>
 Jet<N> log1mexp(const Jet<N>& x) {
-  const double slope = -1 / expm1(-x.value);
-  return chain(x, log1mexp(x.value), slope, slope * (1 - slope));
+  const double derivative = -1 / expm1(-x.value);
+  return chain(x, log1mexp(x.value), derivative, derivative * (1 - derivative));
 }
 
 template <std::size_t N>
@@ -165,8 +165,8 @@ Jet<N> sqrt(const Jet<N>& x) {
 
 template <std::size_t N>
 Jet<N> erf(const Jet<N>& x) {
-  const double slope = 2 * std::numbers::inv_sqrtpi * exp(-square(x.value));
-  return chain(x, erf(x.value), slope, -2 * x.value * slope);
+  const double derivative = 2 * std::numbers::inv_sqrtpi * exp(-square(x.value));
+  return chain(x, erf(x.value), derivative, -2 * x.value * derivative);
 }
 
 template <std::size_t N>

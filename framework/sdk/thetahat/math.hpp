@@ -48,6 +48,12 @@ inline double log1pmx(double x) {
   return r * (2 * series - x);
 }
 
+/// log |Gamma(x)|. std::lgamma writes the sign to a global, so threads cannot share that function.
+inline double log_gamma(double x) {
+  int sign = 0;
+  return lgamma_r(x, &sign);
+}
+
 /// log(1 - exp(x)) for x <= 0, accurate at both ends.
 inline double log1mexp(double x) {
   return x > -std::numbers::ln2 ? log(-expm1(x)) : log1p(-exp(x));

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <thetahat/linear_algebra.hpp>
 #include <vector>
 
 namespace thetahat::sdk {
@@ -15,7 +16,7 @@ namespace thetahat::sdk {
 /// A = Q R P' L, where L holds the columns' lengths. Its storage only ever grows.
 class Qr {
  public:
-  /// A column that the others explain but for this share of its length is one of them, rounded.
+  /// A column that the others explain but for this fraction of its length counts as dependent.
   static constexpr double dependent = 1e-12;
 
   /// Room for A, one column after another, to be filled before `factor`.
@@ -105,13 +106,7 @@ class Qr {
   }
 
   static double dot(const double* a, const double* b, std::size_t count) {
-    double sums[4] = {};
-    std::size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-      for (std::size_t lane = 0; lane < 4; ++lane) sums[lane] += a[i + lane] * b[i + lane];
-    }
-    for (; i < count; ++i) sums[0] += a[i] * b[i];
-    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    return sdk::dot(a, b, count);
   }
 
  private:
@@ -149,7 +144,7 @@ class Qr {
       reflect(k, column);
       double& left = left_[order_[j]];
       left -= column[k] * column[k];
-      if (left > 1e-6 * measured_[order_[j]]) continue;  // Otherwise it has lost its digits.
+      if (left > 1e-6 * measured_[order_[j]]) continue;  // Otherwise `left` has lost its digits.
       left = measured_[order_[j]] = dot(column + k + 1, column + k + 1, rows_ - k - 1);
     }
     return true;
@@ -158,8 +153,8 @@ class Qr {
   /// b -= 2 v (v'b) / (v'v), where v'v = -2 v[0] R[k,k].
   void reflect(std::size_t k, double* b) const {
     const double* const v = pivoted(k) + k;
-    const double share = dot(v, b + k, rows_ - k) / (v[0] * diagonal_[k]);
-    for (std::size_t i = 0; i < rows_ - k; ++i) b[k + i] += share * v[i];
+    const double multiple = dot(v, b + k, rows_ - k) / (v[0] * diagonal_[k]);
+    for (std::size_t i = 0; i < rows_ - k; ++i) b[k + i] += multiple * v[i];
   }
 
   /// work = R^-1 work, for the leading `size` rows and columns of R.
@@ -176,20 +171,5 @@ class Qr {
   std::vector<double> left_, measured_;  ///< squared lengths below the pivots: now, and last summed
   std::vector<std::size_t> order_;
 };
-
-/// Turns a positive semidefinite matrix into an upper triangular B of which it is B'B, by
-/// Cholesky's method. A variable that the earlier ones explain gets a row of zeros.
-inline void take_root(double* matrix, std::size_t size) {
-  for (std::size_t k = 0; k < size; ++k) {
-    double* const row = matrix + k * size;
-    const double variance = row[k];
-    for (std::size_t i = 0; i < k; ++i) {
-      row[i] = 0;
-      for (std::size_t j = k; j < size; ++j) row[j] -= matrix[i * size + k] * matrix[i * size + j];
-    }
-    const double shrink = row[k] > 1e-14 * variance && variance > 0 ? 1 / std::sqrt(row[k]) : 0;
-    for (std::size_t j = k; j < size; ++j) row[j] *= shrink;
-  }
-}
 
 }  // namespace thetahat::sdk

@@ -10,7 +10,7 @@
 namespace thetahat::distributions {
 namespace {
 
-/// Up to here, adding all the probabilities is quicker than an integral.
+/// Up to this many trials, adding all the probabilities is quicker than an integral.
 constexpr double most_summed_trials = 4000;
 
 /// log((P(0) + ... + P(x)) / P(x)), by Horner's rule in the ratios P(k - 1)/P(k).
@@ -71,8 +71,8 @@ struct BetaRace {
     return {t, not_a_number, not_a_number};
   }
 
-  /// If V is the narrower, the integrand is a smooth bump, and the trapezoid rule exact to
-  /// rounding.
+  /// If V is the narrower, the integrand is a smooth bump, and the trapezoid rule (Trefethen and
+  /// Weideman 2014) is exact to rounding.
   Number log_probability() const {
     if (1 / a + 1 / b < 1 / c + 1 / d) return BetaRace{d, c, b, a}.log_probability();
     const Peak top = peak();

@@ -30,8 +30,8 @@ double invert(double u, double mass_at_zero, Ratio ratio) {
 /// Proposes floor((2a / (1/2 - |u|) + b) u + centre) for u uniform on -1/2 to 1/2.
 struct Hat {
   double a, b, centre;
-  double height;   ///< Of the hat, times the slope of that transformation.
-  double squeeze;  ///< The share of the height that is under the mass for all |u| <= 0.43.
+  double height;   ///< the hat's height, times the derivative of that transformation
+  double squeeze;  ///< the fraction of the height that is under the mass for all |u| <= 0.43
 };
 
 /// `log_mass` is in the units of the hat's height. The first attempt uses `first_uniform`.
@@ -49,7 +49,8 @@ double draw_under_hat(Random& random, double first_uniform, const Hat& hat, doub
 }
 
 /// PTRS, from Hörmann (1993), "The transformed rejection method for generating Poisson random
-/// variables". Some programs centre it at rate + 0.43, which leaves the hat 0.4% too low in places.
+/// variables". Some programs centre the hat at rate + 0.43, which leaves the hat 0.4% too low in
+/// places.
 double draw_poisson(Random& random, double u, double rate, double mass_at_zero) {
   if (!(rate >= 0 && rate < infinity)) return not_a_number;
   if (rate < large_mean) return invert(u, mass_at_zero, [&](double k) { return rate / k; });
@@ -87,7 +88,7 @@ double draw_binomial(Random& random, double u, double n, double p, double mass_a
 
 Expr poisson_draw(Expr rate) { return kernel<draw_poisson>(uniform_draw(), rate, exp(-rate)); }
 
-// It counts the rarer of successes and failures.
+// The kernel counts the rarer of successes and failures.
 Expr binomial_draw(Expr trials, Expr p) {
   const Expr rarer = min(p, 1 - p);
   const Expr drawn =

@@ -28,7 +28,7 @@ bool is_accepted(double d, double y, double u) {
          (y > -1 && log(u) < 3 * d * (log1p(y) - y * (1 - y * (0.5 - y / 3))));
 }
 
-/// From a first attempt that was not plainly accepted.
+/// Finishes a draw whose first attempt was not plainly accepted.
 double settle(Random& random, double d, double y, double u) {
   if (!(d > 0 && d < infinity)) return not_a_number;
   while (!is_accepted(d, y, u)) {
@@ -38,8 +38,8 @@ double settle(Random& random, double d, double y, double u) {
   return proposal(d, y);
 }
 
-/// Its inputs are the first attempts, NaN where those are in doubt, and their d, y and u. Few are,
-/// so all are copied and those few are listed without a branch.
+/// The inputs are the first attempts, NaN where in doubt, and their d, y and u. Few attempts are in
+/// doubt, so all are copied and the doubtful rows are listed without a branch.
 th_status redraw_if_rejected(const th_batch* batch, th_error* /*error*/) {
   std::array<std::uint32_t, 256> rejected;
   const double* const attempts = batch->inputs[0];

@@ -44,8 +44,8 @@ struct IncompleteBeta {
     return a * log_x() + log_rising_factorial(b, a) - log_gamma_1p(a) + log1p(a * sum);
   }
 
-  /// The fraction of DiDonato and Morris (1992), ACM algorithm 708. Unlike the usual one, it is
-  /// written in the excess, and so stays accurate for x near 1.
+  /// The continued fraction of DiDonato and Morris (1992), ACM algorithm 708. Unlike the usual one,
+  /// it is written in the excess, and so stays accurate for x near 1.
   Number log_by_fraction() const {
     const Number shortfall = 1 - excess();
     const Number fraction = continued_fraction(shortfall * (a / (a + 1)), [&](double n) {
@@ -91,7 +91,7 @@ constexpr auto beta_tail_on = []<class Number>(Number a, Number b, Number offset
   return integral.tail().on(Wanted);
 };
 
-/// It searches for the odds x/(1 - x), starting from a normal approximation to their logarithm.
+/// Searches for the odds x/(1 - x), starting from a normal approximation to their logarithm.
 double beta_quantile_of(double a, double b, double p) {
   if (!(a > 0 && b > 0 && a + b < infinity && p > 0 && p < 1)) return not_a_number;
   const double guess = exp(log(a) - log(b) + standard_normal_quantile(p) * sqrt(1 / a + 1 / b));

@@ -42,7 +42,8 @@ Number log_lower_by_series(const Number& a, const Number& x) {
   return log_factor(a, x) + log(sum_series(term, [&](double n) { return term *= x / (a + n); }));
 }
 
-/// Legendre's fraction: Q = a factor / (x - a + 1 + 1 (a - 1)/(x - a + 3 + 2 (a - 2)/(...))).
+/// Legendre's continued fraction: Q = a factor / (x - a + 1 + 1 (a - 1)/(x - a + 3 + 2 (a -
+/// 2)/(...))).
 template <class Number>
 Number log_upper_by_fraction(const Number& a, const Number& x) {
   const Number first = x - a + 1;
@@ -75,7 +76,8 @@ LogTail<Number> gamma_tail(const Number& a, const Number& x) {
 template <Side Wanted>
 constexpr auto gamma_tail_on = [](auto a, auto x) { return gamma_tail(a, x).on(Wanted); };
 
-/// It starts from the Wilson-Hilferty approximation, or in the lower tail from the leading term.
+/// The search starts from Wilson and Hilferty's (1931) approximation, or in the lower tail from the
+/// leading term.
 double gamma_quantile_of(double a, double p) {
   if (!(a > 0 && a < infinity && p > 0 && p < 1)) return not_a_number;
   const double lower_bound = exp((log(p) + log_gamma_1p(a)) / a);

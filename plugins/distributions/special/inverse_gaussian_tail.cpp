@@ -11,8 +11,8 @@
 namespace thetahat::distributions {
 namespace {
 
-/// M(z) - M(z + gap). For a small gap it subtracts inside M(z), the integral of exp(-z v - v^2/2)
-/// over v > 0.
+/// M(z) - M(z + gap). For a small gap the subtraction is done inside M(z), the integral of exp(-z v
+/// - v^2/2) over v > 0.
 template <class Number>
 Number mills_decrease(const Number& z, const Number& gap) {
   if (gap > (1 + z) / 2) return mills_ratio(z) - mills_ratio(z + gap);
@@ -31,7 +31,7 @@ LogTail<Number> inverse_gaussian_tail(const Number& z, const Number& c) {
 template <Side Wanted>
 constexpr auto log_tail_on = [](auto z, auto c) { return inverse_gaussian_tail(z, c).on(Wanted); };
 
-/// It starts where z is the normal quantile of p/2, which is close in the lower tail.
+/// The search starts where z is the normal quantile of p/2, which is close in the lower tail.
 double inverse_gaussian_quantile_of(double shape, double p) {
   if (!(shape > 0 && shape < infinity && p > 0 && p < 1)) return not_a_number;
   const double guess = exp(2 * std::asinh(standard_normal_quantile(p / 2) / (2 * sqrt(shape))));

@@ -7,10 +7,10 @@
 
 namespace thetahat::distributions {
 
-/// At c = sqrt(shape/x) and z = c (x - mean)/mean, with exact derivatives.
+/// The log of a tail at c = sqrt(shape/x) and z = c (x - mean)/mean, with exact derivatives.
 Expr inverse_gaussian_log_tail(Side side, Expr z, Expr c);
 
-/// For a mean of 1.
+/// The quantile for a mean of 1.
 Expr inverse_gaussian_quantile(Expr shape, Expr p);
 
 }  // namespace thetahat::distributions

@@ -31,7 +31,7 @@ double log_choose_of(double n, double k) {
 
 Jet<1> digamma_gap_of(const Jet<1>& a) {
   const DigammaGap gap = digamma_gap(a.value);
-  return chain(a, gap.value, gap.slope, gap.curvature);
+  return chain(a, gap.value, gap.derivative, gap.second_derivative);
 }
 
 /// The approximation of Greenwood and Durand (1960), "Aids for fitting the gamma distribution by
@@ -49,7 +49,8 @@ double inverse_digamma_gap_of(double gap) {
   for (int iteration = 0; iteration < 3; ++iteration) {
     const DigammaGap at = digamma_gap(a);
     const double miss = at.value - gap;
-    const double step = miss * at.slope / (square(at.slope) - miss * at.curvature / 2);
+    const double step =
+        miss * at.derivative / (square(at.derivative) - miss * at.second_derivative / 2);
     a -= step;
     if (abs(step) < 1e-4 * a) break;
   }
@@ -58,12 +59,6 @@ double inverse_digamma_gap_of(double gap) {
 
 }  // namespace
 
-// std::lgamma writes the sign to a global, and kernels may run on several threads.
-double log_gamma(double a) {
-  int sign = 0;
-  return lgamma_r(a, &sign);
-}
-
 // digamma(a + 1) = digamma(a) + 1/a raises a to where the derivative of Stirling's series holds.
 DigammaGap digamma_gap(double a) {
   if (!(a > 0)) return {not_a_number, not_a_number, not_a_number};
@@ -71,8 +66,8 @@ DigammaGap digamma_gap(double a) {
   // Adds c r^power, where r is the reciprocal of a plus a constant.
   const auto add = [&gap](double term, double power, double r) {
     gap.value += term;
-    gap.slope -= power * term * r;
-    gap.curvature += power * (power + 1) * term * square(r);
+    gap.derivative -= power * term * r;
+    gap.second_derivative += power * (power + 1) * term * square(r);
   };
   double raised = a;
   for (; raised < stirling_threshold; raised += 1) add(1 / raised, 1, 1 / raised);
@@ -86,8 +81,8 @@ DigammaGap digamma_gap(double a) {
     add((power - 1) * coefficient * r_to_power, power, r);
   }
   if (a >= stirling_threshold) return gap;
-  return {gap.value + log(a * r), gap.slope + (1 / a - r),
-          gap.curvature + (square(r) - square(1 / a))};
+  return {gap.value + log(a * r), gap.derivative + (1 / a - r),
+          gap.second_derivative + (square(r) - square(1 / a))};
 }
 
 Expr log_gamma_1p(Expr a) {
@@ -119,7 +114,7 @@ Expr log_rising_remainder(Expr a, Expr n) {
 }
 
 // The series is the sum of zeta(n)/n (-h)^(n - 2) from n = 2.
-Expr log_gamma_1p_bend(Expr h) {
+Expr log_gamma_1p_remainder(Expr h) {
   const Expr series =
       polynomial(-h, {pi * pi / 12, 1.2020569031595943 / 3, 1.0823232337111382 / 4,
                       1.0369277551433699 / 5, 1.0173430619844491 / 6, 1.0083492773819228 / 7,
@@ -131,7 +126,7 @@ Expr log_gamma_1p_bend(Expr h) {
 Expr digamma_gap(Expr a) { return kernel<digamma_gap_of>(a); }
 
 Expr trigamma_gap(Expr a) {
-  return kernel<[](double x) { return -digamma_gap(x).slope; }>(a);
+  return kernel<[](double x) { return -digamma_gap(x).derivative; }>(a);
 }
 
 Expr inverse_digamma_gap(Expr gap) { return kernel<inverse_digamma_gap_of>(gap); }

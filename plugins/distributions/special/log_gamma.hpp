@@ -19,7 +19,8 @@ inline constexpr std::array stirling_coefficients{1. / 12,    -1. / 360,      1.
                                                   -1. / 1680, 1. / 1188,      -691. / 360360,
                                                   1. / 156,   -3617. / 122400};
 
-/// stirling_error(a) for a >= stirling_threshold. As it has no branch, it serves an Expr too.
+/// stirling_error(a) for a >= stirling_threshold. The series has no branch, so `a` may also be an
+/// Expr.
 template <class Number>
 Number stirling_series(const Number& a) {
   const Number reciprocal = 1 / a;
@@ -33,16 +34,16 @@ Number stirling_series(const Number& a) {
 
 /// log(a) - digamma(a), which is about 1/(2a) for large a, and its first two derivatives.
 struct DigammaGap {
-  double value, slope, curvature;
+  double value, derivative, second_derivative;
 };
 DigammaGap digamma_gap(double a);
 
-double log_gamma(double a);
+using sdk::log_gamma;
 
 template <std::size_t N>
 Jet<N> log_gamma(const Jet<N>& a) {
   const DigammaGap gap = digamma_gap(a.value);
-  return chain(a, log_gamma(a.value), log(a.value) - gap.value, 1 / a.value - gap.slope);
+  return chain(a, log_gamma(a.value), log(a.value) - gap.value, 1 / a.value - gap.derivative);
 }
 
 /// lgamma(a) less Stirling's formula (a - 1/2) log(a) - a + log(2 pi)/2, for any a > 0.
@@ -95,14 +96,15 @@ Expr log_beta(Expr a, Expr b);
 Expr stirling_error(Expr a);
 
 /// (log Gamma(1 + h) + egamma h) / h^2 for h > -1, which is smooth at 0.
-Expr log_gamma_1p_bend(Expr h);
+Expr log_gamma_1p_remainder(Expr h);
 
-/// Of whole numbers, and without derivatives.
+/// log(n!) for whole numbers, without derivatives.
 Expr log_factorial(Expr n);
 Expr log_choose(Expr n, Expr k);
 
 // With L(a) = a log(a) - a, these are log(n!) - L(n), and log(Gamma(a + n) / Gamma(a)) less
-// L(a + n) - L(a). They stay small, and the terms in L of a probability add up to divergences.
+// L(a + n) - L(a). The remainders stay small, and the terms in L of a probability add up to
+// divergences.
 Expr log_factorial_remainder(Expr n);
 Expr log_rising_remainder(Expr a, Expr n);
 

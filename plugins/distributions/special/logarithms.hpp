@@ -13,11 +13,11 @@ inline Expr log_ratio(Expr a, Expr b) {
 }
 
 /// log(part/whole), where part + rest = whole.
-inline Expr log_share(Expr part, Expr rest, Expr whole) {
+inline Expr log_fraction(Expr part, Expr rest, Expr whole) {
   return if_else(part < rest, log(part) - log(whole), log1p(-(rest / whole)));
 }
 
-/// |z|, for a branch that is never taken near 0. The host would treat `abs` as a corner.
+/// |z|, for a branch that is never taken near 0. The host would treat `abs` as a kink.
 inline Expr magnitude(Expr z) { return if_else(z < 0, -z, z); }
 
 /// log(1 + z^2), which for a huge z is 2 log(1 + |z|). Either way it takes one logarithm.

@@ -21,7 +21,7 @@ double log_cdf(double z) {
   return z < 0 ? log(std::erfc(-z / sqrt2) / 2) : log1p(-std::erfc(z / sqrt2) / 2);
 }
 
-/// The slope is h = phi/Phi, and the curvature -h (z + h).
+/// The derivative is h = phi/Phi, and the second derivative -h (z + h).
 Jet<1> log_cdf(const Jet<1>& at) {
   const double z = at.value;
   const double value = log_cdf(z);

@@ -9,13 +9,13 @@ namespace thetahat::distributions {
 
 using namespace sdk;
 
-/// log phi(z). It serves an Expr too.
+/// log phi(z). `z` may also be an Expr.
 template <class Number>
 Number standard_normal_log_density(const Number& z) {
   return -0.5 * square(z) - log_sqrt_two_pi;
 }
 
-/// Beyond this the continued fraction below is exact in 24 terms, and a subtraction would cancel.
+/// Beyond this z the continued fraction below is exact in 24 terms, and a subtraction would cancel.
 inline constexpr double far_normal_tail = 6;
 
 /// phi(t)/Phi(-t) - t, by Laplace's continued fraction 1/(t + 2/(t + 3/(t + ...))).

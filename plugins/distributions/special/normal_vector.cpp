@@ -7,8 +7,8 @@
 namespace thetahat::distributions {
 namespace {
 
-/// The exponent at one row after another. Its inputs are the deviation d, then the triangle of S.
-/// With P the inverse of S and z = P d, its slope is -z by d and (z z' - P)/2 by S.
+/// The exponent at one row after another. The inputs are the deviation d, then the triangle of S.
+/// With P the inverse of S and z = P d, the exponent's derivative is -z by d and (z z' - P)/2 by S.
 class Exponent {
  public:
   void evaluate(const th_batch& batch) {
@@ -112,12 +112,13 @@ class Exponent {
         }
       }
       for (std::size_t b = 0; b <= a; ++b) {
-        if (double* out = by_element[side_ + b]) out[row] = curvature(elements_[a], elements_[b]);
+        if (double* out = by_element[side_ + b])
+          out[row] = second_derivative(elements_[a], elements_[b]);
       }
     }
   }
 
-  double curvature(Element first, Element second) {
+  double second_derivative(Element first, Element second) {
     const auto pairing = [&](std::size_t k, std::size_t l) {
       const double outer = precision(first.i, k);
       const double inner = precision(first.j, l);

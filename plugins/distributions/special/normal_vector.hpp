@@ -7,7 +7,7 @@ namespace thetahat::distributions {
 
 using namespace sdk;
 
-/// The lower triangular L with L L' = S. It is NaN from the first pivot that is negative.
+/// The lower triangular L with L L' = S. L is NaN from the first pivot that is negative.
 class Cholesky {
  public:
   Cholesky(const Symmetric& matrix, std::size_t side);
@@ -19,16 +19,15 @@ class Cholesky {
   Vector times(const Vector& v) const;
   Vector solve(const Vector& v) const;
 
-  /// That of L, which is half that of S.
+  /// log det L, which is half of log det S.
   Expr log_determinant() const;
 
  private:
   std::vector<Vector> rows_;
 };
 
-/// -(d' S^-1 d + log det S)/2 for a deviation d from the mean. It is a kernel, since a formula's
-/// second derivatives by S would grow as the seventh power of the length, and its own as the
-/// fourth.
+/// -(d' S^-1 d + log det S)/2 for a deviation d from the mean. As a formula, the second derivatives
+/// by S would cost the seventh power of the length; as a kernel, they cost the fourth.
 Expr normal_vector_exponent(const Vector& deviation, const Symmetric& covariance);
 
 }  // namespace thetahat::distributions

@@ -14,7 +14,8 @@ struct Target {
   explicit Target(double p)
       : side(p <= 0.5 ? Side::lower : Side::upper), probability(std::min(p, 1 - p)) {}
 
-  /// On the log scale. It rises with x, and is 0 at the quantile.
+  /// How far the tail at x is past the target, on the log scale: rising with x, and 0 at the
+  /// quantile.
   template <class Number>
   Number overshoot(const LogTail<Number>& tail) const {
     const Number difference = tail.on(side) - log(probability);
@@ -32,7 +33,7 @@ struct Target {
   double probability;
 };
 
-/// The Cornish-Fisher approximation.
+/// The approximation of Cornish and Fisher (1938).
 double guess_count(double p, const CountSummary& counts) {
   const double z = standard_normal_quantile(p);
   const double guess = counts.mean + counts.sd * (z + counts.skewness * (z * z - 1) / 6);

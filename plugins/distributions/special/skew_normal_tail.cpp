@@ -1,5 +1,5 @@
-// The cdf is Phi(z) - 2 T(z, shape), with Owen's T, but that cancels in the short tail. So all is
-// written in what T leaves out: for h and a >= 0,
+// The cdf is Phi(z) - 2 T(z, shape), with Owen's (1956) T, but that cancels in the short tail. So
+// all is written in what T leaves out: for h and a >= 0,
 //
 //   W(h, a) = Phi(-h) - 2 T(h, a) = 1/pi * integral over t > a of exp(-h^2 (1 + t^2)/2)/(1 + t^2).
 #include "skew_normal_tail.hpp"

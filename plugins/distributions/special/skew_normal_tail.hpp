@@ -7,7 +7,7 @@ namespace thetahat::distributions {
 
 using namespace sdk;
 
-/// With exact derivatives, and accurate in both tails.
+/// The log cdf, with exact derivatives, and accurate in both tails.
 Expr skew_normal_log_cdf(Expr shape, Expr z);
 
 Expr skew_normal_quantile(Expr shape, Expr p);

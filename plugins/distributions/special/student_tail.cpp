@@ -44,7 +44,7 @@ LogTail<Number> student_tail(const Number& df, const Number& z) {
   return {z < 0 ? Side::lower : Side::upper, log_both_tails(df, abs(z)) - std::numbers::ln2};
 }
 
-/// It starts where log(1 + z^2/df) is the square of the normal quantile over df.
+/// The search starts where log(1 + z^2/df) is the square of the normal quantile over df.
 double student_quantile_of(double df, double p) {
   if (!(df > 0 && df < infinity && p > 0 && p < 1)) return not_a_number;
   if (p == 0.5) return 0;

@@ -13,7 +13,7 @@ Number student_log_peak(const Number& df) {
          log_sqrt_two_pi;
 }
 
-/// With exact derivatives.
+/// The log cdf, with exact derivatives.
 Expr student_log_cdf(Expr df, Expr z);
 
 Expr student_quantile(Expr df, Expr p);

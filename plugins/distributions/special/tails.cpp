@@ -23,8 +23,8 @@ QuadratureNode gauss_legendre_node(int count, int index) {
     const Jet<1> polynomial = legendre(count, root);
     root -= polynomial.value / polynomial.gradient[0];
   }
-  const double slope = legendre(count, root).gradient[0];
-  return {(1 - root) / 2, 1 / ((1 - root) * (1 + root) * square(slope))};
+  const double derivative = legendre(count, root).gradient[0];
+  return {(1 - root) / 2, 1 / ((1 - root) * (1 + root) * square(derivative))};
 }
 
 }  // namespace

@@ -41,8 +41,9 @@ Number sum_series(const Number& first, Next next) {
   return not_a_number;
 }
 
-/// first + a1/(b1 + a2/(b2 + ...)), where terms(n) is the pair (an, bn). Steed's method turns it
-/// into a series, whose derivatives too can be seen to converge.
+/// first + a1/(b1 + a2/(b2 + ...)), where terms(n) is the pair (an, bn). Steed's method (Barnett
+/// and others 1974) turns the fraction into a series, whose derivatives too can be seen to
+/// converge.
 template <class Number, class Terms>
 Number continued_fraction(const Number& first, Terms terms) {
   Number ratio = 0;  // Of one convergent's denominator to the next one's.

@@ -92,7 +92,7 @@ Buffer check_kernel(Operation operation, unsigned shared, const Operands& in, st
     const double wanted = compute(operation, a, b, at(in.c, 4, i));
     if (agrees(out[i], wanted, allowed_error(operation))) continue;
     ++complaints;
-    ADD_FAILURE() << "operation " << static_cast<int>(operation) << " of " << a << " and " << b
+    ADD_FAILURE() << "operation " << facts_of(operation).name << " of " << a << " and " << b
                   << " gives " << out[i] << ", not " << wanted;
   }
   return out;

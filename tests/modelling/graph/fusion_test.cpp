@@ -23,7 +23,7 @@ Nodes tangle(Graph& graph, std::mt19937& generator) {
   while (all.size() < 150) {
     const auto operation =
         static_cast<numerics::Operation>(1 + generator() % (numerics::operation_count - 1));
-    if (!graph::can_fuse(operation) && operation != numerics::Operation::exp) continue;
+    if (!can_fuse(operation) && operation != numerics::Operation::exp) continue;
     const Nodes operands{any(), any(), any()};
     all.push_back(apply(operation, NodeSpan(operands).first(operand_count(operation))));
   }
@@ -102,7 +102,7 @@ TEST(Guards, ASumFollowsItsConditionsAsTheyChange) {
   EXPECT_EQ(value_and_slope(2), std::pair(47.0, 42.0));
 }
 
-TEST(Guards, ASumFallsBackOnItsWholeFormulaInAnEmergency) {
+TEST(Guards, ASumFallsBackOnItsWholeFormulaWhereAnOverflowGuardHolds) {
   const numerics::Buffer column{1, 2, 0x1p30};
   const graph::DataSet data{3, 3, {column.data()}};
   Graph graph;

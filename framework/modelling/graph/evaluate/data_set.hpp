@@ -11,7 +11,7 @@ namespace thetahat::graph {
 /// as they are; from one replication to the next only the numbers behind them change.
 struct DataSet {
   std::size_t rows = 0;
-  std::size_t capacity = 0;            ///< the most rows that it will ever have
+  std::size_t capacity = 0;            ///< the greatest value that `rows` will ever have
   std::vector<const double*> columns;  ///< each the start of a Buffer
   std::vector<const double*> drawn;
   numerics::RandomStream stream;

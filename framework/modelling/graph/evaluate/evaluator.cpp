@@ -7,8 +7,8 @@
 namespace thetahat::graph {
 
 void Tape::load_data() {
-  for (Tape* lender : lenders_) {
-    if (lender->loaded_version_ != evaluator_.version()) lender->load_data();
+  for (Tape* prerequisite : prerequisites_) {
+    if (prerequisite->loaded_version_ != evaluator_.version()) prerequisite->load_data();
   }
   if (!per_data_set_.passes.empty()) per_data_set_.run(evaluator_.data().rows);
   loaded_version_ = evaluator_.version();
@@ -23,8 +23,8 @@ Tape& Evaluator::compile(NodeSpan results) {
   const auto is_ready = [&](Node node) {
     if (slots.contains(node->id)) return true;
     if (const auto kept = kept_.find(node->id); kept != kept_.end()) {
-      if (std::ranges::count(tape.lenders_, kept->second.owner) == 0) {
-        tape.lenders_.push_back(kept->second.owner);
+      if (std::ranges::count(tape.prerequisites_, kept->second.owner) == 0) {
+        tape.prerequisites_.push_back(kept->second.owner);
       }
       return slots.emplace(node->id, kept->second.slot).second;
     }
@@ -55,7 +55,7 @@ Tape& Evaluator::compile(NodeSpan results) {
   return tape;
 }
 
-/// The slot of a node that no step computes, or none. No step writes to these.
+/// The read-only slot of a node that no step computes, or an empty slot for any other node.
 Slot Evaluator::source_slot(Node node) {
   switch (node->kind) {
     case Kind::constant: return {&numbers_.emplace_back(node->number)};
@@ -63,8 +63,26 @@ Slot Evaluator::source_slot(Node node) {
     case Kind::parameter: return {&parameters_.at(node->index)};
     case Kind::drawn: return {const_cast<double*>(data_.drawn.at(node->index))};
     case Kind::column: return {const_cast<double*>(data_.columns.at(node->index)), SIZE_MAX, true};
-    default: return {};
+    case Kind::counter:
+    case Kind::uniform:
+    case Kind::normal:
+    case Kind::linear:
+    case Kind::gather:
+    case Kind::lookup:
+    case Kind::elementwise:
+    case Kind::call:
+    case Kind::partial:
+    case Kind::sum:
+    case Kind::mean:
+    case Kind::least:
+    case Kind::greatest:
+    case Kind::ranked:
+    case Kind::refined:
+    case Kind::inv_logit:
+    case Kind::log_inv_logit:
+    case Kind::log1mexp: break;
   }
+  return {};
 }
 
 Slot Evaluator::new_slot(Extent extent) {

@@ -20,10 +20,10 @@ class Tape {
  public:
   explicit Tape(const Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  /// At the evaluator's current parameters.
+  /// Computes the results at the evaluator's current parameters.
   void run();
 
-  /// The numbers of result `i`. They stay where they are, and a vector's are part of a Buffer.
+  /// The numbers of result `i`. The address never changes, and a vector's is within a Buffer.
   const double* result(std::size_t i) const { return results_[i]; }
   double number(std::size_t i) const { return *results_[i]; }
 
@@ -32,7 +32,7 @@ class Tape {
   void load_data();
 
   const Evaluator& evaluator_;
-  std::vector<Tape*> lenders_;
+  std::vector<Tape*> prerequisites_;  ///< earlier tapes whose values of the data this one reads
   Schedule per_data_set_, per_evaluation_;
   std::uint64_t loaded_version_ = 0;
   std::vector<const double*> results_;
@@ -59,7 +59,7 @@ class Evaluator {
   void forget_results() { ++epoch_; }
 
   const DataSet& data() const { return data_; }
-  /// It changes with the data.
+  /// A counter that rises whenever the data change.
   std::uint64_t version() const { return version_; }
   /// A result that was computed in the same epoch, at the same parameters, still holds.
   std::uint64_t epoch() const { return epoch_; }

@@ -23,7 +23,7 @@ std::unique_ptr<Instruction> instruction(Body body) {
   return std::make_unique<Wrapped>(std::move(body));
 }
 
-/// The place that a number stands for among `size`, or `size` if it is no place.
+/// `number` as an index below `size`, or `size` if the number is no such index.
 std::size_t place_of(double number, std::size_t size) {
   if (!(number >= 0 && number < static_cast<double>(size))) return size;
   const auto place = static_cast<std::int64_t>(number);
@@ -191,13 +191,11 @@ std::unique_ptr<Instruction> least_or_greatest(const InstructionContext& context
   return instruction([greatest = context.node->kind == Kind::greatest, values = context.inputs[0],
                       out = context.out.base](std::size_t first, std::size_t count) {
     const double tile = numerics::extreme(values.at(first), count, greatest);
-    *out = first == 0 ? tile
-                      : compute(greatest ? numerics::Operation::max : numerics::Operation::min,
-                                *out, tile);
+    *out = first == 0 ? tile : compute(greatest ? Operation::max : Operation::min, *out, tile);
   });
 }
 
-/// It runs as a single number does, on vectors that are held whole.
+/// An order statistic. The instruction runs among the scalar steps, on vectors that are held whole.
 class RankedInstruction final : public InstructionOf<RankedInstruction> {
  public:
   explicit RankedInstruction(const InstructionContext& context)
@@ -268,8 +266,19 @@ std::unique_ptr<Instruction> make_instruction(const InstructionContext& context)
     case Kind::least:
     case Kind::greatest: return least_or_greatest(context);
     case Kind::ranked: return std::make_unique<RankedInstruction>(context);
-    default: throw std::logic_error("a node of this kind needs no instruction");
+    case Kind::constant:
+    case Kind::drawn:
+    case Kind::column:
+    case Kind::row_count:
+    case Kind::parameter:
+    case Kind::elementwise:
+    case Kind::partial:
+    case Kind::refined:
+    case Kind::inv_logit:
+    case Kind::log_inv_logit:
+    case Kind::log1mexp: break;
   }
+  throw std::logic_error("a node of this kind needs no instruction");
 }
 
 }  // namespace thetahat::graph

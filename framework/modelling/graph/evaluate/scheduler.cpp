@@ -4,12 +4,10 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "modelling/graph/jit/fusion.hpp"
-
 namespace thetahat::graph {
 namespace {
 
-/// The extent of the loop that a node is computed in; `scalar` if it needs none.
+/// The extent of the loop that a node is computed in; `scalar` if the node needs no loop.
 Extent loop_extent(Node node) {
   if (node->kind == Kind::ranked) return scalar;
   return is_reduction(node->kind) ? node->inputs[0]->extent : node->extent;
@@ -32,7 +30,7 @@ Nodes to_compute(NodeSpan wanted, const std::function<bool(Node)>& is_ready) {
     found.push_back(node);
   };
   std::ranges::for_each(wanted, visit);
-  for (std::size_t next = 0; next < found.size(); ++next) {  // It grows as it is read.
+  for (std::size_t next = 0; next < found.size(); ++next) {  // `found` grows as it is read.
     const Node node = found[next];
     // A call gives its derivatives only as it runs, so it runs again though its value is ready.
     if (node->kind == Kind::partial && seen.insert(node->inputs[0]->id).second)
@@ -85,7 +83,7 @@ Scheduler::Job* Scheduler::job_of(Node node) {
 
 /// sum(weigh(w, a * b)) and sum(log1p(a)) take one loop where nothing else needs the terms.
 void Scheduler::fuse_into_sum(Job& sum) {
-  const auto absorb_first = [&](numerics::Operation operation) -> const Job* {
+  const auto absorb_first = [&](Operation operation) -> const Job* {
     Job* job = job_of(sum.inputs[0]);
     if (job == nullptr || !job->node->is(operation) || job->uses != 1 || job->whole ||
         !job->inputs[0]->is_vector() || !job->inputs.back()->is_vector()) {
@@ -94,16 +92,16 @@ void Scheduler::fuse_into_sum(Job& sum) {
     job->fused = true;
     return job;
   };
-  if (const Job* logarithm = absorb_first(numerics::Operation::log1p)) {
+  if (const Job* logarithm = absorb_first(Operation::log1p)) {
     sum.of_log1p = true;
     sum.inputs = logarithm->inputs;
     return;
   }
-  if (const Job* weighing = absorb_first(numerics::Operation::weigh)) {
+  if (const Job* weighing = absorb_first(Operation::weigh)) {
     sum.weighted = true;
     sum.inputs = {weighing->inputs[1], weighing->inputs[0]};
   }
-  if (const Job* product = absorb_first(numerics::Operation::multiply)) {
+  if (const Job* product = absorb_first(Operation::multiply)) {
     sum.two_factors = true;
     sum.inputs[0] = product->inputs[1];
     sum.inputs.insert(sum.inputs.begin(), product->inputs[0]);
@@ -162,7 +160,7 @@ void Scheduler::emit(Job& job) {
   std::vector<Slot> inputs;
   for (const Node input : job.inputs) inputs.push_back(slots_.at(input->id));
   if (job.node->kind == Kind::elementwise) {
-    release_inputs(job);  // It may overwrite them.
+    release_inputs(job);  // The result may overwrite an input.
     allocate(job);
     return append(job, nullptr, inputs);
   }

@@ -1,7 +1,8 @@
 // Orders nodes into passes over the rows, and gives each a place in memory.
 //
-// A reduction ends a pass: what needs it comes in the next. A vector that lives within one loop
-// borrows a tile, so that the loop stays in the first-level cache; any other is held whole.
+// A reduction ends a pass, and the nodes that need its result come in the next. A vector that lives
+// within one loop borrows a tile, so that the loop stays in the first-level cache; any other vector
+// is held whole.
 #pragma once
 
 #include <functional>
@@ -14,17 +15,19 @@ namespace thetahat::graph {
 /// The node that holds an alias's value.
 Node value_of(Node node);
 
-/// What must be computed for `wanted`, inputs first. It looks no further than a node that is ready.
+/// The nodes that must be computed for `wanted`, inputs first. The inputs of a ready node are left
+/// out.
 Nodes to_compute(NodeSpan wanted, const std::function<bool(Node)>& is_ready);
 
 class Scheduler {
  public:
   using Slots = std::unordered_map<std::uint32_t, Slot>;
 
-  /// `slots` has those of the nodes computed already, and gains the new ones.
+  /// `slots` holds the slots of the nodes computed already, and gains those of the new nodes.
   Scheduler(Evaluator& evaluator, Slots& slots) : evaluator_(evaluator), slots_(slots) {}
 
-  /// Those of `nodes` that are among `outliving` can still be read after the schedule has run.
+  /// Schedules `nodes`. The values of the nodes in `outliving` can still be read after the schedule
+  /// has run.
   Schedule arrange(NodeSpan nodes, NodeSpan outliving);
 
  private:
@@ -35,14 +38,14 @@ class Scheduler {
     bool two_factors = false;
     bool weighted = false;
     bool of_log1p = false;
-    bool fused = false;  ///< a sum computes it in passing
-    bool whole = false;
+    bool fused = false;  ///< a sum computes this node in passing
+    bool whole = false;  ///< held for all rows, not in a tile
     int uses = 0;
     int pass = 0;
-    int phase =
-        0;  ///< within the pass: steps that can be fused have even ones, so they come together
+    /// The order within the pass. Fusable steps have even phases, so that they come together.
+    int phase = 0;
     std::size_t tile = 0;
-    std::size_t step = SIZE_MAX;  ///< its place in its loop
+    std::size_t step = SIZE_MAX;  ///< the job's place in its loop
 
     bool is_fusable() const;
   };

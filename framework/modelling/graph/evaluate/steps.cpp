@@ -14,13 +14,44 @@ inline void run_scalar(const Schedule::ScalarStep& step) {
   const double a = *step.a;
   const double b = *step.b;
   switch (step.operation) {
-    case numerics::Operation::negate: *step.out = -a; break;
-    case numerics::Operation::add: *step.out = a + b; break;
-    case numerics::Operation::subtract: *step.out = a - b; break;
-    case numerics::Operation::multiply: *step.out = a * b; break;
-    case numerics::Operation::divide: *step.out = a / b; break;
-    case numerics::Operation::absorb: *step.out = a == 0 || b == 0 ? 0 : a * b; break;
-    default: *step.out = compute(step.operation, a, b, *step.c);
+    case Operation::negate: *step.out = -a; break;
+    case Operation::add: *step.out = a + b; break;
+    case Operation::subtract: *step.out = a - b; break;
+    case Operation::multiply: *step.out = a * b; break;
+    case Operation::divide: *step.out = a / b; break;
+    case Operation::absorb: *step.out = a == 0 || b == 0 ? 0 : a * b; break;
+    case Operation::copy:
+    case Operation::logical_not:
+    case Operation::exp:
+    case Operation::expm1:
+    case Operation::log:
+    case Operation::log1p:
+    case Operation::log1pmx:
+    case Operation::log10:
+    case Operation::sqrt:
+    case Operation::abs:
+    case Operation::sin:
+    case Operation::cos:
+    case Operation::tan:
+    case Operation::atan:
+    case Operation::tanh:
+    case Operation::floor:
+    case Operation::ceil:
+    case Operation::round:
+    case Operation::lgamma:
+    case Operation::digamma:
+    case Operation::trigamma:
+    case Operation::tetragamma:
+    case Operation::power:
+    case Operation::min:
+    case Operation::max:
+    case Operation::equal:
+    case Operation::less:
+    case Operation::less_equal:
+    case Operation::logical_and:
+    case Operation::logical_or:
+    case Operation::weigh:
+    case Operation::select: *step.out = compute(step.operation, a, b, *step.c);
   }
 }
 

@@ -14,20 +14,20 @@ namespace thetahat::graph {
 /// Where a node's value lies: one number, a tile that is used again and again, or all the rows.
 struct Slot {
   double* base = nullptr;
-  std::size_t row_mask = 0;  ///< all ones if it holds all the rows
+  std::size_t row_mask = 0;  ///< all ones if the slot holds all the rows
   bool is_vector = false;
 
   double* at(std::size_t first_row) const { return base + (first_row & row_mask); }
 };
 
-/// A step that is not elementwise. For a single number it runs on one row.
+/// A step that is not elementwise. A single number is computed as one row.
 class Instruction {
  public:
   using Function = void (*)(std::size_t first_row, std::size_t count, void* context);
 
   virtual ~Instruction() = default;
   virtual void run(std::size_t first_row, std::size_t count) = 0;
-  /// What does the same with the fewest calls, given the instruction as its context.
+  /// A plain function that does what `run` does, given the instruction as its context.
   virtual Function function() const = 0;
 };
 
@@ -48,12 +48,12 @@ struct InstructionContext {
   Node node;
   std::vector<Slot> inputs;
   Slot out;
-  /// For a call: the derivatives of it that are wanted, and where they go.
+  /// For a call: the derivatives that are wanted, each with its slot.
   std::vector<std::pair<Node, Slot>> partials;
-  /// For a sum, whose inputs are then a, b, w as in SumKernel, less those that it lacks.
+  /// The form of a sum. The inputs are then those of a, b and w in SumKernel that the form has.
   bool two_factors = false;
   bool weighted = false;
-  bool of_log1p = false;  ///< it is of log1p(a)
+  bool of_log1p = false;  ///< the terms are log1p(a)
 };
 
 std::unique_ptr<Instruction> make_instruction(const InstructionContext& context);
@@ -62,7 +62,7 @@ std::unique_ptr<Instruction> make_instruction(const InstructionContext& context)
 class Schedule {
  public:
   struct ScalarStep {
-    numerics::Operation operation;
+    Operation operation;
     const double *a, *b, *c;
     double* out;
     Instruction* instruction;  ///< in place of the operation
@@ -75,7 +75,7 @@ class Schedule {
     // What `fuse` needs to know. The factors and weight of a sum are its a, b and c.
     bool is_fusable = false;
     Kind kind = Kind::elementwise;
-    numerics::Operation operation = numerics::Operation::copy;
+    Operation operation = Operation::copy;
     bool two_factors = false, weighted = false;
     std::size_t last_reader = SIZE_MAX;  ///< the last step of the loop to read a tile's `out`
   };
@@ -88,7 +88,7 @@ class Schedule {
     std::vector<Loop> loops;
   };
 
-  /// Once it has done enough work to repay that, it fuses its steps.
+  /// Runs the steps, and fuses them once the schedule has done enough work to repay the fusing.
   void run(std::size_t rows) {
     if (calls_.empty() || rows > numerics::tile_rows) return run_passes(rows);
     for (const Call& call : calls_)
@@ -108,7 +108,7 @@ class Schedule {
   void run_passes(std::size_t rows);
   void list_calls();
 
-  std::vector<Call> calls_;  ///< once it is fused, all the steps, for rows that fit in one tile
+  std::vector<Call> calls_;  ///< after fusing: all the steps, for rows that fit in one tile
   std::int64_t rows_until_fused_ = 1 << 15;
 };
 

@@ -28,20 +28,19 @@ Assembler::Function Assembler::begin(bool is_loop, std::size_t reserved) {
   return function;
 }
 
-void Assembler::compute_into(Slot out, LastReader last_reader, numerics::Operation operation,
+void Assembler::compute_into(Slot out, LastReader last_reader, Operation operation,
                              const Inputs& inputs) {
-  using enum numerics::Operation;
+  using enum Operation;
   const bool is_masked = operation == weigh || operation == absorb;
   if (is_masked && is_truth(inputs[0]) && is_truth(inputs[1])) operation = logical_and;
-  if (operation == logical_not || (operation >= equal && operation <= logical_or))
-    return hold(out, last_reader, decide(operation, inputs));
+  if (gives_logical(operation)) return hold(out, last_reader, decide(operation, inputs));
   hold(out, last_reader,
        is_masked || operation == select ? choose(operation, inputs) : calculate(operation, inputs));
 }
 
-Assembler::Mask Assembler::decide(numerics::Operation operation, const Inputs& inputs) {
-  using enum numerics::Operation;
-  if (operation >= equal && operation <= less_equal) {
+Assembler::Mask Assembler::decide(Operation operation, const Inputs& inputs) {
+  using enum Operation;
+  if (operation == equal || operation == less || operation == less_equal) {
     const Register a = read(inputs[0]), b = read(inputs[1]);
     const Mask out = vacant_mask();
     vcmppd(out, a, b, operation == equal ? is_equal : operation == less ? is_less : is_at_most);
@@ -49,26 +48,32 @@ Assembler::Mask Assembler::decide(numerics::Operation operation, const Inputs& i
   }
   const Mask a = nonzero(inputs[0]), b = operation == logical_not ? a : nonzero(inputs[1]);
   const Mask out = vacant_mask();
-  operation == logical_not   ? knotb(out, a)
-  : operation == logical_and ? kandb(out, a, b)
-                             : korb(out, a, b);
+  if (operation == logical_not) {
+    knotb(out, a);
+  } else if (operation == logical_and) {
+    kandb(out, a, b);
+  } else if (operation == logical_or) {
+    korb(out, a, b);
+  } else {
+    throw std::logic_error("this logical operation has no machine code");
+  }
   return out;
 }
 
-Assembler::Register Assembler::choose(numerics::Operation operation, const Inputs& inputs) {
+Assembler::Register Assembler::choose(Operation operation, const Inputs& inputs) {
   Mask taken = nonzero(inputs[0]);
-  if (operation == numerics::Operation::absorb) {
+  if (operation == Operation::absorb) {
     kandb(k1, taken, nonzero(inputs[1]));
     taken = k1;
   }
-  const bool selects = operation == numerics::Operation::select;
+  const bool selects = operation == Operation::select;
   const Register a = read(inputs[selects ? 2 : 0]), b = read(inputs[1]), out = vacant_vector();
   selects ? vblendmpd(out | taken, a, b) : vmulpd(out | taken | T_z, a, b);
   return out;
 }
 
-Assembler::Register Assembler::calculate(numerics::Operation operation, const Inputs& inputs) {
-  using enum numerics::Operation;
+Assembler::Register Assembler::calculate(Operation operation, const Inputs& inputs) {
+  using enum Operation;
   const Register a = read(inputs[0]), b = operand_count(operation) > 1 ? read(inputs[1]) : a;
   const Register out = vacant_vector();
   switch (operation) {
@@ -89,12 +94,38 @@ Assembler::Register Assembler::calculate(numerics::Operation operation, const In
       vcmppd(k1, a, a, has_nan);
       vmovapd(out | k1, a);
       break;
-    default: throw std::logic_error("this operation cannot be fused");
+    // Written by `decide` and `choose`.
+    case logical_not:
+    case equal:
+    case less:
+    case less_equal:
+    case logical_and:
+    case logical_or:
+    case weigh:
+    case absorb:
+    case select:
+    // Not fused, by operation_table.
+    case exp:
+    case expm1:
+    case log:
+    case log1p:
+    case log1pmx:
+    case log10:
+    case sin:
+    case cos:
+    case tan:
+    case atan:
+    case tanh:
+    case lgamma:
+    case digamma:
+    case trigamma:
+    case tetragamma:
+    case power: throw std::logic_error("this operation has no machine code here");
   }
   return out;
 }
 
-/// In those lanes; k0 stands for all. An extreme that is NaN stays so.
+/// Joins `term` to `total` in the marked `lanes`; k0 marks all. An extreme that is NaN stays NaN.
 void Assembler::join(Kind kind, const Register& total, const Register& term, const Mask& lanes) {
   if (kind == Kind::sum) return vaddpd(total | lanes, total, term);
   vcmppd(k1 | lanes, total, total, has_no_nan);
@@ -125,7 +156,7 @@ void Assembler::fold(const Schedule::VectorStep& step, int total) {
   join(step.kind, low, xmm1, k0);
   vunpckhpd(xmm1, low, low);
   join(step.kind, low, xmm1, k0);
-  if (step.kind != Kind::sum) vaddpd(low, low, xmm0);  // It gives a zero one sign.
+  if (step.kind != Kind::sum) vaddpd(low, low, xmm0);  // Adding 0 turns -0 into 0.
 
   Xbyak::Label is_first_tile;
   test(rdi, rdi);

@@ -11,12 +11,12 @@ constexpr double one = 1;
 }  // namespace
 
 /// A row whose index picks nothing has a NaN value already, or is masked: any parameter will do.
-std::size_t DesignProducts::Column::parameter(std::size_t row) const {
+std::size_t DesignProducts::DesignColumn::parameter(std::size_t row) const {
   const double place = index != nullptr ? index[row] : 0;
   return table[place >= 0 && place < std::ssize(table) ? static_cast<std::int64_t>(place) : 0];
 }
 
-DesignProducts::Columns DesignProducts::columns_of(const Design& design) {
+DesignProducts::Columns DesignProducts::columns_of(const LeafDesign& design) {
   const NodeData& leaf = *design.leaf;
   if (leaf.kind == Kind::parameter) return {{&one, nullptr, nullptr, {&leaf.index, 1}}};
   if (leaf.kind == Kind::gather) return {{&one, nullptr, design.inputs[0], leaf.table}};
@@ -29,22 +29,23 @@ DesignProducts::Columns DesignProducts::columns_of(const Design& design) {
                        {&leaf.table[j], 1}});
   }
   std::stable_partition(columns.begin(), columns.end(),
-                        [](const Column& column) { return column.values == nullptr; });
+                        [](const DesignColumn& column) { return column.values == nullptr; });
   return columns;
 }
 
-void DesignProducts::add_slope(RowValues rows, const Design& design) {
+void DesignProducts::add_gradient_term(RowValues rows, const LeafDesign& design) {
   add({.rows = rows, .first = columns_of(design)});
 }
 
-void DesignProducts::add_curvature(RowValues rows, const Design& first, const Design& second) {
+void DesignProducts::add_hessian_term(RowValues rows, const LeafDesign& first,
+                                      const LeafDesign& second) {
   Product product{rows, columns_of(first), columns_of(second), first.leaf == second.leaf};
   if (product.first.size() < product.second.size()) product.first.swap(product.second);
   add(std::move(product));
 }
 
 void DesignProducts::add(Product product) {
-  const auto has_index = [](const Column& column) { return column.index != nullptr; };
+  const auto has_index = [](const DesignColumn& column) { return column.index != nullptr; };
   product.is_dense = std::ranges::none_of(product.first, has_index) &&
                      std::ranges::none_of(product.second, has_index);
   tiles_.resize(std::max(tiles_.size(), product.first.size()));
@@ -60,7 +61,7 @@ void DesignProducts::add_to(double* gradient, double* hessian, std::size_t row_c
     double* const sums = product.second.empty() ? gradient : hessian;
     if (*product.rows.scale == 0) continue;
     if (!product.is_dense) {
-      product.second.empty() ? add_picked_slope(product, sums, length)
+      product.second.empty() ? add_picked_gradient(product, sums, length)
                              : add_scattered(product, sums, length);
       continue;
     }
@@ -113,7 +114,7 @@ void DesignProducts::add_dense(const Product& product, double* sums, std::size_t
       sums[product.first[j].table[0]] += scale * dots_[j];
     }
   }
-  for (const Column& column : product.second) {
+  for (const DesignColumn& column : product.second) {
     if (column.values != nullptr) {
       weigh_(values, column.values + first, nullptr, weighted_.data(), count);
     }
@@ -125,10 +126,10 @@ void DesignProducts::add_dense(const Product& product, double* sums, std::size_t
   }
 }
 
-/// Rows of one level tend to come together, and each run of them is added up first.
-void DesignProducts::add_picked_slope(const Product& product, double* gradient,
-                                      std::size_t length) {
-  const Column& column = product.first[0];
+/// Rows of one level tend to come together, and each such run is added up first.
+void DesignProducts::add_picked_gradient(const Product& product, double* gradient,
+                                         std::size_t length) {
+  const DesignColumn& column = product.first[0];
   const double* const values = product.rows.values;
   for (std::size_t row = 0, end = 1; row < length; row = end++) {
     double sum = values[row];
@@ -141,9 +142,9 @@ void DesignProducts::add_scattered(const Product& product, double* sums, std::si
   for (std::size_t row = 0; row < length; ++row) {
     if (product.rows.values[row] == 0) continue;
     const double value = *product.rows.scale * product.rows.values[row];
-    for (const Column& first : product.first) {
+    for (const DesignColumn& first : product.first) {
       const std::size_t i = first.parameter(row);
-      for (const Column& second : product.second) {
+      for (const DesignColumn& second : product.second) {
         add_pair(sums, i, second.parameter(row), product.is_square,
                  value * first.at(row) * second.at(row));
       }

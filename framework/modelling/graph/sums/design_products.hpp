@@ -17,7 +17,7 @@ struct RowValues {
 };
 
 /// A leaf, and where the values of its inputs lie.
-struct Design {
+struct LeafDesign {
   Node leaf;
   std::vector<const double*> inputs;
 };
@@ -26,16 +26,16 @@ class DesignProducts {
  public:
   explicit DesignProducts(std::size_t parameter_count) : size_(parameter_count) {}
 
-  void add_slope(RowValues rows, const Design& design);
+  void add_gradient_term(RowValues rows, const LeafDesign& design);
   /// For two different leaves, the transpose is added too.
-  void add_curvature(RowValues rows, const Design& first, const Design& second);
+  void add_hessian_term(RowValues rows, const LeafDesign& first, const LeafDesign& second);
 
   void add_to(double* gradient, double* hessian, std::size_t row_count);
 
  private:
   /// One column of a design: `factor` times `values`, or times ones if there are none. Its
   /// parameter is table[index[row]], or table[0] if there is no index.
-  struct Column {
+  struct DesignColumn {
     const double* factor;
     const double* values;
     const double* index;
@@ -44,21 +44,21 @@ class DesignProducts {
     std::size_t parameter(std::size_t row) const;
     double at(std::size_t row) const { return *factor * (values != nullptr ? values[row] : 1); }
   };
-  using Columns = std::vector<Column>;
+  using Columns = std::vector<DesignColumn>;
 
   struct Product {
     RowValues rows;
-    Columns first, second;  ///< no second for a slope
+    Columns first, second;  ///< no second for a term of the gradient
     bool is_square = false;
     bool is_dense = true;  ///< no column has an index
   };
 
-  static Columns columns_of(const Design& design);
+  static Columns columns_of(const LeafDesign& design);
   void add(Product product);
   numerics::DesignColumns tile_of(const Columns& columns, std::size_t first);
   void dot_with(const double* values, const Columns& columns, std::size_t first, std::size_t count);
   void add_square(const Product& product, double* hessian, std::size_t length);
-  static void add_picked_slope(const Product& product, double* gradient, std::size_t length);
+  static void add_picked_gradient(const Product& product, double* gradient, std::size_t length);
   void add_dense(const Product& product, double* sums, std::size_t first, std::size_t count);
   void add_scattered(const Product& product, double* sums, std::size_t length) const;
   void add_pair(double* hessian, std::size_t i, std::size_t j, bool once, double value) const;
@@ -67,7 +67,7 @@ class DesignProducts {
   std::vector<Product> products_;
   numerics::Buffer ones_ = numerics::Buffer(numerics::tile_rows, 1.0);
   numerics::Buffer weighted_ = numerics::Buffer(numerics::tile_rows);
-  numerics::ElementwiseKernel weigh_ = elementwise_kernel(numerics::Operation::weigh, 0);
+  numerics::ElementwiseKernel weigh_ = elementwise_kernel(Operation::weigh, 0);
   std::vector<const double*> tiles_;
   std::vector<double> dots_;
 };

@@ -7,8 +7,10 @@
 namespace thetahat::graph {
 namespace {
 
-/// Each may double the forms that are compiled.
+/// Each guard may double the number of forms that are compiled.
 constexpr std::size_t most_guards = 4;
+/// A comparison with a constant this large is taken to guard against overflow.
+constexpr double least_overflow_limit = 1e15;
 
 void add_guards(Node condition, bool is_part, std::vector<Guard>& guards) {
   if (guards.size() == most_guards || !condition->is_logical ||
@@ -19,7 +21,7 @@ void add_guards(Node condition, bool is_part, std::vector<Guard>& guards) {
     guards.push_back({condition, condition});
   } else if (is_part && !condition->has_parameters()) {
     guards.push_back({condition, reduce(Kind::greatest, condition)});
-  } else if (condition->is(numerics::Operation::logical_and) && condition->has_parameters()) {
+  } else if (condition->is(Operation::logical_and) && condition->has_parameters()) {
     for (const Node part : condition->inputs) add_guards(part, true, guards);
   }
 }
@@ -32,8 +34,7 @@ std::vector<Guard> find_guards(NodeSpan roots) {
   };
   std::vector<Guard> guards;
   for (const Node node : reachable(roots)) {
-    if (node->is(numerics::Operation::select) && is_costly(node->inputs[1]) &&
-        is_costly(node->inputs[2]))
+    if (node->is(Operation::select) && is_costly(node->inputs[1]) && is_costly(node->inputs[2]))
       add_guards(node->inputs[0], false, guards);
   }
   return guards;
@@ -48,20 +49,19 @@ Nodes given_guards(NodeSpan roots, const std::vector<Guard>& guards, std::uint32
   });
 }
 
-Nodes find_emergencies(NodeSpan roots) {
+Nodes find_overflow_guards(NodeSpan roots) {
   Nodes found = reachable(roots);
   std::erase_if(found, [](Node node) {
-    if (!node->is(numerics::Operation::less) || !node->is_vector() || !node->has_parameters())
-      return true;
+    if (!node->is(Operation::less) || !node->is_vector() || !node->has_parameters()) return true;
     const Node limit = node->inputs[0];
-    return !(limit->is_constant() && limit->number >= 1e15);
+    return !(limit->is_constant() && limit->number >= least_overflow_limit);
   });
   return found;
 }
 
-Nodes barring(NodeSpan roots, NodeSpan emergencies) {
+Nodes assuming_false(NodeSpan roots, NodeSpan conditions) {
   return substitute(roots, [&](Node node) {
-    return std::ranges::count(emergencies, node) > 0 ? node->graph->constant(0) : Node();
+    return std::ranges::count(conditions, node) > 0 ? node->graph->constant(0) : Node();
   });
 }
 

@@ -1,5 +1,6 @@
 // Both branches of an `if` are computed for every row, which is wasteful where all rows take the
-// same one. A guard is one number that shows this, so that a sum can be compiled without the other.
+// same branch. A guard is one number that detects that case, so that a sum can be compiled without
+// the other branch.
 #pragma once
 
 #include <vector>
@@ -10,24 +11,26 @@ namespace thetahat::graph {
 
 struct Guard {
   Node condition;
-  /// One number. If it is 0, the condition is false on every row.
+  /// One number, which is 0 only if the condition is false on every row.
   Node test;
 
-  /// Otherwise a single condition is true, and one by row is still open.
+  /// Whether the condition is one number. A true test then settles the condition, whereas a
+  /// condition by row may still be false on some rows.
   bool is_single() const { return condition == test; }
 };
 
-/// At most a few, for the conditions that choose among functions of the parameters by row.
+/// At most a few guards, for the conditions that choose among functions of the parameters by row.
 std::vector<Guard> find_guards(NodeSpan roots);
 
-/// `roots`, given that just those tests are true whose bits are set in `outcomes`.
+/// `roots`, simplified for the case that test k is true exactly where bit k of `outcomes` is set.
 Nodes given_guards(NodeSpan roots, const std::vector<Guard>& guards, std::uint32_t outcomes);
 
-/// Conditions by row, such as |z| > 1e20, that only keep a formula from overflowing. They depend on
-/// the parameters, so a sum is first tried without them and checks as it goes.
-Nodes find_emergencies(NodeSpan roots);
+/// Conditions by row, such as |z| > 1e20, that only keep a formula from overflowing. Such a
+/// condition depends on the parameters, so a sum is first computed speculatively, as if the
+/// condition were false, and counts the rows where it is true.
+Nodes find_overflow_guards(NodeSpan roots);
 
-/// `roots`, if none of those conditions holds.
-Nodes barring(NodeSpan roots, NodeSpan emergencies);
+/// `roots`, simplified for the case that all the `conditions` are false.
+Nodes assuming_false(NodeSpan roots, NodeSpan conditions);
 
 }  // namespace thetahat::graph

@@ -11,25 +11,26 @@ namespace thetahat::graph {
 /// The tape for one order of derivatives, and where each of its results is added.
 class SumOfTerms::Assembly {
  public:
-  Assembly(SumOfTerms& owner, std::uint32_t outcomes, std::size_t order, bool is_hopeful)
+  Assembly(SumOfTerms& owner, std::uint32_t outcomes, std::size_t order, bool is_speculative)
       : owner_(owner), products_(owner.evaluator_.parameters().size()) {
     Nodes values{owner.graph_.constant(0)};
-    Node has_emergency = values[0];
+    Node overflow_count = values[0];
     results_.resize(2);
     for (Summation term : owner.terms_) {
       if (!owner.guards_.empty())
         term.summand = given_guards({&term.summand, 1}, owner.guards_, outcomes)[0];
-      if (is_hopeful) {
-        const Nodes emergencies = find_emergencies({&term.summand, 1});
-        for (const Node condition : emergencies)
-          has_emergency = has_emergency + reduce(Kind::sum, condition);
-        if (!emergencies.empty()) term.summand = barring({&term.summand, 1}, emergencies)[0];
+      if (is_speculative) {
+        const Nodes overflow_guards = find_overflow_guards({&term.summand, 1});
+        for (const Node condition : overflow_guards)
+          overflow_count = overflow_count + reduce(Kind::sum, condition);
+        if (!overflow_guards.empty())
+          term.summand = assuming_false({&term.summand, 1}, overflow_guards)[0];
       }
       values.push_back(owner.totals_.sum(term.summand, term.weights, term.extent));
       if (order > 0) add_derivatives(term, order);
     }
     results_[0] = add_all(values);
-    results_[1] = has_emergency;
+    results_[1] = overflow_count;
     tape_ = &owner.evaluator_.compile(results_);
     for (const Pending& entry : pending_) connect(entry);
   }
@@ -45,7 +46,9 @@ class SumOfTerms::Assembly {
     return tape_->number(0);
   }
 
-  bool hoped_in_vain() const { return tape_->number(1) != 0; }
+  /// Whether an overflow guard that this form leaves out was true on some row in the last
+  /// evaluation.
+  bool speculation_failed() const { return tape_->number(1) != 0; }
 
  private:
   /// A derivative by `first`, and perhaps `second`, whose results start at `result`.
@@ -62,11 +65,11 @@ class SumOfTerms::Assembly {
   static bool is_single(Node leaf) { return !leaf || leaf->kind == Kind::parameter; }
 
   void add_derivatives(const Summation& term, std::size_t order) {
-    for (const auto& [first, slope] : owner_.differentiator_.of(term.summand)) {
-      add(term, slope, first, {});
+    for (const auto& [first, derivative] : owner_.differentiator_.of(term.summand)) {
+      add(term, derivative, first, {});
       if (order < 2) continue;
-      for (const auto& [second, curvature] : owner_.differentiator_.of(slope)) {
-        if (second->id <= first->id) add(term, curvature, first, second);
+      for (const auto& [second, second_derivative] : owner_.differentiator_.of(derivative)) {
+        if (second->id <= first->id) add(term, second_derivative, first, second);
       }
     }
   }
@@ -98,15 +101,15 @@ class SumOfTerms::Assembly {
     }
     const RowValues rows{value, tape_->result(next++), entry.extent};
     const auto design_of = [&](Node leaf) {
-      Design design{leaf};
+      LeafDesign design{leaf};
       for (std::size_t j = 0; j < leaf->inputs.size(); ++j) {
         design.inputs.push_back(tape_->result(next++));
       }
       return design;
     };
-    const Design first = design_of(entry.first);
-    if (entry.second) return products_.add_curvature(rows, first, design_of(entry.second));
-    products_.add_slope(rows, first);
+    const LeafDesign first = design_of(entry.first);
+    if (entry.second) return products_.add_hessian_term(rows, first, design_of(entry.second));
+    products_.add_gradient_term(rows, first);
   }
 
   SumOfTerms& owner_;
@@ -123,7 +126,7 @@ SumOfTerms::SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation
       evaluator_(evaluator),
       terms_(std::move(terms)),
       totals_(rearrange),
-      may_hope_(rearrange) {
+      may_speculate_(rearrange) {
   Nodes summands, tests;
   for (const Summation& term : terms_) summands.push_back(term.summand);
   if (rearrange) guards_ = find_guards(summands);
@@ -135,14 +138,14 @@ SumOfTerms::SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation
 SumOfTerms::~SumOfTerms() = default;
 
 SumOfTerms::Assembly& SumOfTerms::assembly(std::uint32_t outcomes, std::size_t order,
-                                           bool is_hopeful) {
-  std::unique_ptr<Assembly>& known = assemblies_[2 * outcomes + (is_hopeful ? 1 : 0)][order];
-  if (!known) known = std::make_unique<Assembly>(*this, outcomes, order, is_hopeful);
+                                           bool is_speculative) {
+  std::unique_ptr<Assembly>& known = assemblies_[2 * outcomes + (is_speculative ? 1 : 0)][order];
+  if (!known) known = std::make_unique<Assembly>(*this, outcomes, order, is_speculative);
   return *known;
 }
 
 void SumOfTerms::compile(std::size_t order) {
-  if (guards_.empty()) assembly(0, order, may_hope_);
+  if (guards_.empty()) assembly(0, order, may_speculate_);
 }
 
 double SumOfTerms::evaluate(double* gradient, double* hessian) {
@@ -151,10 +154,10 @@ double SumOfTerms::evaluate(double* gradient, double* hessian) {
   for (std::size_t k = 0; k < guards_.size(); ++k)
     outcomes |= (tests_->number(k) != 0 ? 1U : 0U) << k;
   const std::size_t order = hessian != nullptr ? 2 : gradient != nullptr ? 1 : 0;
-  Assembly& first = assembly(outcomes, order, may_hope_);
+  Assembly& first = assembly(outcomes, order, may_speculate_);
   const double value = first.evaluate(gradient, hessian);
-  return first.hoped_in_vain() ? assembly(outcomes, order, false).evaluate(gradient, hessian)
-                               : value;
+  return first.speculation_failed() ? assembly(outcomes, order, false).evaluate(gradient, hessian)
+                                    : value;
 }
 
 }  // namespace thetahat::graph

@@ -26,16 +26,16 @@ class SumOfTerms {
   SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation> terms, bool rearrange);
   ~SumOfTerms();
 
-  /// For derivatives up to `order`. Otherwise it happens when they are first asked for.
+  /// Compiles the derivatives up to `order` now, and not when they are first asked for.
   void compile(std::size_t order);
 
-  /// At the evaluator's parameters. `gradient` and `hessian` are filled unless they are null.
+  /// The sum at the evaluator's parameters. `gradient` and `hessian` are filled unless null.
   double evaluate(double* gradient, double* hessian);
 
  private:
   class Assembly;
 
-  Assembly& assembly(std::uint32_t outcomes, std::size_t order, bool is_hopeful);
+  Assembly& assembly(std::uint32_t outcomes, std::size_t order, bool is_speculative);
 
   Graph& graph_;
   Evaluator& evaluator_;
@@ -44,8 +44,9 @@ class SumOfTerms {
   Totals totals_;
   std::vector<Guard> guards_;
   Tape* tests_ = nullptr;
-  bool may_hope_;  ///< that there is no emergency
-  /// By the outcomes of the guards and whether it hopes, and then by the order of the derivatives.
+  bool may_speculate_;  ///< whether the form without overflow guards is tried first
+  /// Indexed by the guards' outcomes and by whether the form is speculative, and then by the order
+  /// of the derivatives.
   std::vector<std::array<std::unique_ptr<Assembly>, 3>> assemblies_;
 };
 

@@ -73,33 +73,29 @@ Totals::Terms Totals::expand_operation(Node node, int depth) {
   if (node->kind != Kind::elementwise) return {};
   const Node a = node->inputs[0];
   const Node b = node->inputs.back();
-  switch (node->operation) {
-    case numerics::Operation::copy: return expand(a, depth);
-    case numerics::Operation::negate: return expand_product(node->graph->constant(-1), a, depth);
-    case numerics::Operation::add:
-    case numerics::Operation::subtract: {
-      // x - mean is exact where sum(x) - n*mean would cancel.
-      if (is_data_vector(a) || is_data_vector(b)) return {};
-      Terms terms = expand(a, depth);
-      for (Term term : expand(b, depth)) {
-        if (node->is(numerics::Operation::subtract)) term.scale = -term.scale;
-        terms.push_back(term);
-      }
-      return terms;
+  if (node->is(Operation::copy)) return expand(a, depth);
+  if (node->is(Operation::negate)) return expand_product(node->graph->constant(-1), a, depth);
+  if (node->is(Operation::select)) return expand_choice(node, depth);
+  if (node->is(Operation::add) || node->is(Operation::subtract)) {
+    // x - mean is exact where sum(x) - n*mean would cancel.
+    if (is_data_vector(a) || is_data_vector(b)) return {};
+    Terms terms = expand(a, depth);
+    for (Term term : expand(b, depth)) {
+      if (node->is(Operation::subtract)) term.scale = -term.scale;
+      terms.push_back(term);
     }
-    case numerics::Operation::multiply: return expand_product(a, b, depth);
-    // A weight can mask a core, but a core that masks must stay beside what it masks.
-    case numerics::Operation::absorb:
-      return is_core(a) || is_core(b) ? Terms() : expand_product(a, b, depth);
-    case numerics::Operation::weigh: return is_core(a) ? Terms() : expand_product(a, b, depth);
-    case numerics::Operation::divide: return is_core(b) ? Terms() : expand_product(a, 1 / b, depth);
-    case numerics::Operation::select: return expand_choice(node, depth);
-    default: return {};
+    return terms;
   }
+  if (node->is(Operation::divide) && !is_core(b)) return expand_product(a, 1 / b, depth);
+  // A weight can mask a core, but a core that masks must stay beside the factor that it masks.
+  const bool is_product = node->is(Operation::multiply) ||
+                          (node->is(Operation::weigh) && !is_core(a)) ||
+                          (node->is(Operation::absorb) && !is_core(a) && !is_core(b));
+  return is_product ? expand_product(a, b, depth) : Terms();
 }
 
-/// A number or data is multiplied into each term. Products of sums are left as they are, since
-/// (x - mean)^2 written out would cancel.
+/// A factor that is a number or data is multiplied into each term. Products of sums stay whole,
+/// since (x - mean)^2 written out would cancel.
 Totals::Terms Totals::expand_product(Node a, Node b, int depth) {
   if (is_core(a)) std::swap(a, b);
   const Term factor = single(a, depth);

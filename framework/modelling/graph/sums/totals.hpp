@@ -14,7 +14,8 @@ namespace thetahat::graph {
 
 class Totals {
  public:
-  /// Without `rearrange` it takes each sum as written: the path that the other is tested against.
+  /// Without `rearrange`, each sum is taken as written: the path that rearranged sums are tested
+  /// against.
   explicit Totals(bool rearrange) : rearrange_(rearrange) {}
 
   /// The sum over `extent` of weigh(weights, summand); `weights` may be none. The result has the
@@ -31,8 +32,8 @@ class Totals {
  private:
   struct Term {
     Node scale;
-    Node weight;  ///< 1 if there is none
-    Node core;    ///< likewise
+    Node weight;  ///< 1 if the term has no weight
+    Node core;    ///< 1 if the term has no core
   };
   using Terms = std::vector<Term>;
 
