@@ -1,5 +1,5 @@
-// Empirical risk minimisation: the parameters that minimise mean(loss) + penalty. The host rounds
-// any corners off, and sharpens them again as it follows the optimum.
+// Empirical risk minimisation: the parameters that minimise mean(loss) + penalty. The host smooths
+// any kinks, and reduces the smoothing as it follows the optimum.
 #include "penalised.hpp"
 
 namespace thetahat {

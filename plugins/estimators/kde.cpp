@@ -88,7 +88,7 @@ class Kde {
                      place - std::floor(place));
   }
 
-  /// 0.9 min(sd, IQR / 1.34) n^(-1/5), or the sd alone if the quartiles meet.
+  /// 0.9 min(sd, IQR / 1.34) n^(-1/5), or the sd alone if the quartiles meet (Silverman 1986).
   double silverman_bandwidth() const {
     const double sd = std::sqrt(squares_ / (total_ - 1));
     if (!(total_ > 1 && sd > 0))
@@ -97,7 +97,7 @@ class Kde {
     return 0.9 * (spread > 0 ? std::min(sd, spread) : sd) * std::pow(total_, -0.2);
   }
 
-  /// By bisection on the nearer tail.
+  /// The quantile, by bisection on the nearer tail.
   double quantile(double p) const {
     const double side = p < 0.5 ? 1 : -1;
     double low = points_.front().x - 10 * bandwidth_;
@@ -121,7 +121,8 @@ class Kde {
   double bandwidth_ = 0, total_ = 0, mean_ = 0, squares_ = 0;
   std::vector<WeightedPoint> points_;
   KernelSums sums_;
-  std::map<double, double> quantiles_;  ///< each takes many passes, and all rows share it
+  /// By level: a quantile takes many passes, and is the same for all rows.
+  std::map<double, double> quantiles_;
 };
 
 THETAHAT_ESTIMATOR(Kde)

@@ -1,5 +1,5 @@
-// Nearest neighbours: the target's distribution in a new row is that among the k rows nearest to
-// it.
+// Nearest neighbours (Fix and Hodges 1951): the target's distribution in a new row is its
+// distribution among the k nearest rows.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -133,7 +133,8 @@ class Knn {
                : average([mean](double y) { return (y - mean) * (y - mean); });
   }
 
-  /// Where the weight `below` ends just between two values, it takes their middle.
+  /// The value with the weight `below` under it, or the middle of two values if that weight ends
+  /// just between them.
   static double quantile(const Votes& votes, double below) {
     for (std::size_t i = 0; i + 1 < votes.size(); ++i) {
       below -= votes[i].second;

@@ -64,7 +64,8 @@ class LeastSquares {
         point_(dimension_) {}
 
   /// The host wants an objective in standard errors, which are not known until the end. So the
-  /// residuals are counted in a unit of their own size, and if that falls far, again in a new one.
+  /// residuals are counted in a unit of their own size, and the search is repeated in a new unit
+  /// whenever that size falls far.
   void fit(sdk::FitResult result) {
     double* const point = result.point();
     model_.start(point);
@@ -107,7 +108,7 @@ class LeastSquares {
     return std::isnan(value) ? infinity : value;
   }
 
-  /// For a fixed s the log likelihood is a multiple of S, so it has the exact derivatives.
+  /// For a fixed s the log likelihood is a multiple of S, and so supplies the exact derivatives.
   double evaluate(const double* point, double* gradient, double* hessian) {
     const double value = residuals(point, residuals_.data(), nullptr);
     if (gradient != nullptr) {
@@ -160,8 +161,8 @@ class LeastSquares {
     }
   }
 
-  /// The root mean square residual; but far above what the rounding of y and of the parameters
-  /// leaves, which no search could remove.
+  /// Sets the unit to the root mean square residual, but keeps it far above what the rounding of y
+  /// and of the parameters leaves, which no search could remove.
   void renew_unit(const double* point) {
     const std::size_t rows = outcome_.size();
     const double squares = 2 * residuals(point, residuals_.data(), jacobian_.data());
@@ -170,9 +171,9 @@ class LeastSquares {
       magnitude += std::abs(point[j]) * length(&jacobian_[j * rows], rows);
     }
     const double rounding = std::numeric_limits<double>::epsilon() * magnitude;
-    const double shares = std::min(total_weight_ / static_cast<double>(rows), 1.0);
+    const double weight_per_row = std::min(total_weight_ / static_cast<double>(rows), 1.0);
     const double ratio =
-        std::max(std::sqrt(squares / total_weight_), 1e4 * rounding / std::sqrt(shares));
+        std::max(std::sqrt(squares / total_weight_), 1e4 * rounding / std::sqrt(weight_per_row));
     if (std::isnormal(unit_ * ratio)) unit_ *= ratio;
   }
 
@@ -188,25 +189,25 @@ class LeastSquares {
 
     degrees_of_freedom_ = total_weight_ - static_cast<double>(dimension_ - 1);
     if (!(degrees_of_freedom_ > 1e-9)) return conclusion.point[j] = not_a_number;
-    const auto [s, slope] =
+    const auto [s, derivative] =
         scale_->move_to(root_of_squares / std::sqrt(degrees_of_freedom_), conclusion.point);
     conclusion.degrees_of_freedom = degrees_of_freedom_;
-    const double error = 1 / (std::sqrt(2 * degrees_of_freedom_) * slope);
+    const double error = 1 / (std::sqrt(2 * degrees_of_freedom_) * derivative);
     conclusion.covariance_root[j * dimension_ + j] = std::isfinite(error) ? error : 0;
     return s;
   }
 
-  /// (n - p) log(s / estimate)^2, which gives s its variance in a profile. Until there is an
-  /// estimate it is 0.
+  /// (n - p) log(s / estimate)^2, which gives s its variance in a profile; 0 until s has an
+  /// estimate.
   double scale_term(const double* point, double* gradient, double* hessian) {
     const std::size_t j = scale_->coordinate();
-    const auto [s, slope] =
+    const auto [s, derivative] =
         degrees_of_freedom_ > 0 ? scale_->at(point) : ScaleParameter::Local{unit_, 0};
     const double gap = std::log(s / unit_);
-    if (gradient != nullptr) gradient[j] = 2 * degrees_of_freedom_ * gap * slope;
+    if (gradient != nullptr) gradient[j] = 2 * degrees_of_freedom_ * gap * derivative;
     for (std::size_t k = 0; hessian != nullptr && k < dimension_; ++k) {
       hessian[j * dimension_ + k] = hessian[k * dimension_ + j] =
-          k == j ? 2 * degrees_of_freedom_ * slope * slope : 0;
+          k == j ? 2 * degrees_of_freedom_ * derivative * derivative : 0;
     }
     return std::isnan(gap) ? infinity : degrees_of_freedom_ * gap * gap;
   }

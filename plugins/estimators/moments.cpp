@@ -1,5 +1,6 @@
-// The method of moments: the parameters at which the model's mean, variance, skewness and so on are
-// the sample's. It matches as many as there are parameters, the lowest that change with them.
+// The method of moments (Pearson 1894): the parameters at which the model's mean, variance,
+// skewness and so on equal the sample's. As many moments are matched as there are parameters: the
+// lowest moments that depend on the parameters.
 //
 // The equations are free of units. With G their Jacobian and V the covariance of the sample's side,
 // the estimates have the covariance G^-1 V G^-T.
@@ -38,7 +39,8 @@ struct Moment {
   sdk::Quantity of_model;
 };
 
-/// Two more than are needed, as a symmetric family's odd moments never change.
+/// The candidate moments: two more than are needed, as a symmetric family's odd moments never
+/// change.
 std::vector<Moment> moments_with_parameters(const sdk::Statement& statement,
                                             std::size_t dimension) {
   if (dimension + 2 > SampleMoments::highest_order) refuse("it fits at most six parameters");
@@ -123,17 +125,17 @@ class Moments {
     }
   }
 
-  /// Each is the model's statistic less the sample's, in about its standard errors.
+  /// Each residual is the model's statistic less the sample's, in about its standard errors.
   double residuals(const double* point, double* values, double* jacobian) {
     const std::size_t count = matched_.size();
     double* const gradient = jacobian != nullptr ? gradient_.data() : nullptr;
     for (std::size_t k = 0; k < count; ++k) {
-      const auto [gap, slope] =
+      const auto [gap, derivative] =
           compare(matched_[k].order, matched_[k].of_model.at(point, gradient));
       if (!std::isfinite(gap)) return infinity;
       values[k] = root_count_ * gap;
       for (std::size_t j = 0; j < n_ && jacobian != nullptr; ++j) {
-        jacobian[j * count + k] = root_count_ * slope * gradient[j];
+        jacobian[j * count + k] = root_count_ * derivative * gradient[j];
       }
     }
     return sdk::Qr::dot(values, values, count) / 2;
@@ -145,10 +147,10 @@ class Moments {
     const double value =
         residuals(point, gaps_.data(), gradient != nullptr ? jacobian_.data() : nullptr);
     for (std::size_t i = 0; i < n_ && gradient != nullptr; ++i) {
-      const double* const slopes = jacobian_.data() + i * count;
-      gradient[i] = sdk::Qr::dot(slopes, gaps_.data(), count);
+      const double* const column = jacobian_.data() + i * count;
+      gradient[i] = sdk::Qr::dot(column, gaps_.data(), count);
       for (std::size_t j = 0; j < n_ && hessian != nullptr; ++j) {
-        hessian[i * n_ + j] = sdk::Qr::dot(slopes, jacobian_.data() + j * count, count);
+        hessian[i * n_ + j] = sdk::Qr::dot(column, jacobian_.data() + j * count, count);
       }
     }
     return value;
@@ -157,10 +159,10 @@ class Moments {
  private:
   struct Comparison {
     double gap;
-    double slope;  ///< by the model's moment
+    double derivative;  ///< by the model's moment
   };
 
-  /// The root B arrives with B'B = (G'G)^-1, so G^-1 = B'(B G'). On an edge G may be anything.
+  /// The root B arrives with B'B = (G'G)^-1, so G^-1 = B'(B G'). On a bound G may be anything.
   void invert_jacobian(const th_conclusion& conclusion) {
     const std::size_t count = matched_.size();
     residuals(conclusion.point, gaps_.data(), jacobian_.data());
@@ -183,7 +185,7 @@ class Moments {
     return {std::log(std::sqrt(moment) / sample_.sd), 0.5 / moment};
   }
 
-  /// Also moves the start to where those moments exist.
+  /// Chooses the moments to match, and moves the start to where those moments exist.
   void choose_moments(double* point) {
     matched_.clear();
     for (auto next = candidates_.begin(); next != candidates_.end() && matched_.size() < n_;
@@ -213,7 +215,7 @@ class Moments {
     return false;
   }
 
-  /// Whether an irregular move of all the coordinates changes it by more than its error.
+  /// Whether an irregular move of all the coordinates changes the moment by more than its error.
   bool changes(const Moment& moment, const double* point) {
     const double here = moment.of_model.at(point);
     for (std::size_t j = 0; j < n_; ++j) {

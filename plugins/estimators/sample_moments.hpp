@@ -21,7 +21,8 @@ class SampleMoments {
  public:
   static constexpr std::size_t highest_order = 8;
 
-  /// Enough for the covariances of the orders up to `order`. `weights` may be null.
+  /// Takes the moments that the covariances of the orders up to `order` need. `weights` may be
+  /// null.
   void take(std::span<const double> x, const double* weights, std::size_t order) {
     const auto for_each_row = [&](auto add) {
       for (std::size_t i = 0; i < x.size(); ++i) {
@@ -56,7 +57,7 @@ class SampleMoments {
     for (std::size_t k = 0; k <= top; ++k, divisor *= spread) standardised[k] /= divisor;
   }
 
-  /// Of the statistics of two orders, times the count.
+  /// The covariance of the statistics of two orders, times the count.
   double covariance(std::size_t first, std::size_t second) const {
     const Polynomial a = influence(first);
     const Polynomial b = influence(second);

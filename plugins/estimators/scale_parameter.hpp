@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <stdexcept>
 #include <thetahat/estimator.hpp>
+#include <thetahat/math.hpp>
 #include <vector>
 
 namespace thetahat {
@@ -19,7 +19,7 @@ class ScaleParameter {
 
   struct Local {
     double value;
-    double slope;  ///< of its logarithm, by the coordinate
+    double derivative;  ///< of log(value), by the coordinate
   };
 
   Local at(const double* point) {
@@ -27,11 +27,12 @@ class ScaleParameter {
     return {value, gradient_[coordinate_] / value};
   }
 
-  /// Moves the coordinate until the scale is `target`, or else to the edge that is nearest to it.
+  /// Moves the coordinate until the scale is `target`, or else to the bound nearest to `target`.
   Local move_to(double target, double* point) {
     double& u = point[coordinate_];
     Local local = at(point);
-    const double towards = (target - local.value) * local.slope < 0 ? -infinity : infinity;
+    const double towards =
+        (target - local.value) * local.derivative < 0 ? -sdk::infinity : sdk::infinity;
     if (target > 0 && approach(target, point, local)) return local;
 
     const Local nearest = local;
@@ -45,26 +46,24 @@ class ScaleParameter {
   }
 
  private:
-  static constexpr double infinity = std::numeric_limits<double>::infinity();
-
   /// Newton's method on the logarithm. A step is halved if it does not come closer, or if it
   /// overshoots to where the scale has all but stopped at a bound.
   bool approach(double target, double* point, Local& local) {
     double& u = point[coordinate_];
     double gap = std::log(target / local.value);
     double from = u;
-    double step = gap / local.slope;
+    double step = gap / local.derivative;
     for (int round = 0; round < 2000 && std::isfinite(step) && std::abs(gap) > 1e-15; ++round) {
       u = from + step;
       if (u == from) break;
       const Local next = at(point);
       const double next_gap = std::log(target / next.value);
-      const bool is_stranded = gap * next_gap < 0 && !(next.slope / local.slope > 1e-3);
+      const bool is_stranded = gap * next_gap < 0 && !(next.derivative / local.derivative > 1e-3);
       if (std::abs(next_gap) < std::abs(gap) && !is_stranded) {
         from = u;
         local = next;
         gap = next_gap;
-        step = gap / local.slope;
+        step = gap / local.derivative;
       } else {
         step /= 2;
       }

@@ -1,14 +1,14 @@
 // What the estimators share that take only some models.
 #pragma once
 
-#include <limits>
 #include <stdexcept>
 #include <string>
+#include <thetahat/math.hpp>
 
 namespace thetahat {
 
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
-inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+using sdk::infinity;
+using sdk::not_a_number;
 
 [[noreturn]] inline void refuse(const std::string& reason) {
   throw std::invalid_argument(reason + R"(; change the model, or set estimator = "mle")");

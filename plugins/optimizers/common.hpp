@@ -3,12 +3,12 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
+#include <thetahat/math.hpp>
 #include <thetahat/options.hpp>
 
 namespace thetahat {
 
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
+using sdk::infinity;
 
 constexpr th_option max_iterations_option(double default_value, const char* summary) {
   return sdk::integer_option("max_iterations", summary, default_value, {1, 1e9});

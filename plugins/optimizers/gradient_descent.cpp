@@ -20,14 +20,14 @@ struct Position {
   /// A point without a finite gradient counts as infeasible.
   void evaluate(const sdk::Search& search) {
     value = search.evaluate(point.data(), gradient.data());
-    squared_slope = dot(gradient.data(), gradient.data(), search.dimension());
-    if (value != -infinity && !std::isfinite(squared_slope)) value = infinity;
+    squared_gradient = dot(gradient.data(), gradient.data(), search.dimension());
+    if (value != -infinity && !std::isfinite(squared_gradient)) value = infinity;
   }
 
   std::vector<double> point;
   std::vector<double> gradient;
   double value = infinity;
-  double squared_slope = 0;
+  double squared_gradient = 0;
 };
 
 /// The greatest of the last ten numbers.
@@ -60,7 +60,7 @@ class GradientDescent {
     std::ranges::copy(search.point(), current_.point.begin());
     current_.evaluate(search);
     least_ = current_.value;
-    best_slope_ = current_.squared_slope;
+    best_squared_gradient_ = current_.squared_gradient;
 
     double rate = 1;
     RecentMaximum rates(rate);
@@ -80,7 +80,7 @@ class GradientDescent {
  private:
   /// rate g'g stands in for g'H^-1 g. Recent rates can miss the weakest curvature, hence a margin.
   bool has_converged(double largest_rate) const {
-    return 100 * largest_rate * current_.squared_slope <= tolerance_ * tolerance_;
+    return 100 * largest_rate * current_.squared_gradient <= tolerance_ * tolerance_;
   }
 
   /// Lowers `rate` until the trial point is acceptable. False if the step dwindles to nothing.
@@ -89,7 +89,7 @@ class GradientDescent {
       trial_.evaluate(search);
       keep_if_best(search);
       // The allowance for noise lets the gradient lead on where values can no longer tell.
-      const double required_fall = 1e-4 * rate * current_.squared_slope;
+      const double required_fall = 1e-4 * rate * current_.squared_gradient;
       if (trial_.value <= ceiling - required_fall + rounding_noise(least_)) return true;
     }
     return false;
@@ -105,29 +105,31 @@ class GradientDescent {
     return moved;
   }
 
-  /// Of points whose values differ only by noise, the one with the least slope is the best.
+  /// Of points whose values differ only by noise, the one with the shortest gradient is the best.
   void keep_if_best(const sdk::Search& search) {
     const double noise = rounding_noise(least_);
     const bool lower = trial_.value < least_ - noise;
-    const bool flatter = trial_.value <= least_ + noise && trial_.squared_slope < best_slope_;
+    const bool flatter =
+        trial_.value <= least_ + noise && trial_.squared_gradient < best_squared_gradient_;
     if (!lower && !flatter) return;
     least_ = std::min(least_, trial_.value);
-    best_slope_ = trial_.squared_slope;
+    best_squared_gradient_ = trial_.squared_gradient;
     std::copy_n(trial_.point.begin(), n_, search.point().begin());
   }
 
-  /// The minimum of the parabola through the two values and the first slope, within limits.
+  /// The minimum of the parabola through the two values and the first point's derivative, within
+  /// limits.
   double lower_rate(double rate) const {
-    const double linear_fall = rate * current_.squared_slope;
-    const double share = linear_fall / (2 * (trial_.value - current_.value + linear_fall));
-    return rate * (share > 0.1 ? std::min(share, 0.5) : 0.1);
+    const double linear_fall = rate * current_.squared_gradient;
+    const double fraction = linear_fall / (2 * (trial_.value - current_.value + linear_fall));
+    return rate * (fraction > 0.1 ? std::min(fraction, 0.5) : 0.1);
   }
 
   /// s's / s'y for s = -rate g. Where the line does not curve upward, the rate just grows.
   double next_rate(double rate) const {
     const double flattening =
-        current_.squared_slope - dot(current_.gradient.data(), trial_.gradient.data(), n_);
-    const double growth = flattening > 0 ? current_.squared_slope / flattening : 4;
+        current_.squared_gradient - dot(current_.gradient.data(), trial_.gradient.data(), n_);
+    const double growth = flattening > 0 ? current_.squared_gradient / flattening : 4;
     return std::min(rate * growth, 1e100);
   }
 
@@ -137,7 +139,7 @@ class GradientDescent {
   Position trial_;
   std::size_t n_ = 0;
   double least_ = infinity;
-  double best_slope_ = infinity;  ///< squared, at the best point
+  double best_squared_gradient_ = infinity;  ///< at the best point
 };
 
 THETAHAT_OPTIMIZER(GradientDescent)

@@ -89,7 +89,7 @@ class LevenbergMarquardt {
   }
 
  private:
-  /// False if the residuals or their derivatives are not finite there.
+  /// False if the residuals or their derivatives are not finite at `point`.
   bool linearise(const sdk::Search& search, const double* point) {
     value_ = search.residuals(point, rotated_.data(), jacobian_.matrix(rotated_.size(), n_));
     if (!std::isfinite(value_) || !jacobian_.factor()) return false;
@@ -127,8 +127,8 @@ class LevenbergMarquardt {
     return true;
   }
 
-  /// It stays if a column of J would fade far faster than the residuals: that coordinate would be
-  /// on a plateau, with no slope to lead it back.
+  /// Refuses the move if a column of J would fade far faster than the residuals: that coordinate
+  /// would be on a plateau, with no gradient to lead it back.
   bool move_to_trial(const sdk::Search& search) {
     const double value = value_;
     for (std::size_t j = 0; j < n_; ++j) lengths_[j] = jacobian_.length(j);
@@ -177,7 +177,7 @@ class LevenbergMarquardt {
     }
   }
 
-  /// Also sets `change_` to Q'J v.
+  /// The fall that the linear model predicts for the step v. Sets `change_` to Q'J v.
   double predict_fall() {
     std::fill_n(change_.begin(), rank_, 0.0);
     add_change(step_, change_);

@@ -1,8 +1,9 @@
 // Newton's method in a trust region (Nocedal and Wright, Numerical Optimization, chapter 4).
 //
-// It takes full Newton steps until one fails or the Hessian is not positive definite; only then is
-// the region bounded. It stops when a step promises a fall of at most tolerance^2 / 2, which for a
-// full step is the test g'H^-1 g <= tolerance^2 on the Newton decrement.
+// The search takes full Newton steps until one fails or the Hessian is not positive definite; only
+// then is the region bounded. The search stops when a step promises a fall of no more than
+// tolerance^2 / 2, which for a full step is the test g'H^-1 g <= tolerance^2 on the Newton
+// decrement.
 #pragma once
 
 #include <algorithm>
@@ -44,11 +45,12 @@ class TrustRegion {
   double radius() const { return radius_; }
 
   /// For a model without a minimum. Where the Hessian is about 1, a Newton step would be |g| long.
-  void make_bounded(double slope) {
-    if (radius_ == infinity) radius_ = std::min(std::max({1.0, slope, last_length_}), largest);
+  void make_bounded(double gradient_norm) {
+    if (radius_ == infinity)
+      radius_ = std::min(std::max({1.0, gradient_norm, last_length_}), largest);
   }
 
-  /// The closer the agreement, the faster it grows.
+  /// The closer the agreement, the faster the region grows.
   void after_success(double length, double agreement) {
     last_length_ = length;
     shrinkage_ = first_shrinkage;
@@ -61,9 +63,10 @@ class TrustRegion {
   }
 
   /// Failures in a row square the factor, to cross many orders of magnitude in a few steps. On a
-  /// log scale, none goes more than halfway to 1 / slope, over which the objective falls by 1.
-  void after_failure(double length, double slope) {
-    const double least = std::min(first_shrinkage * length, std::sqrt(length / slope));
+  /// log scale, no failure goes more than halfway to 1 / |g|, the distance over which the objective
+  /// falls by 1.
+  void after_failure(double length, double gradient_norm) {
+    const double least = std::min(first_shrinkage * length, std::sqrt(length / gradient_norm));
     radius_ = std::min(std::max(shrinkage_ * length, least), largest);
     shrinkage_ *= shrinkage_;
   }
@@ -132,7 +135,7 @@ class Newton {
       return *full;
     }
     if (full && full->length <= region.radius()) return *full;
-    region.make_bounded(slope());
+    region.make_bounded(gradient_norm());
     return model_.step_within(region.radius());
   }
 
@@ -147,7 +150,8 @@ class Newton {
   }
 
   /// A step that falls far less than predicted may have landed on a distant plateau, where the
-  /// gradient would never lead back. It is refused, but kept in case nothing better turns up.
+  /// gradient would never lead back. Such a step is refused, but kept in case nothing better turns
+  /// up.
   bool accept(const Step& step, TrustRegion& region) {
     const double agreement = agreement_of(step);
     if (agreement >= 0.1) {
@@ -155,7 +159,7 @@ class Newton {
       region.after_success(step.length, agreement);
       return true;
     }
-    region.after_failure(step.length, slope());
+    region.after_failure(step.length, gradient_norm());
     if (trial_.value < best_refused_value_) {
       best_refused_value_ = trial_.value;
       std::copy_n(trial_.point.data(), n_, best_refused_.data());
@@ -164,14 +168,15 @@ class Newton {
   }
 
   /// Near the optimum a difference of values is mostly rounding error, but the trapezoid rule on
-  /// the slopes at the step's two ends still gives the fall.
+  /// the derivatives at the step's two ends still gives the fall.
   double agreement_of(const Step& step) const {
     const double fall = current_.value - trial_.value;
     if (std::max(std::abs(fall), step.predicted_fall) <= unreliable_fall()) {
-      const double fall_by_slopes = -(dot(current_.gradient.data(), step.move, n_) +
-                                      dot(trial_.gradient.data(), step.move, n_)) /
-                                    2;
-      if (fall_by_slopes >= step.predicted_fall / 2) return fall_by_slopes / step.predicted_fall;
+      const double fall_by_gradients = -(dot(current_.gradient.data(), step.move, n_) +
+                                         dot(trial_.gradient.data(), step.move, n_)) /
+                                       2;
+      if (fall_by_gradients >= step.predicted_fall / 2)
+        return fall_by_gradients / step.predicted_fall;
     }
     return fall / step.predicted_fall;
   }
@@ -180,7 +185,7 @@ class Newton {
   /// value's size suggests. A fall of 0.001 is a step of 0.045 standard errors.
   double unreliable_fall() const { return 1e-3 + rounding_noise(current_.value); }
 
-  double slope() const { return norm(current_.gradient.data(), n_); }
+  double gradient_norm() const { return norm(current_.gradient.data(), n_); }
 
   std::uint32_t max_iterations_;
   double negligible_fall_;

@@ -12,7 +12,7 @@
 namespace thetahat {
 namespace {
 
-/// The share of the radius, or of the best possible fall, by which a step may miss.
+/// The fraction of the radius, or of the best possible fall, by which a step may miss.
 constexpr double slack = 0.1;
 
 /// The most that any step within the radius could fall, from one that was solved with `shift`.
@@ -42,7 +42,7 @@ double QuadraticModel::divide(double* x) const {
   return sdk::with_size(n_, [&](auto n) { return cholesky_.solve(x, n); });
 }
 
-/// p = -(H + shift I)^-1 g, likewise.
+/// The step p = -(H + shift I)^-1 g, with the last factorisation.
 Step QuadraticModel::solve(double shift) {
   double* const p = move_.data();
   for (std::size_t i = 0; i < n_; ++i) p[i] = -gradient_[i];
@@ -63,7 +63,8 @@ void QuadraticModel::bend(const Step& newton, const double* last, const double* 
   sdk::with_size(n_, [&](auto n) {
     double last_size = 0;
     for (std::size_t i = 0; i < n; ++i) last_size += last[i] * dot(hessian_ + i * n, last, n);
-    // Where the steps do not shrink, as on the way to an edge, a cubic is no better a model.
+    // Where the steps do not shrink, as on the way to an infinite bound, a cubic is no better a
+    // model.
     if (!(2 * newton.predicted_fall <= 0.1 * last_size)) return;
     const double a = -dot(gradient_, last, n) / last_size;
     double* const correction = scratch_.data();
@@ -123,8 +124,9 @@ QuadraticModel::Bracket QuadraticModel::bracket_shift(double radius) const {
     largest_sum = std::max(largest_sum, sum);
     least_diagonal = std::min(least_diagonal, hessian_[i * n_ + i]);
   }
-  const double slope = norm(gradient_, n_) / radius;
-  return {std::max(-least_diagonal, slope - largest_sum), slope + 2 * largest_sum};
+  const double gradient_per_radius = norm(gradient_, n_) / radius;
+  return {std::max(-least_diagonal, gradient_per_radius - largest_sum),
+          gradient_per_radius + 2 * largest_sum};
 }
 
 /// Newton's method on 1/|p| = 1/radius, which is nearly linear in the shift.
@@ -163,7 +165,7 @@ std::optional<Step> QuadraticModel::stretch(const Step& step, double shift, doub
 }
 
 /// The hard case, as at a saddle: g has no part along the direction z of most negative curvature,
-/// so no shift reaches the edge of the region. The step goes there as p + t z instead.
+/// so no shift reaches the boundary of the region. The step goes there as p + t z instead.
 std::optional<Step> QuadraticModel::solve_hard_case(const Step& inner, double shift, double radius,
                                                     Bracket& bracket) {
   const double curvature = find_weakest_direction();

@@ -35,7 +35,7 @@ class QuadraticModel {
   /// is.
   void bend(const Step& newton, const double* last, const double* hessian_before);
 
-  /// Nearly the best p with |p| <= radius, for any H. It stays out of flat directions.
+  /// Nearly the best p with |p| <= radius, for any H. The step stays out of flat directions.
   Step step_within(double radius);
 
  private:

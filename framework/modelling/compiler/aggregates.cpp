@@ -9,8 +9,8 @@
 namespace thetahat::compiler {
 namespace {
 
-/// Batcher's merge exchange (Knuth, volume 3, algorithm 5.2.2M). It has no branch that depends on
-/// the values, so it sorts every row of an array column at once.
+/// Batcher's merge exchange (Knuth, volume 3, algorithm 5.2.2M). A sorting network has no branch
+/// that depends on the values, so it sorts every row of an array column at once.
 Nodes sorted(Nodes x) {
   const std::size_t top = std::bit_ceil(x.size()) / 2;
   for (std::size_t p = top; p > 0; p /= 2) {
@@ -61,14 +61,14 @@ class Sample {
   /// Type 7 of Hyndman and Fan 1996: linear between the order statistics around (n - 1) p.
   Node quantile(Node p) const {
     const Node place = (size() - 1) * p;
-    const Node share = place - floor(place);
+    const Node fraction = place - floor(place);
     const Nodes order = rows_ != nullptr ? Nodes() : sorted(values_);
     const auto ranked = [&](Node at) {
       return rows_ != nullptr ? rows_->ranked(values_[0], at) : pick(order, at);
     };
     const Node low = ranked(floor(place));
     const Node high = ranked(ceil(place));
-    const Node value = select(equal(low, high), low, (1 - share) * low + share * high);
+    const Node value = select(equal(low, high), low, (1 - fraction) * low + fraction * high);
     return select(both(at_most(0, p), at_most(p, 1)), value, not_a_number);
   }
 

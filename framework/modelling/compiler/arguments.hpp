@@ -13,18 +13,19 @@ struct GivenArgument {
   Shape shape;
   std::size_t length = 0;  ///< of a vector, or of the side of a matrix
 
-  /// Those of distribution `i`.
+  /// The argument's elements for distribution `i` of the array.
   Nodes elements(std::size_t i) const;
 };
 
 GivenArgument compile_argument(Compiler& compiler, const language::Expression& given);
 
-/// A vector, or for a covariance the triangle of a matrix. If the `axis` is known, a parameter that
-/// is passed straight takes it, and a single known number stands for a vector of copies.
+/// Compiles a vector, or for a covariance the triangle of a matrix. If the `axis` is known, a
+/// parameter that is passed straight takes that axis, and a single known number stands for a vector
+/// of copies.
 GivenArgument compile_array_argument(Compiler& compiler, const language::Expression& given,
                                      distributions::Domain domain, const std::optional<Axis>& axis);
 
-/// Constants must be in their domains, and parameters are put in them.
+/// Checks that a constant argument is in its domain, and restricts a parameter to the domain.
 void admit(Compiler& compiler, const distributions::Argument& argument, const Location& where);
 
 void require_support(const Compiler& compiler, const distributions::Distribution& distribution,

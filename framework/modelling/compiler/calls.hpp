@@ -1,5 +1,5 @@
-// The compiler's parts that have a file of their own. Those that return an optional give nothing
-// for a call that is not theirs.
+// The compiler's parts that have a file of their own. A function that returns an optional gives
+// nothing for a call that it does not know.
 #pragma once
 
 #include <optional>

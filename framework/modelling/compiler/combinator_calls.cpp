@@ -104,7 +104,7 @@ std::vector<Value> compile_components(Compiler& compiler, const language::Expres
   return components;
 }
 
-/// For two components, a single number is the first one's share.
+/// For two components, a single number is the first component's share.
 GivenArgument compile_weights(Compiler& compiler, const language::Expression& given,
                               std::size_t count) {
   if (count == 2) {

@@ -30,7 +30,7 @@ LevelsPointer unify_text(std::span<Value> values, const Location& where) {
     }
     labels.insert(value.text->labels.begin(), value.text->labels.end());
   }
-  // If one has all the levels, its order stands.
+  // If one value has all the levels, its order stands.
   const auto whole = std::ranges::find(
       values, labels.size(), [](const Value& value) { return value.text->labels.size(); });
   LevelsPointer levels =

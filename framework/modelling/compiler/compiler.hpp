@@ -16,11 +16,12 @@
 
 namespace thetahat::compiler {
 
-/// What is known of the outcomes that a distribution is for. Parameters take their shapes from it.
+/// What is known of the outcomes that a distribution is for, from which parameters take their
+/// shapes.
 struct Outcomes {
   /// Gives the values of a single outcome, each of which needs a share.
   std::function<Axis()> categories;
-  /// The last axis of an array of them, which may be the elements of a vector.
+  /// The last axis of an array of outcomes, which may be the elements of a vector outcome.
   std::optional<Axis> elements;
 };
 
@@ -37,37 +38,38 @@ class Compiler {
   Compiler within(Scope& scope) const;
 
   Value compile(const language::Expression& expression);
-  /// Refuses text and distributions.
+  /// Compiles an expression of numbers, and refuses text and distributions.
   Value numbers(const language::Expression& expression);
-  /// One number that is known before the run. `what` names it in messages.
+  /// One number that is known before the run. `what` names the number in messages.
   double constant(const language::Expression& expression, const std::string& what);
-  /// Likewise, a whole number from 1 to `most`.
+  /// A whole number from 1 to `most` that is known before the run.
   std::size_t count(const language::Expression& expression, const std::string& what,
                     std::size_t most);
   /// Refuses anything but distributions. A family's bare name makes its arguments parameters.
   Value distributions(const language::Expression& expression, const Outcomes& outcomes = {});
 
-  /// A statement with `=`.
+  /// Compiles a statement with `=`.
   void define(const language::Statement& statement);
   void define(const Name& name, Value value);
   const std::map<std::string, Value>& definitions() const { return definitions_; }
-  /// What a target's brackets give: a value without nodes, which has the columns that come first
-  /// in them as its `by`, and the lengths that follow as its shape.
+  /// What a target's brackets give: a value without nodes, whose `by` is the leading columns in the
+  /// brackets, and whose shape is the lengths that follow.
   Value outline_of(const language::Target& target);
 
   /// The levels of `column`, which is text or takes few numbers.
   LevelsPointer levels_of(const Value& column, const Location& where);
-  /// If `expression` is a parameter, or an indexed one, its shape goes on with `last`.
+  /// If `expression` is a parameter, indexed or not, requires that the parameter's last axes be
+  /// `last`.
   void shape_parameter(const language::Expression& expression, const Shape& last);
-  /// The parameter that `expression` names outright, if it does and that can still be shaped.
+  /// The name in `expression`, if the expression is just a parameter that can still be shaped.
   std::optional<Name> parameter_name(const language::Expression& expression) const;
-  /// Likewise, with or without brackets after it.
+  /// As `parameter_name`, but brackets may follow the name.
   std::optional<Name> indexed_parameter_name(const language::Expression& expression) const;
 
   Graph& graph() const { return *graph_; }
   const loader::Registry& registry() const { return *registry_; }
   Scope& scope() const { return *scope_; }
-  /// Null where there are none, or where they are frozen.
+  /// Null where the code has no parameters, or where the parameters are frozen.
   Parameters* parameters() const {
     return parameters_ != nullptr && !parameters_->is_frozen() ? parameters_ : nullptr;
   }
@@ -97,7 +99,7 @@ class Compiler {
   bool dormant_ = false;
 };
 
-/// The names that stand for a value unless something else has them.
+/// The names that have a built-in value, unless the user defines them.
 const std::set<std::string>& built_in_values();
 
 }  // namespace thetahat::compiler

@@ -86,7 +86,7 @@ language::Expression with_own_arguments(Compiler& compiler, const language::Expr
           fmt::format("write {}(...) with its arguments, and list the others in 'parameters'",
                       family.name));
     } else {
-      return call;  // It lacks its arguments, and is told so.
+      return call;  // The call lacks its arguments, which the caller reports.
     }
     call.operands.push_back(
         {.kind = language::Expression::Kind::name, .text = argument->name, .where = name.where});

@@ -92,7 +92,7 @@ void Parameters::require_room(const Name& name, std::size_t axis, std::size_t si
   known.axes.resize(std::max(known.axes.size(), axis + 1), Axis{1});
   known.is_firm.resize(known.axes.size());
   known.axes[axis].size = size;
-  known.is_symmetric = false;  // Its use as a covariance will say so again, if it still can be.
+  known.is_symmetric = false;  // A use as a covariance will ask for symmetry again.
   reshape(name, known.axes);
 }
 

@@ -1,4 +1,5 @@
-// The names to estimate. Their shapes and domains are found from the way that the code uses them.
+// The names to estimate. A parameter's shape and domain are found from the way that the code uses
+// it.
 #pragma once
 
 #include <map>
@@ -17,9 +18,10 @@ struct Parameter {
   graph::Bounds bounds;
   std::optional<double> start;
   Location where;
-  /// It is passed straight to a family, so its infinities are edges and no failure.
+  /// Whether the parameter is passed straight to a family. An infinite estimate is then on a bound,
+  /// and no failure.
   bool is_argument = false;
-  /// What the family says of an estimate at these values.
+  /// What the family says of an estimate on a bound, by the bound's value.
   std::map<double, std::string> edge_meanings;
 };
 
@@ -29,8 +31,8 @@ using Simplex = std::vector<std::uint32_t>;
 /// Parameters that are the triangle of one covariance matrix.
 using Covariance = std::vector<std::uint32_t>;
 
-/// The lists of parameters that `elements` are outright: one list of bare parameters, or one for
-/// each level that picks them. None if they are anything else.
+/// The lists of parameters that `elements` are outright: one list of bare parameters, or a list for
+/// each level of a column that picks parameters. Empty if the elements are anything else.
 std::vector<std::vector<std::uint32_t>> parameter_lists_in(const Nodes& elements);
 
 /// Thrown when a use shows that a parameter has another shape than was assumed. The shape is
@@ -48,7 +50,7 @@ class Parameters {
 
   /// Forgets all but the shapes.
   void restart();
-  /// From now on code can only read the parameters: it declares, shapes and restricts none.
+  /// After `freeze`, code can read the parameters but cannot declare, shape or restrict any.
   void freeze() { frozen_ = true; }
   bool is_frozen() const { return frozen_; }
 
@@ -58,13 +60,15 @@ class Parameters {
 
   /// The parameter's axis number `place` must be `wanted`.
   void require_axis(const Name& name, std::size_t place, const Axis& wanted);
-  /// Its axis `axis` must reach `size`, if only places in brackets have given it a shape so far.
+  /// The parameter's axis number `axis` must reach `size`, if only places in brackets have sized
+  /// that axis so far.
   void require_room(const Name& name, std::size_t axis, std::size_t size);
 
-  /// Its last two axes are a symmetric matrix, so mirror elements are one parameter.
+  /// The parameter's last two axes are a symmetric matrix, so mirror elements are one parameter.
   void require_symmetry(const Name& name);
 
-  /// Narrows each parameter that `node` is outright: itself, or one picked by a column.
+  /// Narrows the bounds of `node` if it is a parameter, or of each parameter that it picks by a
+  /// column.
   void restrict(Node node, graph::Bounds bounds, const Location& where);
   /// Gives an argument's domain to the parameters that are passed straight to it.
   void restrict(const distributions::Argument& argument, const Location& where);
@@ -73,7 +77,7 @@ class Parameters {
   const std::vector<Group>& groups() const { return groups_; }
   const std::vector<Parameter>& elements() const { return elements_; }
   const std::vector<Simplex>& simplexes() const { return simplexes_; }
-  /// Those that have no other bounds than being positive definite.
+  /// The covariance matrices whose only constraint is to be positive definite.
   std::vector<Covariance> covariances() const;
   std::vector<graph::Bounds> bounds() const;
 

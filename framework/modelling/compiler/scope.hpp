@@ -12,15 +12,15 @@ namespace thetahat::compiler {
 /// The name under which a scope may have the days of `date(column)` ready.
 inline std::string name_of_days(const std::string& column) { return "date(" + column + ")"; }
 
-/// The names that code can read besides its own: columns, scenario values, derived estimands.
-/// This one has none.
+/// The names that code can read besides its own: columns, scenario values, derived estimands. The
+/// base class has no names.
 class Scope {
  public:
   virtual ~Scope() = default;
 
   virtual std::optional<Value> find(const Name& /*name*/) { return std::nullopt; }
 
-  /// For suggestions.
+  /// All the names, for suggestions in messages.
   virtual std::vector<std::string> names() const { return {}; }
 
   /// The values that a column of numbers takes, or null if they cannot be known before the run.

@@ -26,7 +26,7 @@ LevelsPointer counting_levels(std::size_t count);
 /// The place of each of `x`'s values among `levels`, which are numbers; NaN for any other value.
 Node place_among(const Levels& levels, Node x);
 
-/// A dimension of an array. Its elements are named by level if it has levels, else by place.
+/// A dimension of an array. Elements are named by level if the axis has levels, else by place.
 struct Axis {
   std::size_t size = 0;
   LevelsPointer levels;
@@ -42,8 +42,8 @@ std::string describe(const Shape& shape);
 /// "p[low]" or "q[high,low]" for each element; the name itself for a single value.
 std::vector<std::string> element_names(const std::string& name, const Shape& shape);
 
-/// Numbers, text or distributions: one, or an array of them with the last axis running fastest.
-/// Any of them may differ from row to row.
+/// Numbers, text or distributions: one, or an array with the last axis running fastest. Any element
+/// may differ from row to row.
 struct Value {
   Shape shape;
   Nodes nodes;
@@ -59,7 +59,8 @@ struct Value {
   /// `per_row` if any element differs from row to row.
   graph::Extent extent() const;
 
-  /// Element `i` of an array that this value is combined with: its own, or its only one.
+  /// The node to combine with element `i` of another array: node `i`, or the only node of a single
+  /// value.
   Node node(std::size_t i) const { return nodes[is_single() ? 0 : i]; }
   const distributions::DistributionPointer& distribution(std::size_t i) const {
     return distributions[is_single() ? 0 : i];
@@ -74,13 +75,13 @@ Shape common_shape(const Shape& a, const Shape& b, const Location& where);
 Shape shape_of_outcomes(const Shape& numbers, const distributions::Distribution& distribution,
                         const Location& where);
 
-/// `value`, which is text, as places among `levels`; -1 for text that is none of them.
+/// `value`, which is text, as places among `levels`; -1 for text that is not among the levels.
 Value recoded(const Value& value, const LevelsPointer& levels);
 
 /// A constant as a user would write it, numbers in full: `0.5`, `[1, 2]`, `low`.
 std::string format_constant(const Value& value);
 
-/// A constant, in another graph.
+/// A copy of a constant value in another graph.
 Value copy_constant(const Value& value, Graph& graph);
 
 }  // namespace thetahat::compiler

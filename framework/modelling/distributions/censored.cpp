@@ -21,16 +21,17 @@ class PartlyObserved : public Modified {
   Nodes mean() const final { refuse(); }
 
  protected:
-  /// A censored value may lie outside the support, so long as it leaves some of it.
+  /// Whether the interval from `low` to `high` can have probability. A censored value may lie
+  /// outside the support, so long as its interval overlaps the support.
   Node leaves_room(Node low, Node high) const {
     if (low->has_parameters()) return at_most(-infinity, high);
     if (high->has_parameters()) return at_most(-infinity, low);
     return is_discrete() ? at_most(ceil(low), high) : less(low, high);
   }
 
-  /// The start from values that count as they stand, where the family can take them.
+  /// The start that treats censored values as exact, wherever the family could have given them.
   Nodes start_as_if_exact(Node x, const graph::Rows& rows, std::size_t attempt) const {
-    const Node usable = inner_score(x).possible;
+    const Node usable = inner_likelihood(x).possible;
     const Node stand_in = select(usable, x, rows.greatest(select(usable, x, -infinity)));
     return inner().start(std::array{stand_in}, rows, attempt);
   }
@@ -71,16 +72,16 @@ class Censored final : public PartlyObserved {
 
   RowLogLikelihood row_log_likelihood(NodeSpan outcome) const override {
     const Node x = outcome[0];
-    RowLogLikelihood score = inner_score(x);
-    score.log_likelihood = observed(x, score.log_likelihood);
+    RowLogLikelihood row = inner_likelihood(x);
+    row.log_likelihood = observed(x, row.log_likelihood);
     const auto [lower, upper] = support();
-    score.possible = select(right_, both(negation(left_), leaves_room(x, upper)),
-                            select(left_, leaves_room(lower, x), score.possible));
-    for (SupportLimit& limit : score.limits) {
+    row.possible = select(right_, both(negation(left_), leaves_room(x, upper)),
+                          select(left_, leaves_room(lower, x), row.possible));
+    for (SupportLimit& limit : row.limits) {
       limit.rows = limit.is_lower_end ? select(right_, infinity, limit.rows)
                                       : select(left_, -infinity, limit.rows);
     }
-    return score;
+    return row;
   }
 
   Nodes start(NodeSpan x, const graph::Rows& rows, std::size_t attempt) const override {
@@ -121,26 +122,26 @@ class IntervalCensored final : public PartlyObserved {
   RowLogLikelihood row_log_likelihood(NodeSpan ends) const override {
     const Node from = ends[0];
     const Node to = ends[1];
-    RowLogLikelihood score = inner_score(from);
-    score.log_likelihood = observed(ends, score.log_likelihood);
+    RowLogLikelihood row = inner_likelihood(from);
+    row.log_likelihood = observed(ends, row.log_likelihood);
     const auto [lower, upper] = support();
     const Node overlaps =
         both(leaves_room(from, to), both(leaves_room(from, upper), leaves_room(lower, to)));
-    score.possible = select(equal(from, to), score.possible, overlaps);
+    row.possible = select(equal(from, to), row.possible, overlaps);
 
     // The support must start before each interval ends, and end after each one starts.
-    std::erase_if(score.limits, [](const SupportLimit& limit) { return limit.is_lower_end; });
-    for (const SupportLimit& limit : inner_score(to).limits) {
-      if (limit.is_lower_end) score.limits.push_back(limit);
+    std::erase_if(row.limits, [](const SupportLimit& limit) { return limit.is_lower_end; });
+    for (const SupportLimit& limit : inner_likelihood(to).limits) {
+      if (limit.is_lower_end) row.limits.push_back(limit);
     }
-    return score;
+    return row;
   }
 
   std::string complaint() const override {
     return "is in the wrong order, or is outside the support of " + inner().name();
   }
 
-  /// From each interval's middle, or its one finite end.
+  /// Starts from each interval's middle, or from its one finite end.
   Nodes start(NodeSpan ends, const graph::Rows& rows, std::size_t attempt) const override {
     const Node from = select(is_finite(ends[0]), ends[0], ends[1]);
     const Node to = select(is_finite(ends[1]), ends[1], ends[0]);

@@ -1,4 +1,5 @@
-// Ways of observing a distribution in part. They can be scored, and nothing else.
+// Ways of observing a distribution in part. A censored distribution has a likelihood, and nothing
+// else.
 #pragma once
 
 #include <functional>
@@ -11,8 +12,8 @@ namespace thetahat::distributions {
 /// `left` is true at most that.
 DistributionPointer make_censored(DistributionPointer inner, Node right, Node left);
 
-/// The outcome is a pair: the value lies from the first to the second, both included. If they are
-/// equal, it was observed exactly.
+/// The outcome is a pair of ends, and the value lies between them, both included. Equal ends mean
+/// that the value was observed exactly.
 DistributionPointer make_interval_censored(DistributionPointer inner);
 
 using Change = std::function<DistributionPointer(DistributionPointer)>;

@@ -13,7 +13,7 @@
 namespace thetahat::distributions {
 
 enum class Domain {
-  // Those of the ABI, in its order.
+  // The ABI's domains, in the ABI's order.
   real,
   positive,
   nonnegative,
@@ -22,8 +22,8 @@ enum class Domain {
   simplex,
   real_vector,
   positive_vector,
-  covariance,  ///< its elements are a triangle: see triangle.hpp
-  // Those of combinators.
+  covariance,  ///< the elements are a triangle: see triangle.hpp
+  // The domains of combinators' arguments.
   flag,
   bound,  ///< a number or an infinity
 };
@@ -33,7 +33,7 @@ constexpr bool is_array(Domain domain) {
 }
 
 struct Argument {
-  std::string name;  ///< as messages give it: "sd of normal"
+  std::string name;  ///< as in messages: "sd of normal"
   Domain domain;
   Nodes elements;
   std::string at_lower_edge, at_upper_edge;  ///< as in th_argument, or empty
@@ -47,15 +47,16 @@ struct Argument {
 std::string describe(Domain domain);
 /// True where the argument is in its domain.
 Node is_valid(const Argument& argument);
-/// The least share of an element's variance that the earlier elements leave unexplained.
+/// The least fraction of an element's variance that the earlier elements leave unexplained: 1 -
+/// R^2.
 Node least_unexplained(const Nodes& covariance);
-/// Below that share, derivatives by a covariance's elements cancel to twelve digits, and a standard
-/// error would be wrong in its fourth.
+/// Where `least_unexplained` is smaller, derivatives by a covariance's elements cancel to twelve
+/// digits, and a standard error would be wrong in its fourth digit.
 inline constexpr double nearly_singular = 1e-6;
 /// True where `parts` sum to `whole`, but for rounding.
 Node sums_to(NodeSpan parts, Node whole);
 
-/// For a vector, that of each element.
+/// The ends of a support. For a vector outcome, the ends that hold for each element.
 struct Support {
   Node lower, upper;
 };
@@ -73,7 +74,7 @@ struct RowLogLikelihood {
   Node possible;        ///< false for data that no parameter could explain
   std::vector<SupportLimit> limits;
 
-  /// Rules out an x that is beyond `end`, or on it if it is open.
+  /// Rules out an x beyond `end`, and an x equal to an open end.
   void confine(Node x, Node end, bool is_lower_end, bool is_open);
 };
 
@@ -91,9 +92,9 @@ struct Draws {
 class Distribution;
 using DistributionPointer = std::shared_ptr<const Distribution>;
 
-/// The virtual functions may assume valid arguments and, where they take one number x, that it is
-/// in the support as the ABI describes for each formula. Those that return nothing have no formula.
-/// functions.hpp turns them into functions that hold everywhere.
+/// The virtual functions may assume valid arguments, and that a single number x is in the support
+/// as the ABI describes for each formula. An empty result means that the distribution has no such
+/// formula. functions.hpp has versions that hold everywhere.
 class Distribution : public std::enable_shared_from_this<Distribution> {
  public:
   explicit Distribution(Graph& graph) : graph_(graph) {}
@@ -105,14 +106,14 @@ class Distribution : public std::enable_shared_from_this<Distribution> {
   virtual bool is_discrete() const = 0;
   /// The elements of an outcome that is a vector; 0 if the outcome is a single number.
   virtual std::size_t length() const { return 0; }
-  /// K, if it has a share for each of the outcomes 0 to K - 1; else 0.
+  /// K, if the distribution has a share for each of the outcomes 0 to K - 1; else 0.
   virtual std::size_t category_count() const { return 0; }
   virtual std::uint32_t outcome_form() const { return TH_FORM_OTHER; }
   /// The distributions that a combinator is built from.
   virtual std::vector<DistributionPointer> parts() const { return {}; }
   virtual std::vector<Argument> arguments() const = 0;
 
-  /// The elements of all its arguments, in order.
+  /// The elements of all the arguments, in order.
   Nodes operands() const;
   /// The same distribution on other operands, which may be of another graph.
   virtual DistributionPointer with_operands(Graph& graph, NodeSpan operands) const = 0;
@@ -121,27 +122,28 @@ class Distribution : public std::enable_shared_from_this<Distribution> {
   virtual Node entropy() const { return {}; }
   virtual Node kl(const Distribution& /*other*/) const { return {}; }
 
-  // Of a single number.
+  // Functions of an outcome that is a single number.
   virtual Node log_density(Node x) const = 0;
   virtual Node log_cdf(Node x) const = 0;
   virtual Node log_survival(Node x) const = 0;
-  /// log P(lower <= X <= upper) for any ends, if it knows better than a difference of tails.
+  /// log P(lower <= X <= upper) for any ends, if the distribution has a better formula than a
+  /// difference of tails.
   virtual Node log_between(Node /*lower*/, Node /*upper*/) const { return {}; }
   virtual Node quantile(Node /*p*/) const { return {}; }
 
-  // Of a vector.
-  /// For any x.
+  // Functions of an outcome that is a vector.
+  /// Holds for any x, also outside the support.
   virtual Node joint_log_density(NodeSpan /*x*/) const { return {}; }
   /// What the elements of every outcome sum to, if that is fixed.
   virtual Node outcome_sum() const { return {}; }
 
-  // Of either, as lists of one node or of `length`.
+  // Functions of either kind of outcome, as lists of one node or of `length` nodes.
   virtual Nodes sample(Draws& /*draws*/) const { return {}; }
   virtual Nodes mean() const { return {}; }
-  /// For a vector, the triangle of its covariance.
+  /// For a vector outcome, the triangle of the covariance matrix.
   virtual Nodes variance() const { return {}; }
 
-  /// For any x.
+  /// Holds for any x, also outside the support.
   virtual RowLogLikelihood row_log_likelihood(NodeSpan x) const = 0;
   /// What is wrong with an outcome that is not possible: "is outside the support of gamma".
   virtual std::string complaint() const { return "is outside the support of " + name(); }

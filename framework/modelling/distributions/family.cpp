@@ -78,7 +78,7 @@ class Family final : public Distribution {
   }
 
   Node joint_log_density(NodeSpan x) const override {
-    const RowLogLikelihood inside = score_within(x, false, false);
+    const RowLogLikelihood inside = likelihood_within(x, false, false);
     Node is_number = graph().constant(1);
     for (const Node element : x) is_number = both(is_number, equal(element, element));
     return select(inside.possible, inside.log_likelihood,
@@ -94,7 +94,7 @@ class Family final : public Distribution {
   }
 
   RowLogLikelihood row_log_likelihood(NodeSpan x) const override {
-    return score_within(x, has(TH_DISTRIBUTION_OPEN_BELOW), has(TH_DISTRIBUTION_OPEN_ABOVE));
+    return likelihood_within(x, has(TH_DISTRIBUTION_OPEN_BELOW), has(TH_DISTRIBUTION_OPEN_ABOVE));
   }
 
   std::string complaint() const override {
@@ -128,7 +128,7 @@ class Family final : public Distribution {
                                [&](const th_argument* one) { return domain_of(*one) == domain; });
   }
 
-  /// The length of its first argument that is a vector, or the side of one that is a matrix.
+  /// The length of the first argument that is a vector, or the side of the first that is a matrix.
   std::size_t array_length() const {
     for (std::size_t i = 0; i < arguments_.size(); ++i) {
       const Domain domain = domain_of(*family_.arguments[i]);
@@ -141,26 +141,26 @@ class Family final : public Distribution {
   /// The numbers in one outcome.
   std::size_t width() const { return std::max<std::size_t>(length(), 1); }
 
-  RowLogLikelihood score_within(NodeSpan x, bool is_open_below, bool is_open_above) const {
-    RowLogLikelihood score{one(TH_LOG_DENSITY, {x.begin(), x.end()}), graph().constant(1)};
+  RowLogLikelihood likelihood_within(NodeSpan x, bool is_open_below, bool is_open_above) const {
+    RowLogLikelihood row{one(TH_LOG_DENSITY, {x.begin(), x.end()}), graph().constant(1)};
     const auto [lower, upper] = support();
     for (const Node element : x) {
-      score.possible = both(score.possible, is_finite(element));
+      row.possible = both(row.possible, is_finite(element));
       if (is_discrete() && !element->is_logical) {
-        score.possible = both(score.possible, equal(element, floor(element)));
+        row.possible = both(row.possible, equal(element, floor(element)));
       }
-      score.confine(element, lower, true, is_open_below);
-      score.confine(element, upper, false, is_open_above);
+      row.confine(element, lower, true, is_open_below);
+      row.confine(element, upper, false, is_open_above);
     }
     if (const Node sum = outcome_sum(); sum && sum->has_parameters()) {
-      score.log_likelihood = select(sums_to(x, sum), score.log_likelihood, -infinity);
+      row.log_likelihood = select(sums_to(x, sum), row.log_likelihood, -infinity);
     } else if (sum) {
-      score.possible = both(score.possible, sums_to(x, sum));
+      row.possible = both(row.possible, sums_to(x, sum));
     }
-    return score;
+    return row;
   }
 
-  /// Nothing if the family lacks the formula.
+  /// The outputs of the formula `id`, or nothing if the family lacks that formula.
   Nodes build(std::string_view id, const FormulaRequest& request) const {
     for (const th_formula* formula : std::span(family_.formulas, family_.formula_count)) {
       if (id != formula->id) continue;

@@ -19,8 +19,9 @@ Node between_ends(const Distribution& distribution, Node x, double below, double
                 select(at_most(upper, x), above, value));
 }
 
-/// The quantile q solves F(q) = p, so two steps of q - (F(q) - p)/f from the answer, with the slope
-/// f held still, have its first and second derivatives. Each tail is solved on its own log scale.
+/// The quantile q solves F(q) = p. Two Newton steps q - (F(q) - p)/f from the answer, with the
+/// density f held fixed, have the first and second derivatives of q (Griewank and Walther 2008,
+/// chapter 15). Each tail is solved on its own log scale.
 Node with_implicit_derivatives(const Distribution& distribution, Node p, Node value) {
   const Node answer = frozen(value);
   const Node is_low = less(p, 0.5);
@@ -40,8 +41,8 @@ Node log_difference(Node a, Node b) {
   return select(at_most(a, b), -infinity, a + log1mexp(b - a));
 }
 
-/// Where the tails at the two ends agree to five digits their difference has few left, but unless
-/// the density is far from even, the midpoint rule is good to eleven.
+/// Where the tails at the two ends agree to five digits, their difference has few digits left.
+/// Unless the density is far from even, the midpoint rule is then good to eleven digits.
 Node unless_narrow(const Distribution& distribution, Node lower, Node upper, Node log_tail,
                    Node difference) {
   const Node width = upper - lower;

@@ -1,12 +1,12 @@
-// The functions of distributions, right at any x and with a numerical answer where the
-// distribution has no formula. They assume valid arguments: see `checked`.
+// The functions of distributions, right at any x and with a numerical answer where the distribution
+// has no formula. All assume valid arguments: see `checked`.
 #pragma once
 
 #include "modelling/distributions/distribution.hpp"
 
 namespace thetahat::distributions {
 
-// Of a single number.
+// Functions of an outcome that is a single number.
 Node log_density(const Distribution& distribution, Node x);
 Node log_cdf(const Distribution& distribution, Node x);
 /// log P(X > x).
@@ -18,7 +18,7 @@ Node log_between(const Distribution& distribution, Node lower, Node upper);
 Node quantile(const Distribution& distribution, Node p);
 Node sample(const Distribution& distribution, Draws& draws);
 
-// Of a single number or a vector: the lists are as in Distribution.
+// Functions of either kind of outcome. The lists are as in Distribution.
 Node joint_log_density(const Distribution& distribution, NodeSpan x);
 Nodes joint_sample(const Distribution& distribution, Draws& draws);
 Nodes mean(const Distribution& distribution);
@@ -26,7 +26,7 @@ Nodes variance(const Distribution& distribution);
 Node entropy(const Distribution& distribution);
 Node kl(const Distribution& p, const Distribution& q);
 
-/// The log of a tail, which takes its digits from that of the `opposite` tail if it is near 0.
+/// `log_tail`, computed from the log of the `opposite` tail where that is the smaller tail.
 Node careful_tail(Node log_tail, Node opposite);
 
 /// Throws Unsupported if the outcome is a vector. `user` is what needs a single number.

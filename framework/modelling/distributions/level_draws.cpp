@@ -25,7 +25,7 @@ class PlainDraw final : public graph::Kernel {
   bool is_normal_;
 };
 
-/// Its inputs are those of the kernel that it wraps, the keys, and the row's number.
+/// The inputs are the wrapped kernel's inputs, then the keys, then the row's number.
 class ByLevel final : public graph::Kernel {
  public:
   ByLevel(std::shared_ptr<const graph::Kernel> inner, std::size_t key_count)

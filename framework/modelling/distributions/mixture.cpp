@@ -142,7 +142,7 @@ Nodes Mixture::mean() const {
   return total;
 }
 
-/// The variance within components plus that between them.
+/// The law of total variance: the variance within components plus the variance between components.
 Nodes Mixture::variance() const {
   const Nodes share = shares();
   const Nodes centre = mean();
@@ -164,27 +164,27 @@ Nodes Mixture::variance() const {
 }
 
 RowLogLikelihood Mixture::row_log_likelihood(NodeSpan x) const {
-  std::vector<RowLogLikelihood> scores;
+  std::vector<RowLogLikelihood> by_component;
   Nodes logs;
   Node possible = graph().constant(0);
   for (const DistributionPointer& component : components_) {
-    const RowLogLikelihood& own = scores.emplace_back(component->row_log_likelihood(x));
+    const RowLogLikelihood& own = by_component.emplace_back(component->row_log_likelihood(x));
     logs.push_back(select(own.possible, own.log_likelihood, -infinity));
     possible = either(possible, own.possible);
   }
-  RowLogLikelihood score{log_weighted_sum(logs), possible};
+  RowLogLikelihood row{log_weighted_sum(logs), possible};
 
   // A component's support need hold only the rows that no other component could explain.
-  for (const RowLogLikelihood& own : scores) {
+  for (const RowLogLikelihood& own : by_component) {
     for (SupportLimit limit : own.limits) {
-      for (const RowLogLikelihood& other : scores) {
+      for (const RowLogLikelihood& other : by_component) {
         if (&other == &own) continue;
         limit.rows = select(other.possible, limit.is_lower_end ? infinity : -infinity, limit.rows);
       }
-      score.limits.push_back(limit);
+      row.limits.push_back(limit);
     }
   }
-  return score;
+  return row;
 }
 
 }  // namespace thetahat::distributions

@@ -7,7 +7,7 @@ namespace thetahat::distributions {
 /// An outcome comes from component k with probability shares()[k].
 class Mixture final : public Distribution {
  public:
-  /// `weights` is a share for each component, or the first one's share of two.
+  /// `weights` has a share for each component or, with two components, just the share of the first.
   Mixture(Nodes weights, std::vector<DistributionPointer> components);
 
   const Nodes& weights() const { return weights_; }
@@ -35,7 +35,8 @@ class Mixture final : public Distribution {
   Nodes variance() const override;
 
   RowLogLikelihood row_log_likelihood(NodeSpan x) const override;
-  /// Each attempt shares the rows out in another way, and asks each component for its own start.
+  /// Each attempt divides the rows among the components in another way, and asks each component for
+  /// its own start.
   Nodes start(NodeSpan x, const graph::Rows& rows, std::size_t attempt) const override;
   std::size_t start_count() const override;
 

@@ -9,13 +9,14 @@
 namespace thetahat::distributions {
 namespace {
 
-/// The first ways to cut. The others cut at scattered quantiles.
+/// The first ways to cut the rows. Schemes from `scattered` on cut at scattered quantiles.
 enum Scheme : std::size_t { equal_counts, equal_widths, middle_and_tails, scattered };
 
 std::size_t scheme_count(std::size_t slices) { return scattered + 4 * (slices - 1); }
 
-/// Point `number` of a Kronecker sequence, which fills the unit cube evenly, in rising order. Its
-/// steps are powers of the root of g^(d + 1) = g + 1: for one dimension, the golden ratio.
+/// Point `number` of a Kronecker sequence, which fills the unit cube evenly, with its coordinates
+/// sorted. The steps are powers of the root of g^(d + 1) = g + 1, which for one dimension is the
+/// golden ratio (Roberts 2018).
 std::vector<double> scattered_levels(std::size_t count, std::size_t number) {
   double root = 2;
   for (int round = 0; round < 40; ++round) root = std::pow(1 + root, 1.0 / (count + 1));
@@ -78,7 +79,8 @@ class Slicer {
     return cuts;
   }
 
-  /// A few rounds of k-means: each cut moves halfway between the means of its two slices.
+  /// A few rounds of k-means (Lloyd 1982): each cut moves halfway between the means of its two
+  /// slices.
   Nodes settled(Nodes cuts) const {
     for (int round = 0; round < 3; ++round) {
       Nodes means;
@@ -107,8 +109,8 @@ class Slicer {
   std::size_t count_;
 };
 
-/// The rows of the slice that the component could have given. If they show no spread, the others
-/// count a little too.
+/// The rows of the slice that the component could have given. If those rows show no spread, the
+/// rows outside the slice get a small weight too.
 graph::Rows rows_of(const Distribution& component, NodeSpan x, Node key, Node slice,
                     const graph::Rows& rows) {
   const Node possible = component.row_log_likelihood(x).possible;
@@ -117,7 +119,8 @@ graph::Rows rows_of(const Distribution& component, NodeSpan x, Node key, Node sl
   return only(rows, weigh(possible, select(slice, 1, select(has_spread, 0, 0.01))));
 }
 
-/// Whether they are of one family, with the same known arguments and the others built alike.
+/// Whether `a` and `b` are of one family, with the same known arguments and the other arguments
+/// built alike.
 bool are_alike(const DistributionPointer& a, const DistributionPointer& b) {
   return a->name() == b->name() &&
          std::ranges::equal(a->operands(), b->operands(), [](Node x, Node y) {
@@ -127,8 +130,8 @@ bool are_alike(const DistributionPointer& a, const DistributionPointer& b) {
          });
 }
 
-/// The ways to hand the slices to the components: one if it makes no difference, else each
-/// rotation, forwards and backwards.
+/// How many ways to assign slices to components are tried: one for exchangeable components, else
+/// each rotation, forwards and backwards.
 std::size_t order_count(const Mixture& mixture) {
   const std::vector<DistributionPointer> components = mixture.parts();
   const bool is_symmetric =
@@ -160,7 +163,7 @@ Nodes Mixture::start(NodeSpan x, const graph::Rows& rows, std::size_t attempt) c
   const std::size_t orders = order_count(*this);
   const std::size_t keys = key_count(*this);
   const std::size_t scheme = attempt / (orders * keys);
-  // With more columns than keys, the schemes take them in turns.
+  // With more columns than keys, the schemes take the columns in turn.
   const Node key = x[(attempt / orders % keys + scheme * keys) % x.size()];
   Nodes slices = Slicer(key, rows, count).slices(scheme);
   hand_out(slices, attempt % orders);

@@ -20,7 +20,9 @@ class Modified : public Distribution {
   Support support() const override { return inner_->support(); }
 
  protected:
-  RowLogLikelihood inner_score(Node x) const { return inner_->row_log_likelihood(std::array{x}); }
+  RowLogLikelihood inner_likelihood(Node x) const {
+    return inner_->row_log_likelihood(std::array{x});
+  }
 
  private:
   DistributionPointer inner_;

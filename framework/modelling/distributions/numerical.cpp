@@ -81,7 +81,7 @@ class Standalone {
   Graph graph_;
   graph::DataSet no_data_;
   graph::Evaluator evaluator_;
-  std::vector<Tails> tails_;  ///< its own, then those of any components
+  std::vector<Tails> tails_;  ///< of the whole distribution, then of any components
   graph::Tape* weighted_ = nullptr;
 };
 
@@ -94,7 +94,8 @@ std::vector<double> stops_between(double low, double high, const std::vector<dou
   return stops;
 }
 
-/// Over a very wide range the terms change slowly, and every so many of them stand for the rest.
+/// The expectation of a discrete distribution. Over a very wide range the terms change slowly, and
+/// evenly spaced terms stand for the rest.
 double sum_over(Standalone& distribution) {
   const double first = distribution.tails().quantile(1e-25, 1);
   const double last = distribution.tails().quantile(1, 1e-25);
@@ -116,8 +117,8 @@ double sum_over(Standalone& distribution) {
   return static_cast<double>(total / mass);
 }
 
-/// Integrates between quantiles, so that no mode is missed at any location or scale, and halves a
-/// piece's probability until the rule agrees with itself.
+/// Tanh-sinh quadrature (Takahasi and Mori 1974) between quantiles, so that no mode is missed at
+/// any location or scale. A piece's probability is halved until the rule's error estimate is small.
 class Integral {
  public:
   explicit Integral(Standalone& distribution)
@@ -199,8 +200,8 @@ class Integral {
 
 class NumericalKernel final : public graph::DifferencedKernel {
  public:
-  /// Without an integrand it finds quantiles, and the last input is the log of a tail, with its
-  /// sign turned for the upper one.
+  /// Without an integrand the kernel finds quantiles. The last input is then the log of a tail,
+  /// negated for the upper tail.
   NumericalKernel(const Distribution& original, std::size_t extra_count, const Integrand& integrand)
       : distribution_(original, extra_count, integrand), is_quantile_(!integrand) {}
 
@@ -242,7 +243,7 @@ Node numerical_quantile(const Distribution& distribution, Node log_below, Node l
 Node expectation(const Distribution& distribution, const Nodes& extra, const Integrand& integrand) {
   Nodes inputs = distribution.operands();
   inputs.insert(inputs.end(), extra.begin(), extra.end());
-  // A call needs an input, even for a distribution without arguments. This one stands for x.
+  // A call needs an input, even for a distribution without arguments. The constant stands for x.
   inputs.push_back(distribution.graph().constant(0));
   return call(std::make_shared<NumericalKernel>(distribution, extra.size(), integrand),
               std::move(inputs));

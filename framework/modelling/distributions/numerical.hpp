@@ -7,9 +7,9 @@
 
 namespace thetahat::distributions {
 
-/// For 0 < p < 1. Any other p gives NaN at no cost.
+/// The quantile by bisection, for 0 < p < 1. Any other p gives NaN at no cost.
 Node numerical_quantile(const Distribution& distribution, Node p);
-/// The same from log(p) and log(1 - p), of which the smaller is used.
+/// The quantile from log(p) and log(1 - p), of which the smaller is used.
 Node numerical_quantile(const Distribution& distribution, Node log_below, Node log_above);
 
 /// Writes g(x) into the graph of a copy of the distribution, given copies of the `extra` nodes.

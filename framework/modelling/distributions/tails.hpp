@@ -5,21 +5,21 @@
 
 namespace thetahat::distributions {
 
-/// The ends and quantiles of a distribution whose operands are an evaluator's parameters. The last
-/// of those is x.
+/// The ends and quantiles of a distribution whose operands are an evaluator's parameters. The
+/// evaluator's last parameter is x.
 class Tails {
  public:
   Tails(graph::Evaluator& evaluator, const Distribution& distribution, Node x);
 
-  /// For new operands. False if they are not valid.
+  /// To be called when the operands have changed. False if the operands are not valid.
   bool load();
 
   double lower() const { return ends_->number(0); }
   double upper() const { return ends_->number(1); }
 
-  /// The least x that has at least `below` at or under it; `above` is 1 - below, with its digits.
+  /// The least x with P(X <= x) >= `below`. `above` is 1 - below, with all its digits.
   double quantile(double below, double above);
-  /// The same, from the log of one tail.
+  /// The quantile at which the log of one tail is `log_tail`.
   double quantile_of_tail(double log_tail, bool is_upper);
 
  private:

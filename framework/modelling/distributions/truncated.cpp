@@ -62,11 +62,11 @@ class Truncated final : public Modified {
   }
 
   RowLogLikelihood row_log_likelihood(NodeSpan x) const override {
-    RowLogLikelihood score = inner().row_log_likelihood(x);
-    score.log_likelihood = score.log_likelihood - log_kept();
-    score.confine(x[0], lower_, true, false);
-    score.confine(x[0], upper_, false, false);
-    return score;
+    RowLogLikelihood row = inner().row_log_likelihood(x);
+    row.log_likelihood = row.log_likelihood - log_kept();
+    row.confine(x[0], lower_, true, false);
+    row.confine(x[0], upper_, false, false);
+    return row;
   }
 
   Nodes start(NodeSpan x, const graph::Rows& rows, std::size_t attempt) const override {
@@ -85,7 +85,7 @@ class Truncated final : public Modified {
   }
 
  private:
-  /// NaN if nothing is kept, as there is then no distribution.
+  /// log P(lower <= X <= upper); NaN if that probability is 0, as there is then no distribution.
   Node log_kept() const {
     const Node mass = distributions::log_between(inner(), lower_, upper_);
     return select(less(-infinity, mass), mass, not_a_number);
@@ -100,20 +100,21 @@ class Truncated final : public Modified {
   }
 
   /// The whole distribution's quantile at P(X < lower) + p * kept. That sum loses the digits of p
-  /// unless the kept mass is at least `least_share` of it. Other rows are solved by search: in the
-  /// whole distribution's smaller tail if that keeps them, and else in this one's own.
-  Node inverse_cdf(Node p, Node least_share) const {
+  /// unless the kept mass is at least `least_fraction` of the sum. Other rows are solved by search:
+  /// in the whole distribution's smaller tail if that keeps the digits, and else in the truncated
+  /// distribution's.
+  Node inverse_cdf(Node p, Node least_fraction) const {
     const Node kept = log_kept();
     const Node before = distributions::log_cdf(inner(), is_discrete() ? ceil(lower_) - 1 : lower_);
     const Node after = distributions::log_survival(inner(), upper_);
     const Node level = exp(before) + p * exp(kept);
     const Node direct = inner().quantile(level);
     const Node is_direct = direct ? both(both(less(1e-300, level), less(level, 1)),
-                                         at_most(least_share * level, exp(kept)))
+                                         at_most(least_fraction * level, exp(kept)))
                                   : graph().constant(0);
     const Node below = log_sum_exp(std::array{before, log(p) + kept});
     const Node above = log_sum_exp(std::array{after, log1p(-p) + kept});
-    const Node is_in_tail = at_most(log(least_share) + smaller(below, above), kept);
+    const Node is_in_tail = at_most(log(least_fraction) + smaller(below, above), kept);
 
     // A search costs nothing on the rows where it is given NaN.
     const auto where = [&](Node is_wanted, Node x) {
@@ -127,7 +128,7 @@ class Truncated final : public Modified {
                       lower_end(direct ? select(is_direct, direct, searched) : searched, upper));
   }
 
-  /// The same as a mixture of truncated components, which is far quicker to draw from.
+  /// This distribution as a mixture of truncated components, which is far quicker to draw from.
   Mixture distributed_over(const Mixture& mixture) const {
     Nodes shares = mixture.shares();
     std::vector<DistributionPointer> components = mixture.parts();

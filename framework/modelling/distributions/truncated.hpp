@@ -5,7 +5,7 @@
 namespace thetahat::distributions {
 
 /// `inner`, given that lower <= X <= upper. Either bound may be infinite. If `inner` is censored,
-/// it is the true value that is truncated.
+/// the truncation applies to the true value.
 DistributionPointer make_truncated(const DistributionPointer& inner, Node lower, Node upper);
 
 /// The two bounds as arguments.

@@ -53,6 +53,6 @@ Node rewritten(Node function, int depth) {
 
 }  // namespace
 
-Node with_explicit_corners(Node function) { return rewritten(function, 0); }
+Node with_explicit_kinks(Node function) { return rewritten(function, 0); }
 
 }  // namespace thetahat::model

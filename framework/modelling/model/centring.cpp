@@ -118,7 +118,7 @@ class Mover {
     return gains;
   }
 
-  /// For a term whose columns cannot all be moved: its whole product is centred.
+  /// The shift that centres a term's whole product, for a term whose columns cannot all be moved.
   Centring::Shift shift_whole(const Term& term, Node centre) const {
     Centring::Shift gains;
     return pass_on(term, {}, centre, gains) ? gains : Centring::Shift();

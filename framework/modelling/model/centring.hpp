@@ -2,8 +2,8 @@
 // hold their information matrix. So a + b*x is fitted as a' + b*(x - mean(x)). The working
 // parameter a' takes a's place, and a itself is derived from it.
 //
-// The same goes for any polynomial in covariates that has all its lower terms, with coefficients
-// that are parameters or are picked by a column: a[g] + b[g]*x + c*x^2 + d*z + e*x*z.
+// Centring also applies to any polynomial in covariates that has all its lower terms, with
+// coefficients that are parameters or are picked by a column: a[g] + b[g]*x + c*x^2 + d*z + e*x*z.
 #pragma once
 
 #include <map>
@@ -17,14 +17,14 @@ namespace thetahat::model {
 class Centring {
  public:
   Centring() = default;
-  /// Of the sums in `roots`, which have their linear nodes.
+  /// Centres the sums in `roots`, which must have been through `with_linear_nodes`.
   Centring(NodeSpan roots, const std::vector<compiler::Parameter>& parameters,
            const graph::Rows& rows);
 
-  /// Nodes of the user's parameters, as nodes of the working ones.
+  /// Rewrites functions of the user's parameters as functions of the working parameters.
   Nodes to_working(NodeSpan nodes) const;
 
-  /// The working parameters' values, given nodes for those of the user's.
+  /// The working parameters' values, given nodes for the values of the user's parameters.
   Nodes working_values(Nodes values) const;
 
   /// A change of coefficients: each target gains the sum of source * factor, all at once.

@@ -24,7 +24,7 @@ bool is_affine(const Nodes& nodes) {
                              [](Node x) { return !x->has_parameters() || is_affine_step(x); });
 }
 
-/// t or 1 - t.
+/// Whether `node` is t or 1 - t, for a parameter t.
 bool is_probability(Node node) {
   return is_parameter(node) || (node->is(numerics::Operation::subtract) &&
                                 node->inputs[0]->is_constant(1) && is_parameter(node->inputs[1]));
@@ -104,10 +104,10 @@ std::vector<std::uint32_t> posterior_forms(const ModelStatements& statements, co
   };
   for (const Observation& observation : statements.likelihood)
     add(observation, form_of(observation, {}));
-  for (const Observation& belief : statements.prior_terms) {
-    const auto [lower, upper] = belief.distribution->support();
+  for (const Observation& prior_term : statements.prior_terms) {
+    const auto [lower, upper] = prior_term.distribution->support();
     const bool has_fixed_support = lower->is_constant() && upper->is_constant();
-    add(belief, has_fixed_support ? form_of(belief, belief.outcomes()) : TH_FORM_OTHER);
+    add(prior_term, has_fixed_support ? form_of(prior_term, prior_term.outcomes()) : TH_FORM_OTHER);
   }
 
   for (std::size_t i = 0; i < forms.size(); ++i) {

@@ -8,7 +8,7 @@
 
 namespace thetahat::model {
 
-/// For each parameter, as th_parameter has it. `model` must have its bounds.
+/// The TH_FORM of each parameter's posterior. `model` must have its bounds.
 std::vector<std::uint32_t> posterior_forms(const ModelStatements& statements, const Model& model);
 
 }  // namespace thetahat::model

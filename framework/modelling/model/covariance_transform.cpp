@@ -70,7 +70,7 @@ double CovarianceTransform::least_unexplained(const double* point) const {
 
 /// S[i,j] is the sum over k of T[i,k] D[k] T[j,k].
 template <class Visit>
-void CovarianceTransform::for_each_slope(Visit visit) const {
+void CovarianceTransform::for_each_derivative(Visit visit) const {
   for (std::size_t i = 0; i < side_; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       const std::size_t parameter = members_[packed(i, j)];
@@ -86,16 +86,16 @@ void CovarianceTransform::for_each_slope(Visit visit) const {
 void CovarianceTransform::times_transpose(const double* in, std::size_t in_stride, double* out,
                                           std::size_t out_stride) const {
   for (std::size_t a = 0; a < members_.size(); ++a) out[(first_ + a) * out_stride] = 0;
-  for_each_slope([&](std::size_t parameter, std::size_t coordinate, double slope) {
-    out[coordinate * out_stride] += slope * in[parameter * in_stride];
+  for_each_derivative([&](std::size_t parameter, std::size_t coordinate, double derivative) {
+    out[coordinate * out_stride] += derivative * in[parameter * in_stride];
   });
 }
 
 void CovarianceTransform::times_jacobian(const double* in, std::size_t in_stride, double* out,
                                          std::size_t out_stride) const {
   for (const std::uint32_t member : members_) out[member * out_stride] = 0;
-  for_each_slope([&](std::size_t parameter, std::size_t coordinate, double slope) {
-    out[parameter * out_stride] += slope * in[coordinate * in_stride];
+  for_each_derivative([&](std::size_t parameter, std::size_t coordinate, double derivative) {
+    out[parameter * out_stride] += derivative * in[coordinate * in_stride];
   });
 }
 
@@ -110,7 +110,8 @@ double CovarianceTransform::add_log_jacobian(const double* point, double* gradie
   return total;
 }
 
-/// Each column k of T enters S as D[k] t t', so only coordinates of one column bend each other.
+/// Each column k of T enters S as D[k] t t', so only coordinates of one column have mixed second
+/// derivatives.
 void CovarianceTransform::add_curvature(const double* gradient, const double* point_gradient,
                                         double* point_hessian, std::size_t dimension) const {
   for (std::size_t k = 0; k < side_; ++k) {

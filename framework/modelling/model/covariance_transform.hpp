@@ -1,4 +1,5 @@
-// Transform for a covariance matrix: S = T D T', with T unit lower triangular and D diagonal.
+// The transform of a covariance matrix: S = T D T', with T unit lower triangular and D diagonal
+// (the modified Cholesky decomposition; compare Pourahmadi 1999).
 //
 // D[k] is the variance of outcome k that the earlier outcomes leave unexplained, and its coordinate
 // is log D[k]; T[i,k] is a regression coefficient, and its own coordinate. Each stands at the place
@@ -13,7 +14,7 @@
 
 namespace thetahat::model {
 
-/// Its functions are those of Transform, for its own part of each list.
+/// Each function does what Transform's of the same name does, for this matrix's part of each list.
 class CovarianceTransform {
  public:
   CovarianceTransform(compiler::Covariance members, std::size_t first_coordinate);
@@ -22,7 +23,7 @@ class CovarianceTransform {
   /// If the parameters are not positive definite, their correlations are dropped.
   void from_parameters(const double* parameters, double* point);
 
-  /// The least share of an outcome's variance that the earlier ones leave unexplained.
+  /// The least fraction of an outcome's variance that the earlier ones leave unexplained.
   double least_unexplained(const double* point) const;
   std::size_t first_coordinate() const { return first_; }
 
@@ -31,14 +32,14 @@ class CovarianceTransform {
   void times_jacobian(const double* in, std::size_t in_stride, double* out,
                       std::size_t out_stride) const;
   double add_log_jacobian(const double* point, double* gradient) const;
-  /// Adds the part of the Hessian that comes from the map's own curvature.
+  /// Adds the part of the Hessian that comes from the transform's own second derivatives.
   void add_curvature(const double* gradient, const double* point_gradient, double* point_hessian,
                      std::size_t dimension) const;
 
  private:
   /// Calls visit(parameter, coordinate, derivative) for each derivative that is not always 0.
   template <class Visit>
-  void for_each_slope(Visit visit) const;
+  void for_each_derivative(Visit visit) const;
   bool factorise(const double* parameters);
 
   compiler::Covariance members_;

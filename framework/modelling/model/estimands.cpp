@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t most_estimands = 100'000;
 
-/// Derived estimands may use one another in any order. One's own name means what it did before.
+/// Derived estimands may use one another in any order. Within an estimand's own definition, its
+/// name keeps the outer meaning.
 class DerivedScope final : public compiler::Scope {
  public:
   DerivedScope(const compiler::Compiler& compiler,

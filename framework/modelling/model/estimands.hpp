@@ -19,7 +19,7 @@ struct Estimand {
   bool is_parameter = false;
 };
 
-/// The parameters' elements, then those of the derived estimands. With `rows_per_column` 0, a
+/// The parameters' elements, then the derived estimands' elements. With `rows_per_column` 0, a
 /// column stays one estimand: a row expression. Throws an InputError.
 std::vector<Estimand> compile_estimands(const ModelStatements& model,
                                         const std::vector<experiment::DeriveEntry>& derive,

@@ -29,8 +29,8 @@ Nodes centre_of(const distributions::Distribution& distribution) {
   return {add_all(terms)};
 }
 
-/// Components go by their means, averaged over the rows. Where those are equal or do not exist,
-/// they go by their arguments.
+/// Components are ordered by their means, averaged over the rows. Where the means are equal or do
+/// not exist, the arguments decide.
 Node is_after(const distributions::Distribution& a, const distributions::Distribution& b,
               const graph::Rows& rows) {
   const auto keys = [&](const distributions::Distribution& component) {
@@ -48,8 +48,9 @@ Node is_after(const distributions::Distribution& a, const distributions::Distrib
   return after;
 }
 
-/// The part that `marked` plays among a component's `own` parameters: the operands with it and the
-/// others made anonymous. Equal nodes are one node, so equal parts give equal lists.
+/// The part that `marked` plays among a component's `own` parameters: the operands, with one
+/// placeholder for `marked` and another for the other own parameters. Equal nodes are one node, so
+/// equal parts give equal lists.
 Nodes role_of(std::uint32_t marked, const Indices& own, const Nodes& operands) {
   return graph::substitute(operands, [&](Node node) {
     const bool is_own =
@@ -58,8 +59,8 @@ Nodes role_of(std::uint32_t marked, const Indices& own, const Nodes& operands) {
   });
 }
 
-/// Finds the parameters' values that would swap two components. They are only a proposal, as a
-/// prior or another statement may tell the two apart: the search checks the objective.
+/// Finds the parameters' values that would exchange two components. The values are only a proposal,
+/// as a prior or another statement may tell the components apart: the search checks the objective.
 class Renaming {
  public:
   Renaming(Graph& graph, const std::vector<compiler::Parameter>& parameters)
@@ -88,7 +89,8 @@ class Renaming {
     return true;
   }
 
-  /// Turns the first one's share of two into the second's: 1 - w, or inv_logit(-t).
+  /// Turns the share of the first of two components into the share of the second: 1 - w, or
+  /// inv_logit(-t).
   void complement(Node share) {
     const bool is_logit = share->kind == graph::Kind::inv_logit;
     for (const std::uint32_t i : graph::parameters_of({&share, 1})) {
@@ -101,9 +103,9 @@ class Renaming {
   Nodes values_;
 };
 
-std::optional<Nodes> swapped_values(const distributions::Mixture& mixture, std::size_t j,
-                                    std::size_t k,
-                                    const std::vector<compiler::Parameter>& parameters) {
+std::optional<Nodes> switched_values(const distributions::Mixture& mixture, std::size_t j,
+                                     std::size_t k,
+                                     const std::vector<compiler::Parameter>& parameters) {
   const std::vector<distributions::DistributionPointer> components = mixture.parts();
   Renaming renaming(mixture.graph(), parameters);
   if (components[j]->name() != components[k]->name() ||
@@ -126,21 +128,21 @@ Indices parameters_only_in(NodeSpan nodes, NodeSpan others) {
   return own;
 }
 
-std::vector<LabelSwitch> swaps_in(const distributions::Mixture& mixture,
-                                  const ModelStatements& model, const Centring& centring,
-                                  const graph::Rows& rows) {
+std::vector<LabelSwitch> label_switches_in(const distributions::Mixture& mixture,
+                                           const ModelStatements& model, const Centring& centring,
+                                           const graph::Rows& rows) {
   const std::vector<distributions::DistributionPointer> components = mixture.parts();
-  std::vector<LabelSwitch> swaps;
+  std::vector<LabelSwitch> switches;
   for (std::size_t j = 0; j < components.size(); ++j) {
     for (std::size_t k = j + 1; k < components.size(); ++k) {
-      const auto values = swapped_values(mixture, j, k, model.parameters->elements());
+      const auto values = switched_values(mixture, j, k, model.parameters->elements());
       if (!values) continue;
       const Node after = is_after(*components[j], *components[k], rows);
-      swaps.push_back({centring.to_working({&after, 1})[0],
-                       centring.working_values(centring.to_working(*values)), components[j]});
+      switches.push_back({centring.to_working({&after, 1})[0],
+                          centring.working_values(centring.to_working(*values)), components[j]});
     }
   }
-  return swaps;
+  return switches;
 }
 
 }  // namespace thetahat::model

@@ -18,8 +18,8 @@ struct FoundMixture {
   std::size_t first_operand;  ///< among those of the whole distribution
 };
 
-/// Those with something to estimate, the inner ones first. A combinator's operands are its weights,
-/// if it has any, and then those of its parts.
+/// Collects the mixtures that have parameters, inner mixtures first. A combinator's operands are
+/// its weights, if any, and then the operands of its parts.
 void collect_mixtures(const distributions::Distribution& distribution, std::size_t first_operand,
                       std::vector<FoundMixture>& found) {
   const auto* mixture = dynamic_cast<const distributions::Mixture*>(&distribution);
@@ -43,10 +43,9 @@ Node merged_likelihood(const Observation& observation, FoundMixture found, std::
   Nodes operands = observation.distribution->operands();
   std::copy_n(shares.begin(), found.mixture->weights().size(),
               operands.begin() + found.first_operand);
-  const distributions::RowLogLikelihood score =
-      observation.distribution->with_operands(graph, operands)
-          ->row_log_likelihood(observation.outcomes());
-  return score.log_likelihood;
+  return observation.distribution->with_operands(graph, operands)
+      ->row_log_likelihood(observation.outcomes())
+      .log_likelihood;
 }
 
 /// The parameters that appear in component `k` and nowhere else.
@@ -78,7 +77,8 @@ void add_mergers(std::vector<ComponentMerger>& mergers, const Observation& obser
     const Indices own = own_parameters(*found.mixture, from, model);
     for (std::size_t to = 0; to < shares.size(); ++to) {
       if (to == from) continue;
-      // One with no parameters may well have a weight of 0. If the two coincide, any weight fits.
+      // A component without parameters may well have a weight of 0. If the two components coincide,
+      // any weight fits.
       const Node cost = own.empty() ? cost_of(from, to) + cost_of(to, from) : cost_of(from, to);
       mergers.push_back(
           {centring.to_working({&cost, 1})[0],
@@ -126,7 +126,7 @@ Mixtures find_mixtures(const ModelStatements& model, const Centring& centring,
       const distributions::Mixture* mixture = each.mixture;
       add_mergers(mixtures.mergers, observation, each, model, centring, rows);
       start_count = std::max(start_count, mixture->start_count());
-      std::ranges::move(swaps_in(*mixture, model, centring, rows),
+      std::ranges::move(label_switches_in(*mixture, model, centring, rows),
                         std::back_inserter(mixtures.swaps));
       if (!mixture->is_discrete()) {
         const Nodes x = observation.outcomes();

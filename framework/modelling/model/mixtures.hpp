@@ -1,5 +1,6 @@
-// What a search must know of a model's mixtures: their likelihood has several optima, their
-// components may swap, and one of them may not be needed, or may shrink onto a few rows.
+// What a search must know of a model's mixtures (McLachlan and Peel 2000): the likelihood has
+// several optima, components may switch labels, and a component may not be needed, or may shrink
+// onto a few rows.
 #pragma once
 
 #include <vector>
@@ -8,22 +9,22 @@
 
 namespace thetahat::model {
 
-/// A component whose weight is handed to another. If that costs nothing, the two coincide or the
-/// one has no weight, and the data say nothing of its own parameters.
+/// The handing of one component's weight to another. If the cost is 0, the two components coincide
+/// or the first has no weight, and the data say nothing of the first's own `parameters`.
 struct ComponentMerger {
   Node cost;  ///< in log likelihood
   std::vector<std::uint32_t> parameters;
 };
 
-/// All its nodes are of the working parameters.
+/// All nodes are functions of the working parameters.
 struct Mixtures {
-  std::vector<Nodes> starts;  ///< the first is the model's own; none if it has no mixture to fit
+  std::vector<Nodes> starts;  ///< the model's own start comes first; empty without a mixture
   std::vector<LabelSwitch> swaps;
   std::vector<ComponentMerger> mergers;
   /// The sum over continuous mixtures of the greatest log density at any row.
   Node peak;
-  /// Among components that are much narrower than another, the fewest rows for each parameter of
-  /// its own that one of them expects; infinite if there is none.
+  /// The least expected number of rows for each own parameter, among components that are much
+  /// narrower than another; infinite if no component is that narrow.
   Node thinnest;
   /// Whether a mixture's weights or components differ from row to row.
   bool has_covariates = false;

@@ -48,15 +48,15 @@ class Builder {
 
   void add_likelihood(const Observation& observation) {
     const distributions::Distribution& distribution = *observation.distribution;
-    const distributions::RowLogLikelihood score =
+    const distributions::RowLogLikelihood row =
         distribution.row_log_likelihood(observation.outcomes());
     const Node penalty = argument_penalty(distribution);
     model_.observations.push_back(observation);
-    model_.likelihood.push_back({score.log_likelihood + penalty, rows_.weights()});
-    model_.checks.push_back({score.possible,
+    model_.likelihood.push_back({row.log_likelihood + penalty, rows_.weights()});
+    model_.checks.push_back({row.possible,
                              distribution.length() == 0 ? observation.outcome : Node(),
                              observation.name, distribution.complaint()});
-    for (const distributions::SupportLimit& limit : score.limits) add_limit(limit, observation);
+    for (const distributions::SupportLimit& limit : row.limits) add_limit(limit, observation);
   }
 
   void add_prior(const Observation& observation) {
@@ -127,11 +127,12 @@ class Builder {
     if (limit.end->kind == graph::Kind::parameter || limit.end->kind == graph::Kind::gather) {
       narrow_bounds(limit);
     } else if (!observation.distribution->is_discrete()) {
-      add_wall(limit);
+      add_support_constraint(limit);
     }
   }
 
-  /// An end that cannot get past a value, such as a positive minimum, can never explain it.
+  /// Rules out the data that an end of the support cannot get past, as a positive minimum cannot
+  /// get below 0.
   void require_reach(const distributions::SupportLimit& limit, const Observation& observation) {
     const graph::Bounds range = ranges_.of(limit.end);
     const double farthest = limit.is_lower_end ? range.lower : range.upper;
@@ -147,7 +148,7 @@ class Builder {
                      text::shortest(farthest))});
   }
 
-  void add_wall(const distributions::SupportLimit& limit) {
+  void add_support_constraint(const distributions::SupportLimit& limit) {
     const Node x = limit.rows;
     const Node greatest = rows_.greatest(select(is_finite(x), x, -infinity));
     const Node range = greatest - rows_.least(select(is_finite(x), x, infinity));
@@ -179,8 +180,8 @@ class Builder {
   graph::Ranges ranges_;
 };
 
-/// It applies where the model is one family, each of whose arguments is a parameter of its own or
-/// a known count.
+/// The family's closed-form fit, or nothing. The model must be one family, each of whose arguments
+/// is a parameter of its own or a known count.
 Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
   if (statements.likelihood.size() != 1) return {};
   const distributions::DistributionPointer& distribution = statements.likelihood[0].distribution;
@@ -225,7 +226,7 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
   }
 
   Nodes nodes = nodes_in(statements.likelihood);
-  if (statements.loss) nodes = {with_explicit_corners(statements.loss)};
+  if (statements.loss) nodes = {with_explicit_kinks(statements.loss)};
   if (options.fast_paths) {
     model.closed_form = closed_form(statements, rows);
     nodes = with_linear_nodes(nodes);

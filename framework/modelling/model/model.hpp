@@ -23,10 +23,10 @@ struct DataCheck {
 /// An end of the support that is an expression of the parameters, and so no bound on one of them.
 struct SupportConstraint {
   Node end;
-  Node gap;  ///< from each row to the end, as a share of the range of the data
+  Node gap;  ///< from each row to the end, as a fraction of the range of the data
 };
 
-/// Its parameters are the working ones: see Centring.
+/// The model's parameters are the working parameters: see Centring.
 struct Model {
   std::vector<compiler::Parameter> parameters;
   std::vector<compiler::Simplex> simplexes;
@@ -34,20 +34,21 @@ struct Model {
   Centring centring;
 
   std::vector<Observation> observations;  ///< what the likelihood is made of
-  std::vector<Observation> prior_terms;   ///< the prior's, of the user's parameters
+  std::vector<Observation> prior_terms;   ///< the prior's statements, in the user's parameters
   std::vector<graph::Summation> likelihood, prior;
-  /// If they are set, the likelihood is minus the sum of the one, and the prior minus the other
-  /// times the rows' weight.
+  /// If set, the log likelihood is minus the sum of `loss`, and the log prior is minus `penalty`
+  /// times the rows' total weight.
   Node loss, penalty;
   std::vector<DataCheck> checks;
 
-  // For each parameter, as nodes of the data. A support can make the bounds tighter than its own.
+  // For each parameter, as nodes of the data. A support can make the bounds tighter than the
+  // parameter's own.
   Nodes start, lower, upper;
   Nodes own_start;  ///< from the data alone, if the user has given any start; else nothing
   std::vector<SupportConstraint> walls;
 
   Mixtures mixtures;
-  /// For each covariance that is written out, and so has no coordinates: see `least_unexplained`.
+  /// `least_unexplained` of each covariance that is written out, and so has no transform.
   Nodes unexplained_shares;
 
   /// The estimates, their covariance and the log likelihood; or nothing.
@@ -60,7 +61,7 @@ struct Model {
 };
 
 struct ModelOptions {
-  /// Without them it uses no closed form, linear predictor, centring or rearranged sum.
+  /// Without fast paths, no closed form, linear predictor, centring or rearranged sum is used.
   bool fast_paths = true;
   bool centres = true;
   bool is_for_posterior = false;

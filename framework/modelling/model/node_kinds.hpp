@@ -4,7 +4,7 @@
 
 namespace thetahat::model {
 
-/// One outright, or one that a column picks.
+/// Whether `node` is a parameter outright, or a parameter that a column picks.
 inline bool is_parameter(Node node) {
   return node->kind == graph::Kind::parameter || node->kind == graph::Kind::gather;
 }

@@ -6,10 +6,11 @@
 
 namespace thetahat::model {
 
-/// Comes before the model's statements.
+/// Declares a parameter with its shape. To be called before the model's statements are compiled.
 void declare(compiler::Compiler& compiler, const experiment::ParameterEntry& entry);
 
-/// Comes after them, once the parameter's shape and domain are known.
+/// Sets a parameter's bounds and start. To be called after the statements, once its shape and
+/// domain are known.
 void apply_settings(compiler::Compiler& compiler, const experiment::ParameterEntry& entry);
 
 }  // namespace thetahat::model

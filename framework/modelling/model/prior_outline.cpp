@@ -19,8 +19,8 @@ constexpr std::size_t unranked = SIZE_MAX;
 /// The normal probability below -1.
 constexpr double one_sd_below = 0.15865525393145705;
 
-/// For each parameter, 0 if it has no parents and else one more than theirs. One that is its own
-/// ancestor, or descends from such a one, stays `unranked`.
+/// For each parameter, 0 if it has no parents and else one more than the greatest of its parents'
+/// ranks. A parameter on a cycle, or descended from one, stays `unranked`.
 std::vector<std::size_t> generations(const std::vector<Indices>& parents) {
   std::vector<std::size_t> ranks(parents.size(), unranked);
   for (bool has_grown = true; std::exchange(has_grown, false);) {
@@ -41,12 +41,12 @@ bool is_proper(const std::vector<Observation>& prior_terms, const Model& model) 
   std::vector<int> counts(model.parameters.size());
   std::vector<Indices> parents(counts.size());
   std::vector<bool> is_joint(counts.size());
-  for (const Observation& belief : prior_terms) {
-    const Indices own_parents = graph::parameters_of(belief.distribution->operands());
-    for (const Node outcome : belief.outcomes()) {
+  for (const Observation& prior_term : prior_terms) {
+    const Indices own_parents = graph::parameters_of(prior_term.distribution->operands());
+    for (const Node outcome : prior_term.outcomes()) {
       ++counts[outcome->index];
       parents[outcome->index] = own_parents;
-      is_joint[outcome->index] = bool(belief.distribution->outcome_sum());
+      is_joint[outcome->index] = bool(prior_term.distribution->outcome_sum());
     }
   }
   const auto is_covered = [&](const compiler::Simplex& shares) { return is_joint[shares[0]]; };
@@ -55,9 +55,10 @@ bool is_proper(const std::vector<Observation>& prior_terms, const Model& model) 
          std::ranges::count(generations(parents), unranked) == 0;
 }
 
-/// 0 if the bounds cut nothing off, and none if what they do cut off is not known.
-Node log_mass_within_bounds(const Observation& belief, const Model& model) {
-  const distributions::Distribution& prior = *belief.distribution;
+/// The log of a prior term's probability within its parameters' bounds, or none if that is not
+/// known.
+Node log_mass_within_bounds(const Observation& prior_term, const Model& model) {
+  const distributions::Distribution& prior = *prior_term.distribution;
   Graph& graph = prior.graph();
   const auto [lower, upper] = prior.support();
   std::vector<graph::Bounds> all_bounds;
@@ -68,14 +69,14 @@ Node log_mass_within_bounds(const Observation& belief, const Model& model) {
   graph::Ranges ranges(std::move(all_bounds));
   const graph::Bounds support{ranges.of(lower).lower, ranges.of(upper).upper};
   const auto bounds_of = [&](Node outcome) { return model.parameters[outcome->index].bounds; };
-  const Nodes outcomes = belief.outcomes();
+  const Nodes outcomes = prior_term.outcomes();
   if (prior.outcome_sum() ||
       std::ranges::all_of(outcomes, [&](Node x) { return support.within(bounds_of(x)); })) {
     return graph.constant(0);
   }
   if (prior.length() > 0 || !graph::parameters_of(prior.operands()).empty()) return {};
   try {
-    const graph::Bounds bounds = bounds_of(belief.outcome);
+    const graph::Bounds bounds = bounds_of(prior_term.outcome);
     return log_between(prior, graph.constant(bounds.lower), graph.constant(bounds.upper));
   } catch (const distributions::Unsupported&) {
     return {};
@@ -85,14 +86,15 @@ Node log_mass_within_bounds(const Observation& belief, const Model& model) {
 Node log_mass_of(const ModelStatements& statements, const Model& model) {
   if (!is_proper(statements.prior_terms, model)) return {};
   Nodes terms{statements.compiler.graph().constant(0)};
-  for (const Observation& belief : statements.prior_terms) {
-    if (!terms.emplace_back(log_mass_within_bounds(belief, model))) return {};
+  for (const Observation& prior_term : statements.prior_terms) {
+    if (!terms.emplace_back(log_mass_within_bounds(prior_term, model))) return {};
   }
   return add_all(terms);
 }
 
-/// From the prior's quantiles, so that any family will do. None if its spread is fixed. On the log
-/// scale they must be formulas, since a numerical one may underflow.
+/// The prior's location and scale, from its quantiles so that any family will do; nothing if the
+/// spread is fixed. On the log scale the quantiles must be formulas, since a numerical quantile may
+/// underflow.
 Nodes location_and_scale(const distributions::Distribution& prior, bool is_log) {
   if (prior.length() > 0 || !prior.parts().empty()) return {};
   const auto [lower, upper] = prior.support();
@@ -113,7 +115,7 @@ Nodes location_and_scale(const distributions::Distribution& prior, bool is_log) 
     return x->kind == graph::Kind::call && x->has_parameters();
   };
   if (is_log && std::ranges::any_of(graph::reachable(quantiles), is_numerical)) return {};
-  // Without its location, so that a narrow spread far from 0 keeps its digits.
+  // The scale is taken at a location of 0, so that a narrow spread far from 0 keeps its digits.
   const Node scale = (quantiles[2] - quantiles[0]) / 2;
   std::vector<distributions::Argument> arguments = prior.arguments();
   const auto location =
@@ -137,19 +139,19 @@ std::vector<Nested> find_nested(const ModelStatements& statements, const Model& 
   }
   std::vector<Nested> all;
   Nodes nodes;
-  for (const Observation& belief : statements.prior_terms) {
-    const std::uint32_t i = belief.outcome->index;
+  for (const Observation& prior_term : statements.prior_terms) {
+    const std::uint32_t i = prior_term.outcome->index;
     const bool is_log = model.lower[i]->is_constant(0);
     if (is_taken[i] || !model.upper[i]->is_constant(infinity) ||
         !(is_log || model.lower[i]->is_constant(-infinity))) {
       continue;
     }
-    const auto [entry, is_new] = known.try_emplace({belief.distribution.get(), is_log});
-    if (is_new) entry->second = location_and_scale(*belief.distribution, is_log);
+    const auto [entry, is_new] = known.try_emplace({prior_term.distribution.get(), is_log});
+    if (is_new) entry->second = location_and_scale(*prior_term.distribution, is_log);
     if (entry->second.empty()) continue;
     is_taken[i] = true;
     all.push_back({i, is_log});
-    nodes.insert(nodes.end(), {belief.outcome, entry->second[0], entry->second[1]});
+    nodes.insert(nodes.end(), {prior_term.outcome, entry->second[0], entry->second[1]});
   }
 
   nodes = model.centring.to_working(nodes);
@@ -181,7 +183,7 @@ std::vector<std::vector<Nested>> in_levels(const std::vector<Nested>& all, std::
 }  // namespace
 
 std::vector<std::size_t> independent_factors(const ModelStatements& statements) {
-  // Each parameter points toward one that stands for all that are linked to it.
+  // Union-find: each parameter points toward the representative of the parameters linked to it.
   Indices links(statements.parameters->elements().size());
   std::iota(links.begin(), links.end(), 0);
   const auto root_of = [&](std::uint32_t i) {

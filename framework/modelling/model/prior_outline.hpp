@@ -13,23 +13,24 @@ struct Model;
 /// `location`, and 68% within about `scale` of it.
 struct Nested {
   std::uint32_t parameter;
-  bool is_log;  ///< the two describe the log of a positive parameter
+  bool is_log;  ///< `location` and `scale` describe the log of a positive parameter
   Node location, scale;
 };
 
-/// Its nodes are of the working parameters.
+/// All nodes are functions of the working parameters.
 struct PriorOutline {
   /// The log of the prior's probability within the parameters' bounds, by which the evidence is
   /// divided. None unless that is known, as it is not for a flat prior.
   Node log_mass;
   /// Each level's locations and scales read no parameter of that level or a later one.
   std::vector<std::vector<Nested>> hierarchy;
-  /// For each parameter, as th_parameter has it.
+  /// The TH_FORM of each parameter's posterior.
   std::vector<std::uint32_t> forms;
 };
 
-/// For each statement of the likelihood, a number from 0. Those with different numbers share no
-/// parameter, not even through the prior, so their parameters' posteriors are independent.
+/// For each statement of the likelihood, the number of its factor, from 0. Statements in different
+/// factors share no parameter, not even through the prior, so their parameters' posteriors are
+/// independent.
 std::vector<std::size_t> independent_factors(const ModelStatements& statements);
 
 /// `model` must have its bounds and its centring.

@@ -12,7 +12,7 @@ namespace thetahat::model {
 struct Simulated {
   Name name;
   compiler::Value value;
-  /// The values that it can take, where its distribution has few.
+  /// The possible values, where the distribution has few.
   compiler::LevelsPointer outcomes;
 };
 
@@ -21,7 +21,8 @@ struct Simulator {
   std::vector<Simulated> columns;
 };
 
-/// A fresh one has the same drawn values as the usual one, and other rows. Throws an InputError.
+/// A fresh simulator has the same drawn values as the usual simulator, and other rows. Throws an
+/// InputError.
 Simulator compile_simulator(compiler::Compiler& compiler, const language::Statements& draw,
                             const language::Statements& simulate, bool is_fresh = false);
 

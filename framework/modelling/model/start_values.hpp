@@ -11,7 +11,7 @@ namespace thetahat::model {
 /// starts follow the data's units. For a mixture, each `attempt` gives another start.
 Nodes start_values(const ModelStatements& model, const graph::Rows& rows, std::size_t attempt = 0);
 
-/// The same, as if the user had given no start.
+/// As `start_values`, but ignoring any start that the user has given.
 Nodes own_start_values(const ModelStatements& model, const graph::Rows& rows);
 
 }  // namespace thetahat::model

@@ -26,9 +26,9 @@ compiler::Axis outcome_axis(compiler::Compiler& compiler, const compiler::Value&
   return {static_cast<std::size_t>(greatest) + 1};
 }
 
-/// Levels go to a family with a share for each, as places from 0.
-Node as_scored(compiler::Compiler& compiler, const compiler::Value& outcome, std::size_t i,
-               const distributions::Distribution& distribution, const Name& name) {
+/// Element `i` of an outcome as the family takes it: levels become places from 0.
+Node coded_outcome(compiler::Compiler& compiler, const compiler::Value& outcome, std::size_t i,
+                   const distributions::Distribution& distribution, const Name& name) {
   const std::size_t shares = distribution.category_count();
   const Node x = outcome.nodes[i];
   if (shares == 0 && outcome.text) {
@@ -54,7 +54,7 @@ std::optional<compiler::Axis> last_axis(const compiler::Value& value) {
   return value.is_single() ? std::nullopt : std::optional(value.shape.back());
 }
 
-/// One for each vector among the targets.
+/// An observation for each vector among the targets.
 std::vector<Observation> vector_observations(const Targets& targets,
                                              const compiler::Value& distributions,
                                              graph::Extent extent) {
@@ -87,7 +87,7 @@ void require_data(const compiler::Value& outcome, const language::Statement& sta
   }
 }
 
-void observe(ModelStatements& model, const language::Statement& statement) {
+void add_likelihood_statement(ModelStatements& model, const language::Statement& statement) {
   compiler::Compiler& compiler = model.compiler;
   const Name& name = statement.targets[0].name;
   const Targets targets = compile_targets(compiler, statement);
@@ -106,7 +106,7 @@ void observe(ModelStatements& model, const language::Statement& statement) {
   for (std::size_t i = 0; i < outcome.nodes.size(); ++i) {
     const distributions::DistributionPointer& distribution = distributions.distribution(i);
     model.likelihood.push_back(
-        {distribution, as_scored(compiler, outcome, i, *distribution, name), targets.names[i]});
+        {distribution, coded_outcome(compiler, outcome, i, *distribution, name), targets.names[i]});
   }
 }
 
@@ -146,7 +146,8 @@ void shape_by_prior(compiler::Parameters& parameters, const language::Statement&
   if (length > 0) parameters.require_axis(target.name, 0, compiler::Axis{length});
 }
 
-/// Parameters lie in their prior's support. If that is shares of 1, they are a simplex.
+/// Restricts parameters to their prior's support. If that support is shares of 1, the parameters
+/// are a simplex.
 void restrict_to_support(compiler::Parameters& parameters, const distributions::Distribution& prior,
                          const Nodes& elements, const Location& where) {
   const auto [lower, upper] = prior.support();
@@ -166,7 +167,7 @@ void restrict_to_support(compiler::Parameters& parameters, const distributions::
                       where);
 }
 
-void believe(ModelStatements& model, const language::Statement& statement) {
+void add_prior_statement(ModelStatements& model, const language::Statement& statement) {
   const Name& name = statement.targets[0].name;
   const Targets targets = compile_targets(model.compiler, statement);
   const compiler::Value& target = targets.value;
@@ -228,10 +229,11 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
   model.compiler.set_parameters(*model.parameters);
   for (const experiment::ParameterEntry& entry : method.parameters) declare(model.compiler, entry);
   for (const language::Statement& statement : method.model) {
-    statement.random ? observe(model, statement) : model.compiler.define(statement);
+    statement.random ? add_likelihood_statement(model, statement)
+                     : model.compiler.define(statement);
   }
   for (const language::Statement& statement : method.prior) {
-    statement.random ? believe(model, statement) : model.compiler.define(statement);
+    statement.random ? add_prior_statement(model, statement) : model.compiler.define(statement);
   }
   if (method.loss) model.loss = compile_loss(model.compiler, *method.loss);
   if (method.penalty) model.penalty = compile_penalty(model.compiler, *method.penalty);
@@ -290,7 +292,7 @@ Nodes Observation::nodes() const {
 ModelStatements compile_statements(const compiler::Compiler& blank,
                                    const experiment::MethodEntry& method) {
   ModelStatements model{std::make_unique<compiler::Parameters>(blank.graph()), blank};
-  // Each round that ends early has made a shape larger or firmer, so there are few of them.
+  // Each round that ends early has made a shape larger or firmer, so there are few rounds.
   for (;;) {
     try {
       compile_once(model, method);

@@ -1,4 +1,4 @@
-// A method's `model` and `prior`, compiled: what is scored, under which distribution.
+// A method's `model` and `prior`, compiled: which outcomes follow which distributions.
 #pragma once
 
 #include <memory>
@@ -14,7 +14,7 @@ namespace thetahat::model {
 struct Observation {
   distributions::DistributionPointer distribution;
   Node outcome;      ///< of a vector, its first element
-  std::string name;  ///< the outcome's, for messages
+  std::string name;  ///< the outcome's name, for messages
   graph::Extent extent = per_row;
   Nodes further_outcomes;  ///< of a vector, its other elements
 

@@ -61,7 +61,8 @@ bool Chain::grow(Tree& tree, std::size_t depth, End& end, double step) {
   return !has_diverged_;
 }
 
-/// False if the two together turn back, or either does with the nearest point of the other.
+/// Appends `next` to `tree`. False if the joined trajectory makes a U-turn, or either part does
+/// with the nearest point of the other.
 bool Chain::join(Tree& tree, Tree& next, bool favours_next) {
   const double gap = next.log_weight - tree.log_weight;
   const double lesser = std::exp(-std::abs(gap));

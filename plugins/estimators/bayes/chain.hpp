@@ -14,12 +14,12 @@ class Chain {
         Random random);
 
   struct Move {
-    double acceptance;  ///< the mean over its steps of min(1, exp(-rise in energy))
+    double acceptance;  ///< the mean over the steps of min(1, exp(-rise in energy))
     bool has_diverged;
   };
   Move advance(double step);
 
-  /// That of a single step, which it does not take.
+  /// The acceptance probability of a single leapfrog step. The chain does not move.
   double acceptance_of(double step);
 
   const Numbers& position() const { return here_.position; }
@@ -60,7 +60,7 @@ class Chain {
   std::vector<Tree> spares_;  ///< one for each depth
   Numbers velocity_;
 
-  // Of the move in hand.
+  // The state of the move in hand.
   double start_energy_ = 0, acceptance_sum_ = 0;
   std::size_t steps_ = 0;
   bool has_diverged_ = false;

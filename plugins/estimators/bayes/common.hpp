@@ -3,18 +3,18 @@
 
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <thetahat/estimator.hpp>
+#include <thetahat/math.hpp>
 #include <vector>
 
 namespace thetahat::bayes {
 
 using Numbers = std::vector<double>;
 
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
-inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-inline constexpr double log_sqrt_two_pi = 0.91893853320467274178;
+using sdk::infinity;
+using sdk::log_sqrt_two_pi;
+using sdk::not_a_number;
 
 inline constexpr std::uint32_t posterior_flags =
     TH_ESTIMATOR_LIKELIHOOD | TH_ESTIMATOR_PRIOR | TH_ESTIMATOR_POSTERIOR;
@@ -38,7 +38,7 @@ inline th_posterior blank_posterior(const sdk::EstimatorSetup& setup) {
 }
 
 /// The table that calls `owner.transport(normals, point)` and `owner.marginal(parameter, question,
-/// at)`. That gives a std::optional, and neither may throw.
+/// at)`. `marginal` gives a std::optional, and neither function may throw.
 template <class Owner>
 th_posterior posterior_of(Owner& owner, const sdk::EstimatorSetup& setup) {
   th_posterior posterior = blank_posterior(setup);
@@ -56,11 +56,11 @@ th_posterior posterior_of(Owner& owner, const sdk::EstimatorSetup& setup) {
 }
 
 /// -log posterior, as an objective.
-class Depth {
+class NegativeLogPosterior {
  public:
-  explicit Depth(sdk::Model model)
+  explicit NegativeLogPosterior(sdk::Model model)
       : model_(model), objective_(sdk::objective_of(*this, model.dimension())) {}
-  Depth(const Depth&) = delete;
+  NegativeLogPosterior(const NegativeLogPosterior&) = delete;
 
   const th_objective& objective() const { return objective_; }
 

@@ -1,9 +1,9 @@
 // The exact posterior, where prior and likelihood have one form.
 //
-// Families declare their forms, so this file knows none by name. Once the form is known, the log
-// posterior's slope and curvature at any one point give its numbers: there is no rule to write for
-// each pair of families, and weights, exposures and groups need no thought. The evidence is the
-// posterior's height at a point over that of its normalised form.
+// Families declare their forms, so this file knows no family by name. Once the form is known, the
+// log posterior's gradient and Hessian at any one point give the posterior's parameters: there is
+// no rule to write for each pair of families, and weights, exposures and groups need no thought.
+// The evidence is the unnormalised posterior at a point over the normalised one (Besag 1989).
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -136,13 +136,13 @@ class Conjugate {
       if (!shares.part.match(picked(gradient_.data(), shares.coordinates), hessian_[j * n + j]))
         refuse(TH_FAILURE_NO_MAXIMUM, j);
     }
-    Numbers curvatures;
+    Numbers block;
     for (const std::size_t j : normal_places_) {
-      for (const std::size_t k : normal_places_) curvatures.push_back(hessian_[j * n + k]);
+      for (const std::size_t k : normal_places_) block.push_back(hessian_[j * n + k]);
     }
     const std::size_t flat =
         normal_.match(picked(point_.data(), normal_places_),
-                      picked(gradient_.data(), normal_places_), std::move(curvatures));
+                      picked(gradient_.data(), normal_places_), std::move(block));
     if (flat < normal_places_.size()) refuse(TH_FAILURE_NOT_IDENTIFIED, normal_places_[flat]);
     return height;
   }

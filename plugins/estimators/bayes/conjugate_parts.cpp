@@ -12,13 +12,13 @@ constexpr double underflow = 1e-250;
 double log_inv_logit(double u) { return std::min(u, 0.0) - std::log1p(std::exp(-std::abs(u))); }
 
 /// Of the logit of a beta variable.
-QuantileTable::Knot logit_beta_knot(double a, double b, double score) {
-  if (score > 0) {
-    const QuantileTable::Knot mirrored = logit_beta_knot(b, a, -score);
+QuantileTable::Knot logit_beta_knot(double a, double b, double normal_score) {
+  if (normal_score > 0) {
+    const QuantileTable::Knot mirrored = logit_beta_knot(b, a, -normal_score);
     return {-mirrored.quantile, mirrored.log_density};
   }
   const double log_beta = log_gamma(a) + log_gamma(b) - log_gamma(a + b);
-  const double p = normal_cdf(score);
+  const double p = normal_cdf(normal_score);
   double rest = 0;
   const double x = beta_quantile(a, b, p, &rest);
   const double u = x < underflow      ? (std::log(p * a) + log_beta) / a
@@ -29,7 +29,7 @@ QuantileTable::Knot logit_beta_knot(double a, double b, double score) {
 
 }  // namespace
 
-double QuantileTable::at(double score, const std::function<Knot(double)>& exact) {
+double QuantileTable::at(double normal_score, const std::function<Knot(double)>& exact) {
   constexpr double reach = 8;
   constexpr double spacing = 0.5;
   for (std::size_t k = knots_.size(); static_cast<double>(k) <= 2 * reach / spacing; ++k) {
@@ -37,22 +37,23 @@ double QuantileTable::at(double score, const std::function<Knot(double)>& exact)
     const auto [quantile, log_density] = exact(z);
     knots_.push_back({quantile, spacing * std::exp(-z * z / 2 - log_sqrt_two_pi - log_density)});
   }
-  const double place = (std::clamp(score, -reach, reach) + reach) / spacing;
+  const double place = (std::clamp(normal_score, -reach, reach) + reach) / spacing;
   const std::size_t k = std::min(static_cast<std::size_t>(place), knots_.size() - 2);
   const double t = place - static_cast<double>(k);
-  const auto [low, low_slope] = knots_[k];
-  const auto [high, high_slope] = knots_[k + 1];
+  const auto [low, low_derivative] = knots_[k];
+  const auto [high, high_derivative] = knots_[k + 1];
   const double rise = high - low;
-  return low + t * rise + t * (1 - t) * ((1 - t) * (low_slope - rise) + t * (rise - high_slope));
+  return low + t * rise +
+         t * (1 - t) * ((1 - t) * (low_derivative - rise) + t * (rise - high_derivative));
 }
 
 // The log density is shape log(G) - G, with G = b exp(power * coordinate).
-bool GammaPower::match(double coordinate, double slope, double curvature) {
-  const double variable = -curvature / (power_ * power_);
-  shape_ = slope / power_ + variable;
+bool GammaPower::match(double coordinate, double derivative, double second_derivative) {
+  const double variable = -second_derivative / (power_ * power_);
+  shape_ = derivative / power_ + variable;
   log_rate_ = std::log(variable) - power_ * coordinate;
   table_.forget();
-  const double rounding = 1e-13 * (std::abs(slope) + std::abs(variable));
+  const double rounding = 1e-13 * (std::abs(derivative) + std::abs(variable));
   return variable > rounding && shape_ > rounding && std::isfinite(shape_ + log_rate_);
 }
 
@@ -63,11 +64,12 @@ double GammaPower::log_density(double coordinate) const {
 }
 
 double GammaPower::transport(double normal) {
-  const double log_variable = table_.at(power_ > 0 ? normal : -normal, [this](double score) {
-    const double p = normal_cdf(-std::abs(score));
-    const double x = gamma_quantile(shape_, p, score > 0);
-    const double u = x > underflow ? std::log(x)
-                                   : (std::log(normal_cdf(score)) + log_gamma(shape_ + 1)) / shape_;
+  const double log_variable = table_.at(power_ > 0 ? normal : -normal, [this](double normal_score) {
+    const double p = normal_cdf(-std::abs(normal_score));
+    const double x = gamma_quantile(shape_, p, normal_score > 0);
+    const double u = x > underflow
+                         ? std::log(x)
+                         : (std::log(normal_cdf(normal_score)) + log_gamma(shape_ + 1)) / shape_;
     return QuantileTable::Knot{u, shape_ * u - std::exp(u) - log_gamma(shape_)};
   });
   return (log_variable - log_rate_) / power_;
@@ -93,17 +95,17 @@ double GammaPower::marginal(std::uint32_t question, double at) const {
   }
 }
 
-// The log density is the sum of alpha[k] log(p[k]), so a slope is alpha[k] - total p[k], and the
-// curvature -total p[k] (1 - p[k]).
-bool Dirichlet::match(const Numbers& slopes, double curvature) {
-  const auto count = static_cast<double>(slopes.size() + 1);
-  total_ = -curvature * count * count / (count - 1);
-  alphas_.assign(slopes.size() + 1, total_ / count);
-  for (std::size_t k = 0; k < slopes.size(); ++k) {
-    alphas_[k + 1] += slopes[k];
-    alphas_[0] -= slopes[k];
+// The log density is the sum of alpha[k] log(p[k]), so a first derivative is alpha[k] - total p[k],
+// and a second derivative -total p[k] (1 - p[k]).
+bool Dirichlet::match(const Numbers& gradient, double second_derivative) {
+  const auto count = static_cast<double>(gradient.size() + 1);
+  total_ = -second_derivative * count * count / (count - 1);
+  alphas_.assign(gradient.size() + 1, total_ / count);
+  for (std::size_t k = 0; k < gradient.size(); ++k) {
+    alphas_[k + 1] += gradient[k];
+    alphas_[0] -= gradient[k];
   }
-  tables_.resize(slopes.size());
+  tables_.resize(gradient.size());
   for (QuantileTable& table : tables_) table.forget();
   return std::ranges::all_of(alphas_, [](double alpha) { return alpha > 0; });
 }
@@ -114,15 +116,16 @@ double Dirichlet::log_density_at_zero() const {
   return sum;
 }
 
-/// Each share after the first breaks a beta's part off what is left, and the first has the rest.
+/// Stick-breaking: each share after the first takes a beta fraction of what is left, and the first
+/// share has the rest.
 void Dirichlet::transport(const double* normals, double* coordinates) {
   double log_left = 0;
   double alpha_left = total_;
   for (std::size_t k = 0; k < tables_.size(); ++k) {
     const std::array alphas{alphas_[k + 1],
                             k + 1 < tables_.size() ? alpha_left - alphas_[k + 1] : alphas_[0]};
-    const double logit = tables_[k].at(normals[k], [&alphas](double score) {
-      return logit_beta_knot(alphas[0], alphas[1], score);
+    const double logit = tables_[k].at(normals[k], [&alphas](double normal_score) {
+      return logit_beta_knot(alphas[0], alphas[1], normal_score);
     });
     coordinates[k] = log_left + log_inv_logit(logit);
     log_left += log_inv_logit(-logit);

@@ -7,8 +7,8 @@
 
 namespace thetahat::bayes {
 
-/// A coordinate's quantile by its normal score, to about six digits: cubics between exact values
-/// and slopes, which are found when it is first read.
+/// A coordinate's quantile as a function of the standard normal quantile, to about six digits:
+/// cubic Hermite interpolation between exact values and derivatives, which are found on first use.
 class QuantileTable {
  public:
   struct Knot {
@@ -16,7 +16,7 @@ class QuantileTable {
   };
 
   void forget() { knots_.clear(); }
-  double at(double score, const std::function<Knot(double)>& exact);
+  double at(double normal_score, const std::function<Knot(double)>& exact);
 
  private:
   std::vector<std::array<double, 2>> knots_;
@@ -27,8 +27,9 @@ class GammaPower {
  public:
   explicit GammaPower(double power) : power_(power) {}
 
-  /// From the derivatives of the log density by the coordinate. False if it is improper.
-  bool match(double coordinate, double slope, double curvature);
+  /// Sets the shape and rate from the derivatives of the log density by the coordinate. False if
+  /// the density is improper.
+  bool match(double coordinate, double derivative, double second_derivative);
 
   double mode() const { return (std::log(shape_) - log_rate_) / power_; }
   double log_density(double coordinate) const;
@@ -47,9 +48,9 @@ class GammaPower {
 /// p.
 class Dirichlet {
  public:
-  /// From the derivatives of the log density where all shares are equal, which is the point 0: the
-  /// slopes, and the curvature in the first coordinate. False if it is improper.
-  bool match(const Numbers& slopes, double curvature);
+  /// Sets the alphas from the gradient of the log density, and its second derivative by the first
+  /// coordinate, at the point 0, where all shares are equal. False if the density is improper.
+  bool match(const Numbers& gradient, double second_derivative);
 
   double log_density_at_zero() const;
   void transport(const double* normals, double* coordinates);

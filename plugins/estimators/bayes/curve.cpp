@@ -19,7 +19,7 @@ const std::array<double, 32> cosines = [] {
   return all;
 }();
 
-/// Clenshaw's recurrence, for x from -1 to 1.
+/// Clenshaw's (1955) recurrence, for x from -1 to 1.
 double chebyshev_sum(std::span<const double> series, double x) {
   double next = 0;
   double after = 0;
@@ -49,11 +49,11 @@ Curve::Curve(const Task& task)
       centre_value_(task.value ? task.value(task.hints[0].centre) : task.hints[0].centre) {
   lay_panels(task);
   if (panels_.empty()) return;
-  // One that is improper is not worth refining.
+  // An improper density is not worth refining.
   do {
     add_up(task);
-  } while (panels_.size() < most_panels &&
-           (extend(task, false) || extend(task, true) || (far_share() < 0.5 && split_worst(task))));
+  } while (panels_.size() < most_panels && (extend(task, false) || extend(task, true) ||
+                                            (far_fraction() < 0.5 && split_worst(task))));
   finish();
 }
 
@@ -163,14 +163,14 @@ void Curve::finish() {
   const auto unit_of = [this](const Panel& panel) {
     return panel.top == -infinity ? 0 : std::exp(panel.top - top_);
   };
-  const auto share_of = [&](const Panel& panel) {
+  const auto fraction_of = [&](const Panel& panel) {
     return unit_of(panel) * panel.integrals[0] / totals_[0];
   };
   for (std::size_t k = 0; k < panels_.size(); ++k) {
     const Panel& panel = panels_[k];
     const std::size_t mirror = panels_.size() - 1 - k;
-    below_[k + 1] = below_[k] + share_of(panel);
-    above_[mirror] = above_[mirror + 1] + share_of(panels_[mirror]);
+    below_[k + 1] = below_[k] + fraction_of(panel);
+    above_[mirror] = above_[mirror + 1] + fraction_of(panels_[mirror]);
     error_ += unit_of(panel) * panel.errors[0] / totals_[0];
   }
 }
@@ -194,17 +194,18 @@ double Curve::cdf(double u) const {
   const std::size_t k = panel - panels_.begin();
   if (panel->top == -infinity) return below_[k];
   const double x = 2 * (u - panel->low) / (panel->high - panel->low) - 1;
-  const double share = chebyshev_sum(panel->antiderivative, x) / panel->integrals[0];
-  return std::clamp(std::lerp(below_[k], below_[k + 1], share), 0.0, 1.0);
+  const double fraction = chebyshev_sum(panel->antiderivative, x) / panel->integrals[0];
+  return std::clamp(std::lerp(below_[k], below_[k + 1], fraction), 0.0, 1.0);
 }
 
 /// Newton's method, kept within a bracket.
-double Curve::solve(const Panel& panel, double share_below) {
+double Curve::solve(const Panel& panel, double fraction_below) {
   double low = -1;
   double high = 1;
-  double x = 2 * share_below - 1;
+  double x = 2 * fraction_below - 1;
   for (int round = 0; round < 50; ++round) {
-    const double miss = chebyshev_sum(panel.antiderivative, x) - share_below * panel.integrals[0];
+    const double miss =
+        chebyshev_sum(panel.antiderivative, x) - fraction_below * panel.integrals[0];
     (miss < 0 ? low : high) = x;
     const double next = x - miss / chebyshev_sum(panel.series, x);
     const bool is_inside = next >= low && next <= high;
@@ -216,15 +217,15 @@ double Curve::solve(const Panel& panel, double share_below) {
 }
 
 /// Each tail is counted from its own end, where it has all its digits.
-double Curve::quantile_at_score(double z) const {
+double Curve::quantile_at_z(double z) const {
   const double tail = std::max(normal_cdf(-std::abs(z)), 1e-300);
   const auto after = z < 0
                          ? std::ranges::lower_bound(below_, tail) - below_.begin()
                          : std::ranges::upper_bound(above_, tail, std::greater()) - above_.begin();
   const std::size_t k = std::clamp<std::size_t>(after, 1, panels_.size()) - 1;
-  const double share = z < 0 ? (tail - below_[k]) / (below_[k + 1] - below_[k])
-                             : (above_[k] - tail) / (above_[k] - above_[k + 1]);
-  return solve(panels_[k], std::clamp(share, 0.0, 1.0));
+  const double fraction = z < 0 ? (tail - below_[k]) / (below_[k + 1] - below_[k])
+                                : (above_[k] - tail) / (above_[k] - above_[k + 1]);
+  return solve(panels_[k], std::clamp(fraction, 0.0, 1.0));
 }
 
 }  // namespace thetahat::bayes

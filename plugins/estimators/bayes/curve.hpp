@@ -1,5 +1,6 @@
-// A density of one coordinate, known but for a constant, as Chebyshev series on panels. Panels are
-// added at the ends until the tails are nothing, and halved until each series has converged.
+// A density of one coordinate, known but for a constant, as Chebyshev series on panels, which are
+// integrated by the rule of Clenshaw and Curtis (1960). Panels are added at the ends until the
+// tails are negligible, and halved until each series has converged.
 #pragma once
 
 #include <functional>
@@ -25,23 +26,25 @@ class Curve {
   explicit Curve(const Task& task);
 
   double log_integral() const { return top_ + std::log(totals_[0]); }
-  /// As a share of the integral.
+  /// The estimated error, as a fraction of the integral.
   double error() const { return error_; }
-  /// The share of the integral that is far, and so may well go on beyond the reach.
-  double far_share() const { return (far_[0][0] + far_[1][0]) / totals_[0]; }
+  /// The fraction of the integral that is far, and so may well go on beyond the reach.
+  double far_fraction() const { return (far_[0][0] + far_[1][0]) / totals_[0]; }
 
-  /// Of the task's value, or else of the coordinate. Infinite, or NaN, if far values count.
+  /// The mean and sd of the task's value, or else of the coordinate. Infinite, or NaN, if far
+  /// values count.
   double mean() const;
   double sd() const;
 
   double cdf(double u) const;
-  double quantile_at_score(double z) const;
+  /// The quantile at the probability Phi(z).
+  double quantile_at_z(double z) const;
 
  private:
   static constexpr std::size_t degree = 16;
   using Triple = std::array<double, 3>;  ///< for f, f d and f d^2, with d the value less a centre
 
-  /// Its numbers are in units of exp(top).
+  /// A panel's numbers are in units of exp(top).
   struct Panel {
     double low, high, top;
     Triple integrals, errors;
@@ -55,7 +58,7 @@ class Curve {
   bool extend(const Task& task, bool is_upper);
   bool split_worst(const Task& task);
   void finish();
-  static double solve(const Panel& panel, double share_below);
+  static double solve(const Panel& panel, double fraction_below);
 
   std::vector<Panel> panels_;
   std::size_t powers_;  ///< how many of a Triple must be accurate
@@ -64,7 +67,7 @@ class Curve {
   Triple totals_{}, sizes_{};
   std::array<Triple, 2> far_{};  ///< below and above
   double error_ = 0;
-  Numbers below_, above_;  ///< the shares of the panels before each, and after each
+  Numbers below_, above_;  ///< the fractions of the panels before each, and after each
 };
 
 }  // namespace thetahat::bayes

@@ -1,5 +1,6 @@
-// Laplace's approximation: the normal that matches the posterior of the unconstrained coordinates
-// at its mode. The evidence is the posterior's height there over the normal's.
+// Laplace's approximation (Tierney and Kadane 1986): the normal that matches the posterior of the
+// unconstrained coordinates at its mode. The evidence is the posterior's height there over the
+// normal's.
 #include <optional>
 
 #include "normal.hpp"
@@ -17,15 +18,15 @@ class Laplace {
   static constexpr std::array options{point_option};
 
   explicit Laplace(const sdk::EstimatorSetup& setup)
-      : model_(setup.model()), depth_(model_), posterior_(posterior_of(*this, setup)) {}
+      : model_(setup.model()), target_(model_), posterior_(posterior_of(*this, setup)) {}
 
   void fit(sdk::FitResult result) {
     if (model_.dimension() == 0) {
       posterior_.log_evidence = model_.log_posterior(result.point());
     } else {
       model_.start(result.point());
-      model_.minimize(depth_.objective(), result.point());
-      result.set_optimum(depth_.objective());
+      model_.minimize(target_.objective(), result.point());
+      result.set_optimum(target_.objective());
     }
     result.set_posterior(posterior_);
   }
@@ -50,7 +51,7 @@ class Laplace {
 
  private:
   sdk::Model model_;
-  Depth depth_;
+  NegativeLogPosterior target_;
   th_posterior posterior_;
   Normal normal_;
 };

@@ -37,14 +37,14 @@ class Window {
   Metric metric(const Metric& before) const;
 
  private:
-  /// Welford's running sums.
+  /// Welford's (1962) running sums.
   struct Spread {
     Numbers mean, squares;
     std::vector<Numbers> kept;
   };
 
   std::size_t count_ = 0;
-  std::size_t stride_;  ///< between those that are kept, or 0 if none is
+  std::size_t stride_;  ///< between the draws that are kept, or 0 if none is kept
   Spread draws_, gradients_;
 };
 

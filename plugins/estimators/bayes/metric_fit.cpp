@@ -1,4 +1,4 @@
-// Metrics from covariances. It is the one file here that needs Eigen.
+// Metrics from covariances: the one part of this plugin that needs Eigen.
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
@@ -22,7 +22,7 @@ void pin_blocking() { Eigen::setCpuCacheSizes(32L << 10, 1L << 20, 8L << 20); }
 
 MatrixXd product(const MatrixXd& a, const MatrixXd& b) { return a * b; }
 
-/// Of a positive definite matrix.
+/// A power of a positive definite matrix, from its spectrum.
 MatrixXd power_of(const Solver& spectrum, double power) {
   const VectorXd powers = spectrum.eigenvalues().array().max(1e-300).pow(power);
   return product(spectrum.eigenvectors() * powers.asDiagonal(),
@@ -56,7 +56,8 @@ MatrixXd standardised(const std::vector<Numbers>& points, const Numbers& scales,
   return matrix;
 }
 
-/// Orthonormal columns that span those of both, from the eigenvectors of their products.
+/// Orthonormal columns that span the columns of `a` and `b`, from the eigenvectors of their Gram
+/// matrix.
 MatrixXd span_of(const MatrixXd& a, const MatrixXd& b) {
   MatrixXd both(a.rows(), a.cols() + b.cols());
   both << a, b;
@@ -89,13 +90,13 @@ Window::Window(std::size_t dimension, std::size_t length)
 
 void Window::add(const Numbers& draw, const Numbers& gradient) {
   const bool is_kept = stride_ > 0 && count_ % stride_ == 0;
-  const double share = 1 / static_cast<double>(++count_);
+  const double weight = 1 / static_cast<double>(++count_);
   for (const auto& [spread, x] : {std::pair(&draws_, &draw), std::pair(&gradients_, &gradient)}) {
     if (is_kept) spread->kept.push_back(*x);
     for (std::size_t j = 0; j < x->size(); ++j) {
       const double change = (*x)[j] - spread->mean[j];
-      spread->mean[j] += share * change;
-      spread->squares[j] += (1 - share) * change * change;
+      spread->mean[j] += weight * change;
+      spread->squares[j] += (1 - weight) * change * change;
     }
   }
 }

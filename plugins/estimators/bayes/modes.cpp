@@ -39,10 +39,11 @@ std::vector<bool> transformed_coordinates(sdk::Model model) {
   return are_transformed;
 }
 
-std::vector<Mode> find_modes(sdk::Model model, const Depth& depth, Numbers& point, Random& random) {
+std::vector<Mode> find_modes(sdk::Model model, const NegativeLogPosterior& target, Numbers& point,
+                             Random& random) {
   const Numbers start = point;
   std::vector<Mode> modes;
-  model.minimize(depth.objective(), point.data());
+  model.minimize(target.objective(), point.data());
   add_if_peak(model, point, modes);
   if (modes.empty()) return modes;
 
@@ -59,7 +60,7 @@ std::vector<Mode> find_modes(sdk::Model model, const Depth& depth, Numbers& poin
   }
   for (Numbers& other : starts) {
     if (other == point || model.log_posterior(other.data()) == -infinity) continue;
-    model.minimize(depth.objective(), other.data());
+    model.minimize(target.objective(), other.data());
     add_if_peak(model, other, modes);
   }
   std::ranges::stable_sort(modes, std::greater(), &Mode::log_mass);

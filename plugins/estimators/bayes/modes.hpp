@@ -8,12 +8,13 @@ namespace thetahat::bayes {
 
 struct Mode {
   Normal normal;    ///< Laplace's approximation there
-  double log_mass;  ///< and its integral
+  double log_mass;  ///< the log of that approximation's integral
 };
 
-/// Those found, the heaviest first. There are none if no search ends where the posterior is curved
-/// down. `point` comes as a feasible start, and is left where the search from it ended.
-std::vector<Mode> find_modes(sdk::Model model, const Depth& depth, Numbers& point, Random& random);
+/// The modes found, the heaviest first; none if no search ends where the Hessian is negative
+/// definite. `point` comes as a feasible start, and is left where the search from that start ended.
+std::vector<Mode> find_modes(sdk::Model model, const NegativeLogPosterior& target, Numbers& point,
+                             Random& random);
 
 /// For each coordinate, whether it is a log or a logit.
 std::vector<bool> transformed_coordinates(sdk::Model model);

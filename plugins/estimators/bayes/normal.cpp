@@ -20,8 +20,8 @@ std::size_t Normal::match(const Numbers& point, const Numbers& gradient, Numbers
     double* const row = &root[k * n];
     row[k] = 1;
     for (std::size_t i = 0; i < k; ++i) {
-      const double share = hessian[i * n + k];
-      for (std::size_t j = 0; j <= i && share != 0; ++j) row[j] -= share * root[i * n + j];
+      const double entry = hessian[i * n + k];
+      for (std::size_t j = 0; j <= i && entry != 0; ++j) row[j] -= entry * root[i * n + j];
     }
     for (std::size_t j = 0; j <= k; ++j) row[j] /= pivot;
     const double z = sdk::Qr::dot(row, gradient.data(), k + 1);

@@ -6,13 +6,14 @@
 namespace thetahat::bayes {
 
 struct Normal {
-  /// The one whose log density has this gradient and Hessian at `point`. Gives the place of a
-  /// coordinate in which that is not curved down, given the earlier ones; or else their count.
+  /// Becomes the normal whose log density has this gradient and Hessian at `point`. Returns the
+  /// dimension or, if the Hessian is not negative definite, the first coordinate whose pivot shows
+  /// that.
   std::size_t match(const Numbers& point, const Numbers& gradient, Numbers hessian);
 
   void transport(const double* normals, double* point) const;
   double sd(std::size_t j) const;
-  /// A TH_MARGINAL question.
+  /// Answers a TH_MARGINAL question about coordinate j.
   double marginal(std::size_t j, std::uint32_t question, double at) const;
 
   Numbers mean;

@@ -35,7 +35,7 @@ class Nuts {
   explicit Nuts(const sdk::EstimatorSetup& setup)
       : model_(setup.model()),
         data_(setup.data()),
-        depth_(model_),
+        target_(model_),
         posterior_(blank_posterior(setup)),
         warmup_{static_cast<std::size_t>(setup.options()["warmup"]), setup.options()["acceptance"]},
         max_depth_(static_cast<std::size_t>(setup.options()["max_depth"])),
@@ -83,7 +83,7 @@ class Nuts {
     const bool is_decoupled = !is_centred_ && model_.decouple(point.data());
     if (!is_decoupled && !is_centred_ && point.size() <= most_for_hessian) {
       Numbers end = point;
-      const std::vector<Mode> modes = find_modes(model_, depth_, end, random);
+      const std::vector<Mode> modes = find_modes(model_, target_, end, random);
       for (const Mode& mode : modes) {
         if (mode.log_mass > modes[0].log_mass - 3)
           origins_.push_back({mode.normal.mean, metric_of(mode.normal)});
@@ -94,7 +94,7 @@ class Nuts {
   }
 
   /// A step that changes the log posterior by 1, but no longer than the coordinate's own size.
-  Metric metric_by_slopes(const Numbers& point) const {
+  Metric metric_by_gradient(const Numbers& point) const {
     const std::vector<bool> are_transformed = transformed_coordinates(model_);
     Metric metric{point};
     model_.log_posterior(point.data(), metric.scales.data());
@@ -107,7 +107,7 @@ class Nuts {
 
   /// A hierarchy's coordinates are taken anew after each round but the last.
   Origin run_pilot(Numbers point, bool is_decoupled) const {
-    Metric metric = metric_by_slopes(point);
+    Metric metric = metric_by_gradient(point);
     for (std::uint64_t rounds_left = is_decoupled ? 3 : 1; rounds_left-- > 0;) {
       Chain chain(model_, point, metric, std::min<std::size_t>(max_depth_, 7),
                   Random(data_.seed(), ~rounds_left));
@@ -150,7 +150,7 @@ class Nuts {
 
   sdk::Model model_;
   sdk::Data data_;
-  Depth depth_;
+  NegativeLogPosterior target_;
   th_posterior posterior_;
   Warmup warmup_;
   std::size_t max_depth_;

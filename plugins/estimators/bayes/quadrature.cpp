@@ -25,7 +25,7 @@ class Quadrature {
   explicit Quadrature(const sdk::EstimatorSetup& setup)
       : model_(setup.model()),
         data_(setup.data()),
-        depth_(model_),
+        target_(model_),
         posterior_(posterior_of(*this, setup)),
         centre_(model_.dimension()),
         values_(model_.parameters().size()) {
@@ -53,7 +53,7 @@ class Quadrature {
   /// The second coordinate's quantile is read off a cubic through the four nearest slices.
   void transport(const double* normals, double* point) const {
     if (centre_.empty()) return;
-    point[0] = marginals_[0].quantile_at_score(normals[0]);
+    point[0] = marginals_[0].quantile_at_z(normals[0]);
     if (centre_.size() == 1) return;
     auto slice = slices_.lower_bound(point[0]);
     for (int back = 0; back < 2 && slice != slices_.begin(); ++back) --slice;
@@ -61,7 +61,7 @@ class Quadrature {
     std::size_t count = 0;
     for (; count < 4 && slice != slices_.end(); ++count, ++slice) {
       places[count] = slice->first;
-      quantiles[count] = slice->second.quantile_at_score(normals[1]);
+      quantiles[count] = slice->second.quantile_at_z(normals[1]);
     }
     const auto [least, most] = std::ranges::minmax(std::span(quantiles).first(count));
     for (std::size_t span = 1; span < count; ++span) {  // Neville's scheme
@@ -81,7 +81,7 @@ class Quadrature {
       case TH_MARGINAL_MEAN: return curve.mean();
       case TH_MARGINAL_SD: return curve.sd();
       case TH_MARGINAL_QUANTILE:
-        return value_at(own.coordinate, curve.quantile_at_score(normal_quantile(at)));
+        return value_at(own.coordinate, curve.quantile_at_z(normal_quantile(at)));
       default: return at <= own.lower ? 0 : at >= own.upper ? 1 : curve.cdf(coordinate_of(own, at));
     }
   }
@@ -108,7 +108,7 @@ class Quadrature {
   /// Without a smooth peak, each scale is a distance over which the log posterior falls by about 1.
   void find_hints() {
     Random random(data_.seed(), 0);
-    modes_ = find_modes(model_, depth_, centre_, random);
+    modes_ = find_modes(model_, target_, centre_, random);
     std::erase_if(modes_, [top = modes_.empty() ? 0 : modes_[0].log_mass](const Mode& mode) {
       return mode.log_mass < top - 30;
     });
@@ -162,8 +162,8 @@ class Quadrature {
           (near != slices_.begin() && near->first - u > u - std::prev(near)->first))
         --near;
       const Curve& slice = near->second;
-      hints.push_back({slice.quantile_at_score(0),
-                       (slice.quantile_at_score(1) - slice.quantile_at_score(-1)) / 2});
+      hints.push_back(
+          {slice.quantile_at_z(0), (slice.quantile_at_z(1) - slice.quantile_at_z(-1)) / 2});
     }
     Curve::Task task = task_for(other, std::move(hints));
     task.log_density = [&](double v) {
@@ -203,7 +203,7 @@ class Quadrature {
 
   void check(const Curve& curve, const th_parameter& own) const {
     const std::string subject = std::string("the posterior of ") + own.name;
-    if (!(curve.far_share() < 1e-7)) throw improper(own);
+    if (!(curve.far_fraction() < 1e-7)) throw improper(own);
     // Next to a bound other than 0, doubles are too far apart.
     const double low = own.lower + 1e-13 * std::abs(own.lower);
     const double high = own.upper - 1e-13 * std::abs(own.upper);
@@ -221,7 +221,7 @@ class Quadrature {
 
   sdk::Model model_;
   sdk::Data data_;
-  Depth depth_;
+  NegativeLogPosterior target_;
   th_posterior posterior_;
   Numbers centre_, values_;
   std::vector<Mode> modes_;

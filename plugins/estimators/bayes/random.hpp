@@ -16,7 +16,7 @@ class Random {
   /// Strictly between 0 and 1.
   double uniform() { return (static_cast<double>(engine_() >> 12) + 0.5) * 0x1p-52; }
 
-  /// Marsaglia's polar method, which makes two at a time.
+  /// The polar method of Marsaglia and Bray (1964), which makes two draws at a time.
   double normal() {
     if (std::exchange(has_spare_, false)) return spare_;
     for (;;) {

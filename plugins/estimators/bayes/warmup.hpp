@@ -7,7 +7,7 @@ namespace thetahat::bayes {
 
 struct Warmup {
   std::size_t length;
-  double acceptance;  ///< that the step aims for
+  double acceptance;  ///< the acceptance rate that the step is tuned to
   /// Whether the first metric is better than any that a few draws could give.
   bool trusts_metric;
 };

@@ -30,7 +30,7 @@ class Exploration {
     nlopt_set_lower_bounds1(nlopt_.get(), 0);
     nlopt_set_upper_bounds1(nlopt_.get(), 1);
     nlopt_set_population(nlopt_.get(), population_);
-    nlopt_srand((seed ^ (seed >> 32)) & 0xFFFFFFFF);  // Its generator takes 32 bits.
+    nlopt_srand((seed ^ (seed >> 32)) & 0xFFFFFFFF);  // NLopt's generator takes 32 bits.
     run_nlopt(nlopt_, {progress_.best().begin(), progress_.best().end()});
   }
 

@@ -55,7 +55,8 @@ using Nlopt = std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)>;
 
 Nlopt make_nlopt(nlopt_algorithm algorithm, const Progress& progress);
 
-/// Runs it from `start`. Only a misuse or a lack of memory throws, as the host judges the answer.
+/// Runs NLopt from `start`. Only a misuse or a lack of memory throws, as the host judges the
+/// answer.
 void run_nlopt(const Nlopt& nlopt, std::vector<double> start);
 
 }  // namespace thetahat

@@ -7,8 +7,8 @@
 namespace thetahat {
 namespace {
 
-/// One run of NLopt. It sees the coordinates u of x = origin + unit u, and the objective's change
-/// from the origin, which is the best point so far.
+/// One run of NLopt. NLopt sees the coordinates u of x = origin + unit u, and the objective's
+/// change from the origin, which is the best point so far.
 class Round {
  public:
   Round(const LocalMethod& method, Progress& progress, const std::vector<double>& units)
@@ -61,13 +61,14 @@ class Round {
     return std::isfinite(least_change_) ? 1 - least_change_ : 1;
   }
 
-  /// The trapezoid rule on the slopes at the origin and at u also gives the change, and without
-  /// the values' rounding error. It is used wherever the two agree to within that error.
+  /// The trapezoid rule on the gradients at the origin and at u also gives the change, and without
+  /// the values' rounding error. That estimate is used wherever it agrees with `change` to within
+  /// the rounding error.
   double refine(double change, const double* u, const double* gradient) {
     const std::size_t n = origin_.size();
     if (origin_gradient_.empty()) origin_gradient_.assign(gradient, gradient + n);
-    const double by_slopes = (dot(origin_gradient_.data(), u, n) + dot(gradient, u, n)) / 2;
-    return std::abs(by_slopes - change) <= rounding_noise(origin_value_) ? by_slopes : change;
+    const double by_gradients = (dot(origin_gradient_.data(), u, n) + dot(gradient, u, n)) / 2;
+    return std::abs(by_gradients - change) <= rounding_noise(origin_value_) ? by_gradients : change;
   }
 
   const LocalMethod& method_;

@@ -1,8 +1,8 @@
 // Driving NLopt to the accuracy that a statistical fit needs.
 //
-// Its local algorithms can stop early: a simplex collapses, a line search drowns in rounding error,
-// the scale was wrong. So they run in rounds, each from the best point so far and with each axis
-// measured anew in standard errors, until a round gains nothing.
+// NLopt's local algorithms can stop early: a simplex collapses, a line search drowns in rounding
+// error, the scale was wrong. So they run in rounds, each from the best point so far and with each
+// axis measured anew in standard errors, until a round gains nothing.
 #pragma once
 
 #include <nlopt.h>
@@ -13,7 +13,7 @@ namespace thetahat {
 
 struct LocalMethod {
   nlopt_algorithm algorithm;
-  /// It fits curves through the values, which one infinite value would ruin.
+  /// Whether the method fits curves through the values, which one infinite value would ruin.
   bool interpolates = false;
 };
 
