@@ -5,10 +5,13 @@ add_precompiled_headers(plugin_headers)
 set_target_properties(plugin_headers PROPERTIES
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
+add_custom_target(bundled_plugins)
+add_dependencies(thetahat bundled_plugins)
+
 function(add_bundled_plugin name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   thetahat_add_plugin(${name} ${sources})
-  add_dependencies(thetahat ${name})
+  add_dependencies(bundled_plugins ${name})
   target_precompile_headers(${name} REUSE_FROM plugin_headers)
   install(TARGETS ${name} DESTINATION lib/thetahat/plugins)
 endfunction()

@@ -55,6 +55,9 @@ add_suite(inference/posterior thetahat_posterior)
 
 add_suite(study/store thetahat_store SQLite::SQLite3 PkgConfig::xxhash)
 add_suite(study/measures thetahat_measures)
+add_suite(study/scenario thetahat_scenario NEEDS bundled_plugins)
+add_suite(study/truth thetahat_truth NEEDS bundled_plugins)
+add_suite(study/plan thetahat_plan NEEDS bundled_plugins)
 add_suite(study/plot_data thetahat_store program_under_test)
 
 add_suite(report thetahat_report program_under_test)

@@ -66,15 +66,12 @@ TEST(Mistakes, AMisspeltName) {
 
 TEST(Mistakes, AMethodThatWouldSeeTheTruth) {
   const std::string study = R"(
-constants = { v = 4, s = 'sqrt(v)', twice = '2*s' }
-data = { rows = 9, draw = 'm ~ normal(0, 1)', simulate = 'x ~ normal(m, s)' }
+constants.s = 2
+data = { rows = 9, simulate = 'x ~ normal(0, s)' }
 [[method]]
 estimator = 'statistic'
 derive.d = )";
   expect_refusal(study + "'mean(x)/«s»'", "sees the truth", R"(known = ["s"])");
-  expect_refusal(study + "'mean(x)/«v»'", "sees the truth", R"(known = ["v"])");
-  expect_refusal(study + "'mean(x)/«twice»'", "is computed from", "known");
-  expect_refusal(study + "'mean(x) - «m»'", "made by 'draw'", "known");
 }
 
 TEST(Mistakes, AColumnAndAConstantWithOneName) {

@@ -1,4 +1,4 @@
-// Constants, the grid, data sources and truths, seen through the program's tables. The expected
+// The grid, data sources and truths, seen through the program's tables. The expected
 // values are arithmetic on the few numbers in each experiment.
 #include <gmock/gmock.h>
 
@@ -10,7 +10,6 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::Not;
 
 /// For each line, its cells in these columns, joined by spaces.
 Strings cells(const std::vector<Record>& lines, const Strings& columns) {
@@ -28,15 +27,6 @@ std::string statistic(const std::string& entries) {
   return "\n[[method]]\nestimator = 'statistic'\nderive = { " + entries + " }\n";
 }
 
-TEST(Constants, MayUseFactorsAndOneAnotherInAnyOrder) {
-  const Trial trial(R"toml(
-constants = { total = "sum(parts)", parts = "[1, 2]*k" }
-grid.k = [1, 10]
-data.columns.x = [0])toml" +
-                    statistic("v = 'total'"));
-  EXPECT_THAT(cells(trial.all("estimates"), {"k", "estimate"}), ElementsAre("1 3", "10 30"));
-}
-
 TEST(Grid, TheLastFactorRunsFastestWithinEachSource) {
   const Trial trial(R"(
 grid = { z = [2, 1], a = ["up", "down"] }
@@ -47,33 +37,6 @@ data = [{ name = "p", columns.x = [1] }, { name = "q", columns.x = [10] }])" +
                           "5 q 2 up 20", "6 q 2 down -20", "7 q 1 up 10", "8 q 1 down -10"));
 }
 
-TEST(Grid, AFactorThatOnlyAMethodReadsLeavesTheDataAlike) {
-  const Trial trial(R"toml(
-grid.shift = [0, 100]
-data = { rows = 5, simulate = "x ~ normal(0, 1)" })toml" +
-                    statistic("v = 'mean(x) + shift'"));
-  const auto lines = trial.all("estimates");
-  EXPECT_NEAR(lines.at(1).number("estimate") - lines.at(0).number("estimate"), 100, 1e-12);
-}
-
-TEST(Grid, ScenariosThatSimulateDifferentlyShareNoRandomNumbers) {
-  const Trial trial(R"toml(
-grid.m = [0, 100]
-data = { rows = 5, simulate = "e ~ normal(0, 1); x = m + e" })toml" +
-                    statistic("v = 'mean(e)'"));
-  const auto lines = trial.all("estimates");
-  EXPECT_NE(lines.at(0).at("estimate"), lines.at(1).at("estimate"));
-}
-
-TEST(Sources, RespacingASimulatorChangesNoNumber) {
-  const auto mean_of = [](const std::string& simulate) {
-    const Trial trial("data = { rows = 9, simulate = '" + simulate + "' }" +
-                      statistic("v = 'mean(x)'"));
-    return trial.estimate("v").at("estimate");
-  };
-  EXPECT_EQ(mean_of("x~normal(0,1)"), mean_of(" x ~ normal( 0.0, 1 )  # standard"));
-}
-
 const std::map<std::string, std::string> plots{{"plots.csv",
                                                 "soil,dose,yield,rain\n"
                                                 "sand,1,2,10\n"
@@ -82,15 +45,6 @@ const std::map<std::string, std::string> plots{{"plots.csv",
                                                 "clay,2,9,40\n"
                                                 "loam,3,7,NA\n"
                                                 "sand,3,9,60\n"}};
-
-TEST(Sources, WhereMayFollowAFactor) {
-  const Trial trial(R"(
-grid.least = [2, 3]
-data = { file = "plots.csv", where = "dose >= least and soil != 'loam'" })" +
-                        statistic("total = 'sum(yield)'"),
-                    plots);
-  EXPECT_THAT(cells(trial.all("estimates"), {"least", "estimate"}), ElementsAre("2 22", "3 9"));
-}
 
 TEST(Sources, WhereOnSimulatedColumnsChoosesAnewInEachReplication) {
   const Trial trial(R"toml(
@@ -107,13 +61,11 @@ data = { rows = 40, simulate = "u ~ uniform(0, 1)", where = "u < 0.25" })toml" +
   }
 }
 
-TEST(Sources, ByFitsEachGroupInSortedOrListedOrder) {
-  Trial trial("data = { file = 'plots.csv', by = 'soil' }" + statistic("m = 'mean(yield)'"), plots);
+TEST(Sources, ByFitsEachGroupToItsOwnRows) {
+  const Trial trial("data = { file = 'plots.csv', by = 'soil' }" + statistic("m = 'mean(yield)'"),
+                    plots);
   EXPECT_THAT(cells(trial.all("estimates"), {"soil", "estimate"}),
               ElementsAre("clay 7", "loam 7", "sand 5"));
-  trial.run({"--set", "data.levels.soil=['sand', 'peat', 'clay', 'loam']"});
-  EXPECT_THAT(cells(trial.all("estimates"), {"soil", "estimate"}),
-              ElementsAre("sand 5", "clay 7", "loam 7"));
 }
 
 TEST(Sources, TheFirstLevelIsTheBaselineOfALinearPredictor) {
@@ -203,40 +155,13 @@ Strings first_truths(const Trial& trial) {
   return cells(trial.all("estimates", {{"replication", "1"}}), {"estimand", "truth"});
 }
 
-TEST(Truths, ComeFromAnEntryThenANameThenTheParameters) {
+TEST(Truths, ReachTheTableOfEstimates) {
   const Trial trial(normal_study + R"toml(
 model = "x ~ normal(mu, sigma)"
 parameters = ["mu", "sigma"]
 derive = { ratio = "mu/sigma", gap = "mu - median(x)" }
 truth = { sigma = "2*sigma" })toml");
   EXPECT_THAT(first_truths(trial), ElementsAre("mu 3", "sigma 4", "ratio 0.75", "gap "));
-  EXPECT_THAT(trial.outcome.err, HasSubstr("no truth for gap"));
-}
-
-TEST(Truths, MayBeSwitchedOff) {
-  const Trial trial(normal_study + "model = 'x ~ normal(mu, 2)'\nparameters = ['mu']\ntruth=false");
-  EXPECT_THAT(first_truths(trial), ElementsAre("mu "));
-  EXPECT_THAT(trial.outcome.err, Not(HasSubstr("warning")));
-}
-
-TEST(Truths, ANameSharedWithAnotherFamilyIsQueried) {
-  const Trial trial(R"toml(
-replications = 2
-constants.shape = 2
-data = { rows = 20, simulate = "x ~ gamma(shape, 1)" }
-method = [{ model = "x ~ weibull", truth.scale = 1 }])toml");
-  EXPECT_THAT(trial.outcome.err, HasSubstr("another family"));
-}
-
-TEST(Truths, OfAnArrayGoByPlaceUnlessAnElementHasItsOwn) {
-  const Trial trial(R"toml(
-constants.b = [1, 2, 3]
-data = { rows = 20, simulate = "x[2] ~ normal(0, 1); y ~ normal(linear(b, x), 1)" }
-[[method]]
-model = "y ~ normal(linear(b, x), 1)"
-parameters = ["b"]
-truth = { "b[x[1]]" = 7 })toml");
-  EXPECT_THAT(first_truths(trial), ElementsAre("b[intercept] 1", "b[x[0]] 2", "b[x[1]] 7"));
 }
 
 TEST(Truths, ADrawnValueIsTheTruthOfItsOwnReplication) {
@@ -274,11 +199,6 @@ method = [{ estimator = "monte_carlo", derive.m = "x", truth.m = 0 }])toml");
   EXPECT_EQ(trial.all("performance", {{"measure", "coverage"}}).size(), 0U);
   trial.run({"--set", "data.rows=2"});
   EXPECT_EQ(trial.all("performance", {{"measure", "coverage"}}).size(), 1U);
-}
-
-TEST(Studies, ReplicatingFixedDataIsQueried) {
-  const Trial trial("replications = 5\ndata.columns.x = [1, 2]" + statistic("m = 'mean(x)'"));
-  EXPECT_THAT(trial.outcome.err, HasSubstr("every replication has the same data"));
 }
 
 }  // namespace

@@ -9,7 +9,6 @@
 namespace thetahat::testing {
 namespace {
 
-using std::numbers::egamma;
 using std::numbers::pi;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -32,91 +31,18 @@ Trial study(const std::string& constants, const std::string& simulate, const std
       replications, constants, simulate, method));
 }
 
-/// Each is the bound for one row, and so 20 times that of the study.
-void expect_bounds(const Trial& trial, const std::map<std::string, double>& bounds,
-                   double share = 1e-7) {
-  for (const auto& [name, bound] : bounds) {
-    const double found = measure(trial, "efficiency", name).number("value") *
-                         measure(trial, "mse", name).number("value");
-    EXPECT_RELATIVE(20 * found, bound, share) << name;
-  }
+// The Cramér-Rao bound of a normal mean is sd^2/n.
+TEST(Efficiency, IsTheBoundOverTheMse) {
+  const Trial trial = study("mean = 1, sd = 3", "'x ~ normal(mean, sd)'", "model = 'x ~ normal'");
+  EXPECT_RELATIVE(measure(trial, "efficiency", "mean").number("value"),
+                  9.0 / 20 / measure(trial, "mse", "mean").number("value"), 1e-7);
 }
 
-Trial study_of_family(const std::string& constants, const std::string& call) {
-  return study(constants, "'x ~ " + call + "'",
-               "model = 'x ~ " + call.substr(0, call.find('(')) + "'");
-}
-
-TEST(Bound, MatchesTheTextbookForEachFamily) {
-  expect_bounds(study_of_family("mean = 1e6, sd = 3", "normal(mean, sd)"),
-                {{"mean", 9}, {"sd", 4.5}});
-  const double trigamma = pi * pi / 6 - 1;  // of 2
-  expect_bounds(study_of_family("shape = 2, rate = 3", "gamma(shape, rate)"),
-                {{"shape", 2 / (2 * trigamma - 1)}, {"rate", 9 * trigamma / (2 * trigamma - 1)}});
-  expect_bounds(
-      study_of_family("shape = 2, scale = 3", "weibull(shape, scale)"),
-      {{"shape", 24 / (pi * pi)}, {"scale", 2.25 * (1 + 6 * std::pow((1 - egamma) / pi, 2))}});
-  expect_bounds(study_of_family("location = 1, scale = 2", "laplace(location, scale)"),
-                {{"location", 4}, {"scale", 4}});
-  expect_bounds(study_of_family("location = 1, scale = 2", "cauchy(location, scale)"),
-                {{"location", 8}, {"scale", 8}});
-  expect_bounds(study_of_family("scale = 1, shape = -0.3", "generalized_pareto(scale, shape)"),
-                {{"scale", 2 * 0.7}, {"shape", 0.7 * 0.7}});
-  expect_bounds(study_of_family("rate = 3.5", "poisson(rate)"), {{"rate", 3.5}});
-  expect_bounds(study("m = 8, p = 0.3", "'x ~ binomial(m, p)'",
-                      "model = 'x ~ binomial(m, p)'\nparameters = ['p']\nknown = ['m']"),
-                {{"p", 0.21 / 8}});
-}
-
-// Vector outcomes have their information simulated, from 200,000 rows here: to about 0.6%.
-TEST(Bound, RespectsSimplexesAndSymmetry) {
-  expect_bounds(study_of_family("p = [0.2, 0.3, 0.5]", "categorical(p)"),
-                {{"p[0]", 0.16}, {"p[1]", 0.21}, {"p[2]", 0.25}});
-  expect_bounds(study("mean = [0, 1], covariance = [[2, 0.5], [0.5, 1]]",
-                      "'x ~ multivariate_normal(mean, covariance)'",
-                      "model = 'x ~ multivariate_normal'", 5000),
-                {{"mean[0]", 2}, {"covariance[0,0]", 8}, {"covariance[1,0]", 2 + 0.25}}, 0.03);
-}
-
-TEST(Bound, PaysForNuisanceValuesUnlessTheyAreKnown) {
-  const std::string simulate = "'x ~ gamma(shape, rate)'";
-  expect_bounds(study("shape = 2, rate = 3", simulate,
-                      "model = 'x ~ gamma(shape, r)'\nparameters = ['r']\nknown = ['shape']\n"
-                      "truth = { r = 'rate' }"),
-                {{"r", 4.5}});
-  // `pick` is no unknown, which must not make `shape` pass for known.
-  const double trigamma = pi * pi / 6 - 1;
-  expect_bounds(study("shape = 2, rate = 3, pick = 1", "'x ~ gamma([1, shape][pick], rate)'",
-                      "estimator = 'statistic'\nderive.rate = 'mean(x)/var(x)'"),
-                {{"rate", 9 * trigamma / (2 * trigamma - 1)}});
-}
-
-// sd^2 (X'X)^-1, or its expectation's inverse; simulated as above.
-TEST(Bound, OfARegressionFollowsItsCovariates) {
-  const std::string method = "model = 'y ~ normal(a + b*x, s)'\nparameters = ['a', 'b', 's']";
-  const std::string constants = "a = 1, b = 2, s = 3";
-  expect_bounds(study(constants, "'x = row; y ~ normal(a + b*x, s)'", method, 5000),
-                {{"a", 9 * 123.5 / 33.25}, {"b", 9 / 33.25}, {"s", 4.5}}, 0.03);
-  expect_bounds(study(constants, "'x ~ normal(1, 2); y ~ normal(a + b*x, s)'", method, 5000),
-                {{"a", 9 * 5 / 4.0}, {"b", 9 / 4.0}, {"s", 4.5}}, 0.03);
-}
-
-TEST(Bound, IsAbsentWhereItDoesNotHoldOrIsNotKnown) {
-  for (const char* simulate : {
-           "'x ~ uniform(0, m)'",
-           "'x ~ pareto(m, 3)'",
-           "'x ~ generalized_pareto(m, -0.55)'",  // infinite information
-           "'x ~ gev(m, 1, -0.55)'",
-           "'t ~ exponential(m); x = min(t, 1)'",
-           "'u ~ normal(0, 1); x ~ normal(m + u, 1)'",
-           "'g = floor(row/4); u[g] ~ normal(0, 1); x ~ normal(m + u[g], 1)'",
-           "'x ~ normal(m, 1)'\nwhere = 'x > 0'",
-           "'x ~ normal(m + u, 1)'\ndraw = 'u ~ normal(0, 1)'",
-       }) {
-    const Trial trial = study("m = 2", simulate, "estimator = 'statistic'\nderive.m = 'mean(x)'");
-    EXPECT_GT(measure(trial, "mse", "m").number("value"), 0);
-    EXPECT_THAT(trial.all("performance", {{"measure", "efficiency"}}), IsEmpty()) << simulate;
-  }
+TEST(Efficiency, IsAbsentWithoutABound) {
+  const Trial trial =
+      study("m = 2", "'x ~ uniform(0, m)'", "estimator = 'statistic'\nderive.m = 'mean(x)'");
+  EXPECT_GT(measure(trial, "mse", "m").number("value"), 0);
+  EXPECT_THAT(trial.all("performance", {{"measure", "efficiency"}}), IsEmpty());
 }
 
 TEST(Losses, AreAveragedForScalarsAndArrays) {
