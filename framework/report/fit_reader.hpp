@@ -21,7 +21,7 @@ class StoredFit {
     return block_.column(estimand, field)[row_];
   }
   double score(std::size_t k) const { return block_.score(k)[row_]; }
-  /// Only the fit of an experiment that is no study has any.
+  /// Only the fits of a run with one replication have attachments.
   std::span<const double> attachment(std::string_view name) const {
     return block_.attachment(name);
   }

@@ -42,7 +42,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
-std::string percent(double share) { return rounded(100 * share) + "%"; }
+std::string percent(double proportion) { return rounded(100 * proportion) + "%"; }
 
 std::string rounded(double value) {
   if (std::isnan(value)) return "";
@@ -67,7 +67,7 @@ std::string rounded_to_place(double value, int place) {
 
 std::string rounded_to_error(double value, double error) {
   if (!std::isfinite(value) || !sets_a_precision(error)) return rounded(value);
-  // Below this share of its error, a value is an optimizer's way of saying 0.
+  // Below this fraction of its error, a value is an optimizer's way of saying 0.
   constexpr double negligible = 1e-5;
   const int place = leading_place(error) - 1;
   const bool matters = std::abs(value) > negligible * error;

@@ -20,7 +20,7 @@ std::string grouped(std::uint64_t count);
 std::string counted(std::uint64_t count, std::string_view noun);
 
 /// "95%".
-std::string percent(double share);
+std::string percent(double proportion);
 
 /// To six significant digits, for a number that has no error.
 std::string rounded(double value);
@@ -28,7 +28,7 @@ std::string rounded(double value);
 /// To the digit worth 10^place, with an exponent if it is very large or small.
 std::string rounded_to_place(double value, int place);
 
-/// An estimate or an end of its interval, to the second significant digit of `error`. One that
+/// An estimate or an end of its interval, to the second significant digit of `error`. A value that
 /// would round to 0 keeps a digit, as its sign may be the finding.
 std::string rounded_to_error(double value, double error);
 

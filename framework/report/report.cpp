@@ -87,7 +87,7 @@ class Reporter {
       const std::vector<measures::CellMeasures> measures = measures::measure_scenario(
           store_, catalogue_.scenarios[scenario], catalogue_.replications_of(scenario),
           [&](std::size_t method, const store::Block& chunk) {
-            findings.see(scenario, method, chunk);
+            findings.add_chunk(scenario, method, chunk);
           });
       for (std::size_t method = 0; method < cells.size(); ++method) {
         const auto& [performance, comparisons] = measures[method];
@@ -154,10 +154,10 @@ class Reporter {
   const store::Catalogue& catalogue_;
   OutputFolder& output_;
   std::ostream& terminal_;
-  const Design design_;
+  const FactorialDesign design_;
   PredictionTables predictions_;
   Page page_;
-  std::vector<std::string> warnings_;  ///< those that arise here
+  std::vector<std::string> warnings_;  ///< the warnings that arise while reporting
   std::size_t cells_without_fit_ = 0;
   std::string first_without_fit_;
 };

@@ -15,7 +15,7 @@ namespace thetahat::report {
 bool write_report(const store::Store& store, const store::Catalogue& catalogue,
                   OutputFolder& output, std::ostream& terminal);
 
-/// The files that its report is sure to have, whatever the results.
+/// The files that the catalogue's report is sure to have, whatever the results.
 std::vector<std::string> report_files(const store::Catalogue& catalogue);
 
 /// Whether some report would have a table of this name.

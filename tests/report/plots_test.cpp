@@ -39,8 +39,8 @@ TEST(Ticks, GoAtAFactorsLevelsOnlyWhereTheyFit) {
 
 TEST(Scales, DoNotMagnifyRoundingOrOverflow) {
   const Axis axis;
-  EXPECT_NEAR(Scale(axis, {1, 1 + 1e-15}).share(1 + 1e-15), 0.5, 1e-9);
-  EXPECT_EQ(Scale(axis, {-1e308, 1e308}).share(0), 0.5);
+  EXPECT_NEAR(Scale(axis, {1, 1 + 1e-15}).position(1 + 1e-15), 0.5, 1e-9);
+  EXPECT_EQ(Scale(axis, {-1e308, 1e308}).position(0), 0.5);
   EXPECT_FALSE(labels({}, {-1e308, 1e308}).empty());
 }
 

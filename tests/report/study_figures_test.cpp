@@ -43,13 +43,13 @@ class StudyFigures : public ::testing::Test {
   }
 
   void study() {
-    const Design design(catalogue);
+    const FactorialDesign design(catalogue);
     StudyFindings findings(design);
     StudyAnswer answer(design);
     for (std::size_t s = 0; s < catalogue.scenarios.size(); ++s) {
       const auto cells = measures::measure_scenario(
           store, catalogue.scenarios[s], catalogue.replications,
-          [&](std::size_t m, const store::Block& chunk) { findings.see(s, m, chunk); });
+          [&](std::size_t m, const store::Block& chunk) { findings.add_chunk(s, m, chunk); });
       for (std::size_t m = 0; m < cells.size(); ++m) findings.add(s, m, cells[m].performance);
       answer.add(s, cells);
     }

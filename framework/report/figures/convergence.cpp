@@ -31,7 +31,7 @@ const VaryingFactor* size_factor(const StudyFindings& study) {
   return best;
 }
 
-/// By least squares, of log RMSE on log rows. Scenarios have independent data, so the errors add.
+/// The least-squares slope of log RMSE on log rows. Scenarios are independent, so variances add.
 measures::Figure slope_of(const Readings& readings, const std::vector<double>& rows) {
   double centre = 0;
   for (const double count : rows) centre += std::log(count) / std::ssize(rows);
@@ -40,7 +40,7 @@ measures::Figure slope_of(const Readings& readings, const std::vector<double>& r
     const double x = std::log(rows[i]) - centre;
     spread += x * x;
     product += x * std::log(readings[i].value);
-    variance += std::pow(x * (readings[i].upper / readings[i].value - 1) / monte_carlo_reach, 2);
+    variance += std::pow(x * (readings[i].upper / readings[i].value - 1) / monte_carlo_z, 2);
   }
   return {product / spread, std::sqrt(variance) / spread, 0};
 }
@@ -126,8 +126,8 @@ void plot_convergence(const StudyFindings& study, Illustrations& illustrations) 
   if (factor == nullptr || study.estimands.empty()) return;
   ConvergencePlot plot(study, *factor);
   const std::size_t count = plot.facets().titles.size();
-  const std::vector<std::size_t> facets =
-      spread_over(count, std::min<std::size_t>(6, Design::most_panels / study.estimands.size()));
+  const std::vector<std::size_t> facets = spread_over(
+      count, std::min<std::size_t>(6, FactorialDesign::most_panels / study.estimands.size()));
   for (const EstimandFindings& findings : study.estimands) {
     if (!findings.measures.contains("rmse")) continue;
     for (const std::size_t facet : facets) plot.add(findings, facet);

@@ -16,40 +16,44 @@ using Key = plots::LegendEntry::Key;
 
 constexpr plots::Style miss_style{.colour = "#111111", .width = 1.3};
 
-/// How far the truth lies from the estimate, as a share of the way to the interval's end on that
-/// side. It passes 1 where the interval misses, and for estimate +- z se it follows |error|/se.
-double strain(const Replicate& each) {
+/// The distance from the estimate to the truth, over the distance to the interval's end on that
+/// side. The ratio exceeds 1 if the interval misses. For estimate +- z se, it is |error|/(z se).
+double standardized_error(const Replicate& each) {
+  constexpr double least_miss = 1 + 1e-9;
+  constexpr double greatest_miss = 1e300;  // infinity stands for no interval
   if (!(each.lower <= each.upper)) return INFINITY;
   const double from =
       std::clamp(std::isfinite(each.estimate) ? each.estimate : each.truth, each.lower, each.upper);
-  const double share = (each.truth - from) / ((each.truth > from ? each.upper : each.lower) - from);
+  const double fraction =
+      (each.truth - from) / ((each.truth > from ? each.upper : each.lower) - from);
   const bool covers = each.lower <= each.truth && each.truth <= each.upper;
-  if (std::isnan(share)) return covers ? 0 : 2;
-  return covers ? std::min(std::abs(share), 1.0) : std::clamp(std::abs(share), 1 + 1e-9, 1e300);
+  if (std::isnan(fraction)) return covers ? 0 : 2;
+  return covers ? std::min(std::abs(fraction), 1.0)
+                : std::clamp(std::abs(fraction), least_miss, greatest_miss);
 }
 
-/// The zip plot of Morris, White and Crowther, with one interval for each percentile.
-Panel zip_panel(const ScenarioDetail& close_up, std::size_t method, double level,
+/// The zip plot of Morris, White and Crowther (2019), with one interval for each percentile.
+Panel zip_panel(const ScenarioDetail& detail, std::size_t method, double level,
                 const std::string& name) {
   constexpr std::size_t most_intervals = 100;
-  const std::optional<double> truth = close_up.performance.fixed_truth;
+  const std::optional<double> truth = detail.performance.fixed_truth;
   std::vector<std::pair<double, const Replicate*>> ranked;
-  for (const Replicate& each : close_up.early) {
-    if (!std::isnan(each.truth)) ranked.emplace_back(strain(each), &each);
+  for (const Replicate& each : detail.early) {
+    if (!std::isnan(each.truth)) ranked.emplace_back(standardized_error(each), &each);
   }
   std::ranges::sort(ranked);
   Mark covering{Mark::Shape::segments, plots::series_style(method).thick(1.3).faded(0.6)};
   Mark missing{Mark::Shape::segments, miss_style};
   const std::size_t count = std::min(ranked.size(), most_intervals);
   for (std::size_t i = 0; i < count; ++i) {
-    const double share = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
-    const auto [own_strain, each] = ranked[static_cast<std::size_t>(share * std::ssize(ranked))];
+    const double fraction = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
+    const auto [error, each] = ranked[static_cast<std::size_t>(fraction * std::ssize(ranked))];
     const double origin = truth ? 0 : each->truth;
-    if (!std::isinf(own_strain))
-      (own_strain <= 1 ? covering : missing)
-          .add({each->lower - origin, share}, {each->upper - origin, share});
+    if (!std::isinf(error))
+      (error <= 1 ? covering : missing)
+          .add({each->lower - origin, fraction}, {each->upper - origin, fraction});
   }
-  return {.subtitle = "coverage " + with_error(*close_up.performance.find("coverage")),
+  return {.subtitle = "coverage " + with_error(*detail.performance.find("coverage")),
           .x = {.label = truth ? "interval for " + name : "interval − truth"},
           .y = {.label = "percentile", .is_percent = true, .limits = plots::Span{0, 1}},
           .marks = {covering, missing,
@@ -59,7 +63,7 @@ Panel zip_panel(const ScenarioDetail& close_up, std::size_t method, double level
 }
 
 /// One range for a scenario's panels, which a few very long intervals may not stretch.
-void share_range(std::span<Panel> panels) {
+void use_one_range(std::span<Panel> panels) {
   plots::Span range{INFINITY, -INFINITY};
   for (const Panel& panel : panels) {
     std::vector<double> ends;
@@ -83,38 +87,37 @@ bool has_coverage(const std::pair<const std::size_t, ScenarioDetail>& entry) {
   return entry.second.performance.find("coverage") != nullptr;
 }
 
-Mark ecdf_difference(const ScenarioDetail& close_up, std::size_t method) {
+Mark ecdf_difference(const ScenarioDetail& detail, std::size_t method) {
   Mark line{Mark::Shape::line, plots::curve_style(method).thick(1.6)};
-  for (const double difference : close_up.ecdf_differences())
+  for (const double difference : detail.ecdf_differences())
     line.at.push_back({static_cast<double>(line.at.size()) / ScenarioDetail::bins, difference});
   return line;
 }
 
 }  // namespace
 
-void plot_zips(const Design& design, const EstimandFindings& findings,
+void plot_zips(const FactorialDesign& design, const EstimandFindings& findings,
                Illustrations& illustrations) {
-  if (findings.close_ups.empty()) return;
+  if (findings.details.empty()) return;
   const std::string& name = findings.estimand.label();
-  const std::size_t methods =
-      std::ranges::count_if(findings.close_ups.begin()->second, has_coverage);
+  const std::size_t methods = std::ranges::count_if(findings.details.begin()->second, has_coverage);
   if (methods == 0) return;
   plots::Chart chart{.title = "Zip plot of the intervals for " + name, .shares_y = true};
   chart.legend = {{"misses the truth", miss_style, Key::line},
                   {percent(design.catalogue().level), plots::reference_style, Key::line}};
   if (methods >= 2 && methods <= 4) chart.columns = methods;
-  const std::vector<std::size_t> chosen =
-      spread_over(findings.close_ups.size(),
-                  std::clamp<std::size_t>(Design::most_panels / methods, 1, methods > 1 ? 4 : 6));
+  const std::vector<std::size_t> chosen = spread_over(
+      findings.details.size(),
+      std::clamp<std::size_t>(FactorialDesign::most_panels / methods, 1, methods > 1 ? 4 : 6));
   for (const std::size_t place : chosen) {
-    const auto& [scenario, close_ups] = *std::next(findings.close_ups.begin(), place);
+    const auto& [scenario, details] = *std::next(findings.details.begin(), place);
     const std::size_t first = chart.panels.size();
-    for (const auto& entry : close_ups) {
+    for (const auto& entry : details) {
       if (!has_coverage(entry)) continue;
       chart.panels.push_back(zip_panel(entry.second, entry.first, design.catalogue().level, name));
       chart.panels.back().title = design.title(scenario, design.methods()[entry.first]);
     }
-    share_range(std::span(chart.panels).subspan(first));
+    use_one_range(std::span(chart.panels).subspan(first));
   }
   const std::string caption =
       "Intervals are ranked by how nearly they miss the truth, and one is drawn for each "
@@ -124,29 +127,29 @@ void plot_zips(const Design& design, const EstimandFindings& findings,
   illustrations.push_back({"zip-" + name, caption, std::move(chart)});
 }
 
-void plot_calibration(const Design& design, const EstimandFindings& findings,
+void plot_calibration(const FactorialDesign& design, const EstimandFindings& findings,
                       Illustrations& illustrations) {
   constexpr plots::Style band_style = plots::data_style.faded(0.13);
   const std::string& name = findings.estimand.label();
   plots::Chart chart{.title = "Calibration of the posterior of " + name, .shares_y = true};
   std::vector<bool> shown(design.methods().size());
   bool has_fixed_truth = false;
-  for (const auto& [scenario, close_ups] : findings.close_ups) {
+  for (const auto& [scenario, details] : findings.details) {
     Panel panel{
         .title = design.title(scenario, ""),
         .x = {.label = "posterior probability below the truth", .limits = plots::Span{0, 1}},
         .y = {.label = "ECDF − uniform"}};
     double fewest = INFINITY;
-    for (const auto& [method, close_up] : close_ups) {
-      const double count = close_up.calibrations();
+    for (const auto& [method, detail] : details) {
+      const double count = detail.calibrations();
       if (count == 0) continue;
-      panel.marks.push_back(ecdf_difference(close_up, method));
+      panel.marks.push_back(ecdf_difference(detail, method));
       fewest = std::min(fewest, count);
       shown[method] = true;
-      has_fixed_truth |= close_up.performance.fixed_truth.has_value();
+      has_fixed_truth |= detail.performance.fixed_truth.has_value();
     }
     if (panel.marks.empty()) continue;
-    const double reach = ecdf_reach(fewest, 0.05);
+    const double reach = dkw_half_width(fewest, 0.05);
     panel.marks.insert(
         panel.marks.begin(),
         {{Mark::Shape::boxes, band_style, {{0, -reach}}, {{1, reach}}}, plots::horizontal_rule(0)});

@@ -25,7 +25,7 @@ struct Outcome {
 };
 using Outcomes = std::vector<Outcome>;
 
-/// Those that `has` something to plot, in groups that can share a panel as they are `alike`.
+/// The fits for which `has` is true, in groups that are `alike` and so can share a panel.
 template <class Has, class Alike>
 std::vector<Outcomes> grouped_outcomes(const FitFindings& fits, Has has, Alike alike) {
   std::vector<Outcomes> groups;
@@ -45,7 +45,8 @@ std::vector<Outcomes> grouped_outcomes(const FitFindings& fits, Has has, Alike a
 /// What a chart's caption and legend must say of the fits in it.
 class Contents {
  public:
-  explicit Contents(const Design& design) : design_(design), shown_(design.methods().size()) {}
+  explicit Contents(const FactorialDesign& design)
+      : design_(design), shown_(design.methods().size()) {}
 
   void add(const Outcomes& outcomes) {
     for (const Outcome& outcome : outcomes) {
@@ -67,7 +68,7 @@ class Contents {
   std::string sample_note;
 
  private:
-  const Design& design_;
+  const FactorialDesign& design_;
   std::vector<bool> shown_;
 };
 
@@ -76,7 +77,7 @@ void say_once(std::string& caption, const std::string& sentence) {
     caption += (caption.empty() ? "" : " ") + sentence;
 }
 
-/// A bar of shares stands over the whole numbers that it counts.
+/// A bar of a discrete outcome stands over the whole numbers that it counts.
 Mark bars_of(const store::MarginalPlot& marginal) {
   const store::Curve& observed = marginal.observed;
   const bool of_shares = marginal.form == Form::shares;
@@ -99,7 +100,8 @@ void limit_height(Panel& panel, const Outcomes& outcomes) {
   }
 }
 
-Panel marginal_panel(const Design& design, const Outcomes& outcomes, std::string& caption) {
+Panel marginal_panel(const FactorialDesign& design, const Outcomes& outcomes,
+                     std::string& caption) {
   const store::MarginalPlot& first = outcomes[0].plot->marginal;
   Panel panel{.title = design.title(outcomes[0].fit->scenario, ""),
               .x = {.label = outcomes[0].plot->name,
@@ -152,7 +154,8 @@ Panel marginal_panel(const Design& design, const Outcomes& outcomes, std::string
   return panel;
 }
 
-Panel regression_panel(const Design& design, const Outcomes& outcomes, std::string& caption) {
+Panel regression_panel(const FactorialDesign& design, const Outcomes& outcomes,
+                       std::string& caption) {
   const store::OutcomePlots& outcome = *outcomes[0].plot;
   const store::RegressionPlot& first = outcome.regression;
   const std::string& centre = first.centre;

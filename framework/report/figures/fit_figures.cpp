@@ -15,14 +15,14 @@ using plots::Mark;
 using plots::Panel;
 using Readings = std::vector<Reading>;
 
-std::string interval_note(const Design& design) {
+std::string interval_note(const FactorialDesign& design) {
   return fmt::format("Bars are {} intervals.", percent(design.catalogue().level));
 }
 
 /// An estimate with nothing to be compared with is left to the table.
 void plot_estimates(const FitFindings& fits, Illustrations& illustrations) {
   Topic topic{"estimates", "Estimates", "", interval_note(fits.design)};
-  for (Quantity quantity : fits.estimates) {
+  for (PlottedQuantity quantity : fits.estimates) {
     const auto is_finite = [](const Reading& reading) { return std::isfinite(reading.value); };
     const Readings& truths = quantity.companions;
     const bool is_element =
@@ -80,7 +80,8 @@ void plot_arrays(const FitFindings& fits, Illustrations& illustrations) {
 }
 
 /// `sign` is 1 if the least is best, and -1 if the greatest is.
-Panel ranking_panel(const Design& design, Readings rivals, double sign, const std::string& label) {
+Panel ranking_panel(const FactorialDesign& design, Readings rivals, double sign,
+                    const std::string& label) {
   rivals.resize(std::min<std::size_t>(rivals.size(), 40));
   Panel panel{.title = design.title(rivals[0].scenario, ""),
               .x = {.label = label, .from_zero = true},
@@ -112,8 +113,9 @@ void plot_ranking(const FitFindings& fits, Illustrations& illustrations) {
 void plot_evidence(const FitFindings& fits, Illustrations& illustrations) {
   plots::Chart chart{.title = "Ranking by evidence"};
   for (const Readings& rivals : fits.evidence_rivals()) {
-    // Closer than this, they are one model by several estimators.
-    if (rivals.front().value - rivals.back().value < 0.05) continue;
+    // Rivals whose log evidences are closer than this are one model, by several estimators.
+    constexpr double least_difference = 0.05;
+    if (rivals.front().value - rivals.back().value < least_difference) continue;
     chart.panels.push_back(ranking_panel(fits.design, rivals, -1, "log evidence below the best"));
   }
   add_chart(illustrations, "evidence", std::move(chart),
@@ -151,8 +153,8 @@ Mark limits_of(Mark::Shape shape, const store::Curve& curve, plots::Style style)
 void add_chart(Illustrations& illustrations, std::string name, plots::Chart chart,
                std::string caption) {
   if (chart.panels.empty()) return;
-  caption += shown_of(Design::most_panels, chart.panels.size(), "panel");
-  chart.panels.resize(std::min(chart.panels.size(), Design::most_panels));
+  caption += shown_of(FactorialDesign::most_panels, chart.panels.size(), "panel");
+  chart.panels.resize(std::min(chart.panels.size(), FactorialDesign::most_panels));
   illustrations.push_back({std::move(name), std::move(caption), std::move(chart)});
 }
 

@@ -1,4 +1,4 @@
-// The plots of a run with one replication. Each function adds those that apply, which may be none.
+// The plots of a run with one replication. Each function adds any plots that apply.
 #pragma once
 
 #include "report/figures/fit_findings.hpp"
@@ -6,15 +6,15 @@
 
 namespace thetahat::report {
 
-/// All of them, in their order on the page.
+/// Every plot, in the page's order.
 void illustrate_fits(const FitFindings& fits, Page& page);
 
-// Of the data.
+// Plots of the data.
 void plot_regressions(const FitFindings& fits, Illustrations& illustrations);
 void plot_marginals(const FitFindings& fits, Illustrations& illustrations);
 void plot_quantiles(const FitFindings& fits, Illustrations& illustrations);
 
-// Of the parameters.
+// Plots of the parameters.
 void plot_likelihoods(const FitFindings& fits, Illustrations& illustrations);
 void plot_posteriors(const FitFindings& fits, Illustrations& illustrations);
 void plot_traces(const FitFindings& fits, Illustrations& illustrations);
@@ -23,7 +23,7 @@ plots::Mark mark_of(plots::Mark::Shape shape, const store::Curve& curve, plots::
 /// From the curve's `lower` to its `upper`: a band, or a segment at each x.
 plots::Mark limits_of(plots::Mark::Shape shape, const store::Curve& curve, plots::Style style);
 
-/// Keeps as many panels as a chart has room for, and adds it if there are any.
+/// Keeps as many panels as a chart has room for, and adds the chart unless it has none.
 void add_chart(Illustrations& illustrations, std::string name, plots::Chart chart,
                std::string caption);
 

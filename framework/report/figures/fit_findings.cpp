@@ -37,7 +37,7 @@ void add_arrays(FitFindings& findings, std::size_t scenario, std::size_t method,
   }
 }
 
-/// Those of a failed fit too, where they show what went wrong.
+/// A failed fit's traces are added too, since they show what went wrong.
 void add_traces(FitFindings& findings, std::size_t scenario, std::size_t method,
                 const StoredFit& fit) {
   constexpr std::size_t most_traces = 8, most_chains = 8;
@@ -65,7 +65,7 @@ void add_traces(FitFindings& findings, std::size_t scenario, std::size_t method,
 }
 
 /// `sign` is 1 if the least is best, and -1 if the greatest is.
-std::vector<std::vector<Reading>> rivals_among(const Design& design,
+std::vector<std::vector<Reading>> rivals_among(const FactorialDesign& design,
                                                const std::vector<Reading>& readings,
                                                std::size_t store::Cell::*group_of, double sign) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<Reading>> groups;
@@ -84,9 +84,9 @@ std::vector<std::vector<Reading>> rivals_among(const Design& design,
 
 }  // namespace
 
-FitFindings::FitFindings(const Design& fitted)
+FitFindings::FitFindings(const FactorialDesign& fitted)
     : design(fitted),
-      estimands(design.featured(design.factors().size() > 1 ? 4 : Design::most_panels)) {
+      estimands(design.featured(design.factors().size() > 1 ? 4 : FactorialDesign::most_panels)) {
   for (const Featured& featured : estimands) estimates.push_back({featured.label()});
 }
 

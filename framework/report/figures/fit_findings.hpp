@@ -21,7 +21,7 @@ struct ArrayEstimate {
   bool has_intercept;
   std::vector<std::string> elements;
   std::vector<Reading> readings;
-  std::size_t length = 0;  ///< which may be more than are kept
+  std::size_t length = 0;  ///< of the whole array, of which `elements` may hold only the start
 };
 
 struct Trace {
@@ -31,23 +31,23 @@ struct Trace {
 };
 
 struct FitFindings {
-  /// The design must outlive this.
-  explicit FitFindings(const Design& fitted);
+  /// The design must outlive this object.
+  explicit FitFindings(const FactorialDesign& fitted);
 
   void add(std::size_t scenario, std::size_t method, const StoredFit& fit);
 
-  // Each set of two or more that can be compared, from the best.
+  // Each set of two or more fits that can be compared, with the best fit first.
   std::vector<std::vector<Reading>> aic_rivals() const;
   std::vector<std::vector<Reading>> evidence_rivals() const;
 
-  const Design& design;
+  const FactorialDesign& design;
   std::vector<Featured> estimands;
-  std::vector<Quantity> estimates;  ///< one for each of those
+  std::vector<PlottedQuantity> estimates;  ///< one for each of `estimands`
   std::vector<Reading> log_likelihoods, aics, log_evidences;
   std::vector<PlottedFit> plots;
   std::vector<ArrayEstimate> arrays;
   std::vector<Trace> traces;
-  std::size_t traceable = 0;  ///< which may be more than are kept
+  std::size_t traceable = 0;  ///< how many traces exist, of which `traces` may hold only some
 };
 
 }  // namespace thetahat::report

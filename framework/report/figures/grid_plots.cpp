@@ -20,9 +20,10 @@ using Readings = std::vector<Reading>;
 
 constexpr std::size_t most_dots = 30;
 
-std::vector<bool> methods_in(const Design& design, std::span<const Quantity> quantities) {
+std::vector<bool> methods_in(const FactorialDesign& design,
+                             std::span<const PlottedQuantity> quantities) {
   std::vector<bool> shown(design.methods().size());
-  for (const Quantity& quantity : quantities) {
+  for (const PlottedQuantity& quantity : quantities) {
     for (const Reading& reading : quantity.readings) shown[reading.method] = true;
   }
   return shown;
@@ -31,7 +32,8 @@ std::vector<bool> methods_in(const Design& design, std::span<const Quantity> qua
 /// The panels of one chart, which have the same axis for the grid.
 class Plotter {
  public:
-  Plotter(const Design& design, std::span<const Quantity> quantities, const VaryingFactor* factor)
+  Plotter(const FactorialDesign& design, std::span<const PlottedQuantity> quantities,
+          const VaryingFactor* factor)
       : design_(design), factor_(factor) {
     const std::vector<bool> shown = methods_in(design, quantities);
     for (std::size_t method = 0; method < shown.size(); ++method) {
@@ -43,12 +45,14 @@ class Plotter {
   bool has_rows() const { return factor_ == nullptr || factor_->numbers.empty(); }
   const Facets& facets() const { return facets_; }
 
-  /// Without a facet, it takes every reading.
-  Panel panel(const Quantity& quantity, std::optional<std::size_t> facet = std::nullopt) const {
+  /// The panel of one facet; without a facet, of every reading.
+  Panel panel(const PlottedQuantity& quantity,
+              std::optional<std::size_t> facet = std::nullopt) const {
     Panel panel = blank();
     plots::Axis& values = has_rows() ? panel.x : panel.y;
-    values = {
-        .label = quantity.label, .is_percent = quantity.is_share, .from_zero = quantity.from_zero};
+    values = {.label = quantity.label,
+              .is_percent = quantity.is_proportion,
+              .from_zero = quantity.from_zero};
     if (const std::optional<double> reference = quantity.reference) {
       panel.marks.push_back(has_rows() ? plots::vertical_rule(*reference)
                                        : plots::horizontal_rule(*reference));
@@ -119,17 +123,17 @@ class Plotter {
     add_series(panel, readings, along, style, shift);
   }
 
-  const Design& design_;
+  const FactorialDesign& design_;
   const VaryingFactor* factor_;
   std::vector<std::size_t> methods_;
   Facets facets_;
 };
 
-plots::Chart blank_chart(const Design& design, std::span<const Quantity> quantities,
+plots::Chart blank_chart(const FactorialDesign& design, std::span<const PlottedQuantity> quantities,
                          std::string title) {
   plots::Chart chart{.title = std::move(title)};
   if (design.main_factor() != nullptr) chart.legend = design.legend(methods_in(design, quantities));
-  for (const Quantity& quantity : quantities) {
+  for (const PlottedQuantity& quantity : quantities) {
     const auto is_named = [&](const auto& entry) { return entry.text == quantity.companions_name; };
     if (quantity.companions.empty() || std::ranges::any_of(chart.legend, is_named)) continue;
     if (!quantity.own_name.empty()) chart.legend.push_back({quantity.own_name, plots::data_style});
@@ -138,9 +142,9 @@ plots::Chart blank_chart(const Design& design, std::span<const Quantity> quantit
   return chart;
 }
 
-std::string caption_of(const Topic& topic, std::span<const Quantity> quantities) {
+std::string caption_of(const Topic& topic, std::span<const PlottedQuantity> quantities) {
   std::string caption = topic.bars;
-  for (const Quantity& quantity : quantities) {
+  for (const PlottedQuantity& quantity : quantities) {
     if (caption.find(quantity.meaning) == std::string::npos) caption += " " + quantity.meaning;
   }
   return caption;
@@ -151,10 +155,10 @@ std::string capitalised(std::string text) {
   return text;
 }
 
-Illustration by_quantity(const Design& design, const Topic& topic) {
+Illustration by_quantity(const FactorialDesign& design, const Topic& topic) {
   const Plotter plotter(design, topic.quantities, design.main_factor());
   plots::Chart chart = blank_chart(design, topic.quantities, topic.title);
-  for (const Quantity& quantity : topic.quantities) {
+  for (const PlottedQuantity& quantity : topic.quantities) {
     Panel& panel = chart.panels.emplace_back(plotter.panel(quantity));
     if (topic.quantities.size() == 1 && !plotter.has_rows()) panel.height = 240;
     if (topic.quantities.size() > 1)
@@ -163,7 +167,8 @@ Illustration by_quantity(const Design& design, const Topic& topic) {
   return {topic.name, caption_of(topic, topic.quantities), std::move(chart)};
 }
 
-Illustration by_facet(const Design& design, const Topic& topic, const Quantity& quantity) {
+Illustration by_facet(const FactorialDesign& design, const Topic& topic,
+                      const PlottedQuantity& quantity) {
   const std::span own(&quantity, 1);
   const Plotter plotter(design, own, design.main_factor());
   const bool is_alone = topic.quantities.size() == 1;
@@ -182,26 +187,30 @@ Illustration by_facet(const Design& design, const Topic& topic, const Quantity& 
 }
 
 /// For each method and level, the mean over the scenarios that have that level.
-Quantity averaged(const Quantity& quantity, const VaryingFactor& factor) {
+PlottedQuantity averaged(const PlottedQuantity& quantity, const VaryingFactor& factor) {
   std::map<std::pair<std::size_t, std::size_t>, Readings> groups;
   for (const Reading& reading : quantity.readings)
     groups[{reading.method, factor.level_in[reading.scenario]}].push_back(reading);
-  Quantity means{quantity.label, {}, "", quantity.reference, quantity.is_share, quantity.from_zero};
+  PlottedQuantity means{quantity.label,    {}, "", quantity.reference, quantity.is_proportion,
+                        quantity.from_zero};
   for (const auto& [key, group] : groups) {
-    double mean = 0, squared_reach = 0;
+    double mean = 0, squared_half_width = 0;
     for (const Reading& reading : group) {
       mean += reading.value / std::ssize(group);
-      const double reach = std::max(reading.upper - reading.value, reading.value - reading.lower);
-      squared_reach += std::pow(reach / std::ssize(group), 2);
+      const double half_width =
+          std::max(reading.upper - reading.value, reading.value - reading.lower);
+      squared_half_width += std::pow(half_width / std::ssize(group), 2);
     }
-    const double reach = std::sqrt(squared_reach);
-    means.readings.push_back({group[0].scenario, key.first, mean, mean - reach, mean + reach});
+    const double half_width = std::sqrt(squared_half_width);
+    means.readings.push_back(
+        {group[0].scenario, key.first, mean, mean - half_width, mean + half_width});
   }
   return means;
 }
 
 /// A row for each of the first quantities, and a column for each factor with numbers.
-void add_main_effects(const Design& design, const Topic& topic, Illustrations& illustrations) {
+void add_main_effects(const FactorialDesign& design, const Topic& topic,
+                      Illustrations& illustrations) {
   constexpr std::size_t most_rows = 3, most_columns = 4;
   std::vector<const VaryingFactor*> factors;
   for (const VaryingFactor& factor : design.factors()) {
@@ -214,7 +223,7 @@ void add_main_effects(const Design& design, const Topic& topic, Illustrations& i
                      .legend = design.legend(methods_in(design, quantities)),
                      .columns = factors.size(),
                      .shares_y = true};
-  for (const Quantity& quantity : quantities) {
+  for (const PlottedQuantity& quantity : quantities) {
     for (const VaryingFactor* factor : factors)
       chart.panels.push_back(
           Plotter(design, quantities, factor).panel(averaged(quantity, *factor)));
@@ -230,8 +239,8 @@ void add_main_effects(const Design& design, const Topic& topic, Illustrations& i
 }  // namespace
 
 Reading reading_of(std::size_t scenario, std::size_t method, const measures::Figure& figure) {
-  const double reach = monte_carlo_reach * figure.mcse;
-  return {scenario, method, figure.value, figure.value - reach, figure.value + reach};
+  const double half_width = monte_carlo_z * figure.mcse;
+  return {scenario, method, figure.value, figure.value - half_width, figure.value + half_width};
 }
 
 double dodge(std::size_t place, std::size_t count, double step) {
@@ -267,13 +276,14 @@ void add_series(Panel& panel, const Readings& readings, const std::vector<double
   if (!is_dense) panel.marks.push_back(std::move(values));
 }
 
-void plot_against_grid(const Design& design, const Topic& topic, Illustrations& illustrations) {
+void plot_against_grid(const FactorialDesign& design, const Topic& topic,
+                       Illustrations& illustrations) {
   if (topic.quantities.empty()) return;
   const VaryingFactor* const factor = design.main_factor();
   const std::size_t facets = factor == nullptr ? 1 : design.facets_along(*factor).titles.size();
   const bool has_too_many_rows = factor != nullptr && factor->numbers.empty() &&
                                  factor->levels.size() * design.methods().size() > 2 * most_dots;
-  if (facets > Design::most_panels || has_too_many_rows) {
+  if (facets > FactorialDesign::most_panels || has_too_many_rows) {
     if (facets > 1 && design.catalogue().replications > 1)
       add_main_effects(design, topic, illustrations);
     plots::Chart chart = blank_chart(design, topic.quantities, topic.title);
@@ -283,7 +293,7 @@ void plot_against_grid(const Design& design, const Topic& topic, Illustrations& 
   } else if (facets == 1) {
     illustrations.push_back(by_quantity(design, topic));
   } else {
-    for (const Quantity& quantity : topic.quantities)
+    for (const PlottedQuantity& quantity : topic.quantities)
       illustrations.push_back(by_facet(design, topic, quantity));
   }
 }

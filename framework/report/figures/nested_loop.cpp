@@ -13,17 +13,17 @@ namespace {
 using plots::Mark;
 using plots::Panel;
 
-/// With more, a step is too narrow to show an interval.
+/// With more scenarios, a step is too narrow to show an interval.
 constexpr std::size_t most_with_intervals = 200;
 
 /// Scenarios count from 1, as in the tables, and each has a step one unit wide.
 double left_of(std::size_t scenario) { return static_cast<double>(scenario) + 0.5; }
 
-plots::Axis scenario_axis(const Design& design) {
+plots::Axis scenario_axis(const FactorialDesign& design) {
   return {.is_whole = true, .limits = plots::Span{left_of(0), left_of(design.scenarios())}};
 }
 
-void add_steps(Panel& panel, const Design& design, const std::vector<Reading>& readings,
+void add_steps(Panel& panel, const FactorialDesign& design, const std::vector<Reading>& readings,
                bool is_dashed) {
   const bool has_intervals = design.scenarios() <= most_with_intervals;
   for (std::size_t method = 0; method < design.methods().size(); ++method) {
@@ -46,10 +46,10 @@ void add_steps(Panel& panel, const Design& design, const std::vector<Reading>& r
   }
 }
 
-Panel quantity_panel(const Design& design, const Quantity& quantity) {
+Panel quantity_panel(const FactorialDesign& design, const PlottedQuantity& quantity) {
   Panel panel{.title = quantity.label,
               .x = scenario_axis(design),
-              .y = {.is_percent = quantity.is_share, .from_zero = quantity.from_zero},
+              .y = {.is_percent = quantity.is_proportion, .from_zero = quantity.from_zero},
               .height = 130};
   add_steps(panel, design, quantity.companions, true);
   add_steps(panel, design, quantity.readings, false);
@@ -70,7 +70,7 @@ std::string describe(const VaryingFactor& factor) {
 }
 
 /// Each factor has a strip one unit high, with its steps below and its name above.
-Panel factor_panel(const Design& design) {
+Panel factor_panel(const FactorialDesign& design) {
   constexpr double rise = 0.45;
   const auto count = static_cast<double>(design.factors().size());
   Panel panel{.x = scenario_axis(design),
@@ -94,11 +94,11 @@ Panel factor_panel(const Design& design) {
 
 }  // namespace
 
-std::string add_nested_loop(const Design& design, std::span<const Quantity> quantities,
-                            plots::Chart& chart) {
+std::string add_nested_loop(const FactorialDesign& design,
+                            std::span<const PlottedQuantity> quantities, plots::Chart& chart) {
   chart.columns = 1;
   chart.is_wide = true;
-  for (const Quantity& quantity : quantities)
+  for (const PlottedQuantity& quantity : quantities)
     chart.panels.push_back(quantity_panel(design, quantity));
   chart.panels.push_back(factor_panel(design));
   return fmt::format(

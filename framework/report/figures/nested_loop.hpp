@@ -1,4 +1,4 @@
-// The nested-loop plot of Rücker and Schwarzer: every scenario of a grid, side by side.
+// The nested-loop plot of Rücker and Schwarzer (2014): every scenario of a grid, side by side.
 #pragma once
 
 #include <span>
@@ -8,9 +8,9 @@
 
 namespace thetahat::report {
 
-/// Adds a wide panel for each quantity, and under them one with the factors' levels as steps.
+/// Adds a wide panel for each quantity, and below those a panel of the factors' levels as steps.
 /// Gives a caption.
-std::string add_nested_loop(const Design& design, std::span<const Quantity> quantities,
-                            plots::Chart& chart);
+std::string add_nested_loop(const FactorialDesign& design,
+                            std::span<const PlottedQuantity> quantities, plots::Chart& chart);
 
 }  // namespace thetahat::report

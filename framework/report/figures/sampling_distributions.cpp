@@ -13,22 +13,22 @@ namespace {
 using plots::Mark;
 using plots::Panel;
 using Numbers = std::vector<double>;
-using CloseUps = std::map<std::size_t, ScenarioDetail>;
+using DetailsByMethod = std::map<std::size_t, ScenarioDetail>;
 using Key = plots::LegendEntry::Key;
 
 /// A row is one unit high, and y grows downwards.
 constexpr double row_floor = 0.36, row_height = 0.78;
 
-bool truth_varies(const CloseUps& methods) {
+bool truth_varies(const DetailsByMethod& methods) {
   return std::ranges::any_of(methods, [](const auto& entry) {
     const measures::EstimandPerformance& performance = entry.second.performance;
     return performance.find("bias") != nullptr && !performance.fixed_truth;
   });
 }
 
-Numbers sorted_values(const ScenarioDetail& close_up, bool as_errors) {
+Numbers sorted_values(const ScenarioDetail& detail, bool as_errors) {
   Numbers values;
-  for (const Replicate& each : close_up.early) {
+  for (const Replicate& each : detail.early) {
     const double value = as_errors ? each.estimate - each.truth : each.estimate;
     if (!std::isnan(value)) values.push_back(value);
   }
@@ -36,8 +36,8 @@ Numbers sorted_values(const ScenarioDetail& close_up, bool as_errors) {
   return values;
 }
 
-double quantile(std::span<const double> sorted, double share) {
-  return sorted[std::lround(share * (std::ssize(sorted) - 1))];
+double quantile(std::span<const double> sorted, double probability) {
+  return sorted[std::lround(probability * (std::ssize(sorted) - 1))];
 }
 
 /// Without the outer half percent on each side, and at most six quartile ranges beyond a quartile.
@@ -51,13 +51,14 @@ void cover_bulk(plots::Span& range, const Numbers& sorted) {
   range.to = std::max(range.to, std::min(quantile(finite, 0.995), high + reach));
 }
 
-/// Bins would beat against estimates that lie on a lattice, so those get a spike at each value.
+/// Bins would beat against estimates that lie on a lattice, so such estimates get a spike a value.
 Mark histogram(std::span<const double> sorted, plots::Span range, double row, plots::Style style) {
   constexpr std::size_t most_spikes = 150;
+  constexpr double spike_width = 1e-7;  // closer values, relative to the range, count as one
   std::map<double, double> counts;
   for (auto value = sorted.begin(); value != sorted.end() && counts.size() <= most_spikes;) {
     const auto next =
-        std::upper_bound(value, sorted.end(), *value + 1e-7 * (range.to - range.from));
+        std::upper_bound(value, sorted.end(), *value + spike_width * (range.to - range.from));
     counts[*value] = static_cast<double>(next - value);
     value = next;
   }
@@ -80,15 +81,15 @@ Mark histogram(std::span<const double> sorted, plots::Span range, double row, pl
   return mark;
 }
 
-Panel rows_of_methods(const Design& design, std::size_t scenario, const CloseUps& methods,
-                      double row_pixels) {
+Panel rows_of_methods(const FactorialDesign& design, std::size_t scenario,
+                      const DetailsByMethod& methods, double row_pixels) {
   Panel panel{.title = design.title(scenario, ""), .height = row_pixels * std::ssize(methods) + 6};
   for (const auto& entry : methods) panel.y.categories.push_back(design.methods()[entry.first]);
   return panel;
 }
 
-Panel distribution_panel(const Design& design, std::size_t scenario, const CloseUps& methods,
-                         const std::string& name) {
+Panel distribution_panel(const FactorialDesign& design, std::size_t scenario,
+                         const DetailsByMethod& methods, const std::string& name) {
   const bool as_errors = truth_varies(methods);
   Panel panel = rows_of_methods(design, scenario, methods, methods.size() < 3 ? 64 : 44);
   panel.x.label = as_errors ? "estimate − truth" : "estimate of " + name;
@@ -98,19 +99,19 @@ Panel distribution_panel(const Design& design, std::size_t scenario, const Close
     cover_bulk(range, values.emplace_back(sorted_values(entry.second, as_errors)));
 
   double row = 0, most_beyond = 0;
-  for (const auto& [method, close_up] : methods) {
+  for (const auto& [method, detail] : methods) {
     const Numbers& all = values[static_cast<std::size_t>(row)];
     const auto first = std::ranges::lower_bound(all, range.from);
     const std::span shown(first, std::upper_bound(first, all.end(), range.to));
     panel.marks.push_back(histogram(shown, range, row, plots::series_style(method)));
     if (!all.empty()) most_beyond = std::max(most_beyond, 1 - 1.0 * shown.size() / all.size());
-    if (const auto truth = as_errors ? 0.0 : close_up.performance.fixed_truth.value_or(NAN);
+    if (const auto truth = as_errors ? 0.0 : detail.performance.fixed_truth.value_or(NAN);
         !std::isnan(truth))
       panel.marks.push_back({Mark::Shape::segments,
                              plots::reference_style,
                              {{truth, row - 0.5}},
                              {{truth, row + 0.5}}});
-    const measures::Figure* mean = close_up.performance.find(as_errors ? "bias" : "mean");
+    const measures::Figure* mean = detail.performance.find(as_errors ? "bias" : "mean");
     if (mean != nullptr && mean->value >= range.from && mean->value <= range.to)
       panel.marks.push_back(
           {Mark::Shape::dots, plots::data_style.hollow(), {{mean->value, row + row_floor}}});
@@ -121,16 +122,17 @@ Panel distribution_panel(const Design& design, std::size_t scenario, const Close
   return panel;
 }
 
-/// The MSE is the squared bias, and the rest is the variance with the divisor R.
-Panel error_panel(const Design& design, std::size_t scenario, const CloseUps& methods) {
+/// Splits the MSE into the squared bias and the variance, whose divisor is then R.
+Panel error_panel(const FactorialDesign& design, std::size_t scenario,
+                  const DetailsByMethod& methods) {
   Panel panel = rows_of_methods(design, scenario, methods, 24);
   panel.x = {.label = "MSE", .from_zero = true};
   Mark errors{Mark::Shape::segments, plots::data_style.thick(1.2)};
   double row = -1;
-  for (const auto& [method, close_up] : methods) {
+  for (const auto& [method, detail] : methods) {
     ++row;
-    const measures::Figure* bias = close_up.performance.find("bias");
-    const measures::Figure* mse = close_up.performance.find("mse");
+    const measures::Figure* bias = detail.performance.find("bias");
+    const measures::Figure* mse = detail.performance.find("mse");
     if (bias == nullptr || mse == nullptr) continue;
     if (!std::isfinite(mse->value)) {
       panel.subtitle = "a row without a bar is missing or infinite";
@@ -152,7 +154,7 @@ Panel error_panel(const Design& design, std::size_t scenario, const CloseUps& me
 
 }  // namespace
 
-void plot_sampling_distributions(const Design& design, const EstimandFindings& findings,
+void plot_sampling_distributions(const FactorialDesign& design, const EstimandFindings& findings,
                                  Illustrations& illustrations) {
   const std::string& name = findings.estimand.label();
   plots::Chart chart{.title = "Sampling distribution of " + name};
@@ -160,7 +162,7 @@ void plot_sampling_distributions(const Design& design, const EstimandFindings& f
   if (findings.measures.contains("bias"))
     chart.legend.push_back({"truth", plots::reference_style, Key::line});
   bool has_any = false;
-  for (const auto& [scenario, methods] : findings.close_ups) {
+  for (const auto& [scenario, methods] : findings.details) {
     chart.panels.push_back(distribution_panel(design, scenario, methods, name));
     for (const auto& entry : methods) has_any |= !entry.second.early.empty();
   }
@@ -172,13 +174,13 @@ void plot_sampling_distributions(const Design& design, const EstimandFindings& f
   illustrations.push_back({"sampling-" + name, caption, std::move(chart)});
 }
 
-void plot_error_parts(const Design& design, const EstimandFindings& findings,
+void plot_error_parts(const FactorialDesign& design, const EstimandFindings& findings,
                       Illustrations& illustrations) {
   const std::string& name = findings.estimand.label();
   plots::Chart chart{.title = "Bias and variance for " + name};
   chart.legend = {{"bias²", plots::data_style, Key::box},
                   {"variance", plots::data_style.faded(0.35), Key::box}};
-  for (const auto& [scenario, methods] : findings.close_ups)
+  for (const auto& [scenario, methods] : findings.details)
     chart.panels.push_back(error_panel(design, scenario, methods));
   if (std::ranges::all_of(chart.panels, [](const Panel& panel) { return panel.marks.empty(); }))
     return;

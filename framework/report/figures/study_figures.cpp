@@ -16,26 +16,26 @@ bool has_any_above_zero(const Readings& readings) {
   return std::ranges::any_of(readings, [](const Reading& reading) { return reading.value > 0; });
 }
 
-Readings within_unit(Readings shares) {
-  for (Reading& share : shares) {
-    share.lower = std::max(share.lower, 0.0);
-    share.upper = std::min(share.upper, 1.0);
+Readings within_unit(Readings proportions) {
+  for (Reading& proportion : proportions) {
+    proportion.lower = std::max(proportion.lower, 0.0);
+    proportion.upper = std::min(proportion.upper, 1.0);
   }
-  return shares;
+  return proportions;
 }
 
 /// `is_brief` keeps to bias, RMSE and coverage.
-std::vector<Quantity> measures_of(const store::Catalogue& catalogue,
-                                  const EstimandFindings& findings, bool is_brief) {
+std::vector<PlottedQuantity> measures_of(const store::Catalogue& catalogue,
+                                         const EstimandFindings& findings, bool is_brief) {
   const auto of = [&](std::string_view measure) {
     const auto found = findings.measures.find(measure);
     return found == findings.measures.end() ? Readings() : found->second;
   };
   const bool has_truth = !of("bias").empty();
   const std::string level = percent(catalogue.level);
-  std::vector<Quantity> all{
-      has_truth ? Quantity{.label = "bias", .readings = of("bias"), .reference = 0}
-                : Quantity{"mean", of("mean")},
+  std::vector<PlottedQuantity> all{
+      has_truth ? PlottedQuantity{.label = "bias", .readings = of("bias"), .reference = 0}
+                : PlottedQuantity{"mean", of("mean")},
       {.label = "RMSE", .readings = of("rmse"), .from_zero = true},
       {"coverage", within_unit(of("coverage")),
        "Coverage should be on its dashed line, at " + level + ".", catalogue.level, true}};
@@ -58,7 +58,7 @@ std::vector<Quantity> measures_of(const store::Catalogue& catalogue,
   }
   if (has_any_above_zero(of("no_interval")))
     all.push_back({"no interval", within_unit(of("no_interval")), "", std::nullopt, true, true});
-  std::erase_if(all, [](const Quantity& quantity) { return quantity.readings.empty(); });
+  std::erase_if(all, [](const PlottedQuantity& quantity) { return quantity.readings.empty(); });
   return all;
 }
 
@@ -75,7 +75,7 @@ void plot_measures(const StudyFindings& study, const EstimandFindings& findings,
 void plot_losses(const StudyFindings& study, bool of_divergence, Page& page) {
   Topic topic{of_divergence ? "divergence" : "losses",
               of_divergence ? "Divergence from the truth" : "Risks", "", monte_carlo_bars};
-  for (const Quantity& loss : study.losses) {
+  for (const PlottedQuantity& loss : study.losses) {
     if ((loss.label == "kl") != of_divergence) continue;
     topic.quantities.push_back(loss);
     topic.quantities.back().from_zero = true;
@@ -85,12 +85,13 @@ void plot_losses(const StudyFindings& study, bool of_divergence, Page& page) {
 
 void plot_failures(const StudyFindings& study, Page& page) {
   if (!has_any_above_zero(study.failure_rates)) return;
-  const Quantity rate{"failed fits",
-                      within_unit(study.failure_rates),
-                      "The other plots rest on the remaining fits, which may be the easier ones.",
-                      std::nullopt,
-                      true,
-                      true};
+  const PlottedQuantity rate{
+      "failed fits",
+      within_unit(study.failure_rates),
+      "The other plots rest on the remaining fits, which may be the easier ones.",
+      std::nullopt,
+      true,
+      true};
   plot_against_grid(study.design, {"failures", "Failed fits", "", monte_carlo_bars, {rate}},
                     page.illustrations);
 }
@@ -128,7 +129,7 @@ void plot_effort(const StudyFindings& study, Page& page) {
 
 }  // namespace
 
-std::string early_note(const Design& design) {
+std::string early_note(const FactorialDesign& design) {
   if (design.catalogue().replications <= measures::early_replications) return "";
   return fmt::format(" It rests on the first {} replications.",
                      grouped(measures::early_replications));
@@ -136,7 +137,7 @@ std::string early_note(const Design& design) {
 
 void illustrate_study(const StudyFindings& study, Page& page) {
   constexpr std::size_t most_close = 2;
-  const Design& design = study.design;
+  const FactorialDesign& design = study.design;
   plot_failures(study, page);
   plot_losses(study, false, page);
   std::size_t plotted = 0;

@@ -10,19 +10,19 @@
 namespace thetahat::report {
 namespace {
 
-constexpr std::size_t most_close_scenarios = 6, most_losses = 6;
+constexpr std::size_t most_detailed_scenarios = 6, most_losses = 6;
 
-/// A very large grid has fewer, to bound the memory.
-std::size_t most_estimands(const Design& design) {
+/// A very large grid has fewer featured estimands, to bound the memory.
+std::size_t most_estimands(const FactorialDesign& design) {
   return design.scenarios() * design.methods().size() > 20'000 ? 1 : 4;
 }
 
-void add_loss(std::vector<Quantity>& losses, const store::ScoreEntry& score,
+void add_loss(std::vector<PlottedQuantity>& losses, const store::ScoreEntry& score,
               const Reading& reading) {
   const std::string label = score.measure + (score.estimand.empty() ? "" : " of " + score.estimand);
-  auto loss = std::ranges::find(losses, label, &Quantity::label);
+  auto loss = std::ranges::find(losses, label, &PlottedQuantity::label);
   if (loss == losses.end() && losses.size() == most_losses) return;
-  if (loss == losses.end()) loss = losses.insert(loss, Quantity{label});
+  if (loss == losses.end()) loss = losses.insert(loss, PlottedQuantity{label});
   if (label == "kl")
     loss->meaning =
         "kl is the Kullback-Leibler divergence of the fitted model from the simulator, for one "
@@ -47,20 +47,21 @@ std::vector<double> ScenarioDetail::ecdf_differences() const {
   return differences;
 }
 
-double ecdf_reach(double count, double chance) {
+double dkw_half_width(double count, double chance) {
   return std::sqrt(std::log(2 / chance) / (2 * count));
 }
 
-StudyFindings::StudyFindings(const Design& studied)
+StudyFindings::StudyFindings(const FactorialDesign& studied)
     : design(studied),
-      close_scenarios(spread_over(design.scenarios(), most_close_scenarios)),
+      detailed_scenarios(spread_over(design.scenarios(), most_detailed_scenarios)),
       rows(design.scenarios()) {
   for (const Featured& featured : design.featured(most_estimands(design)))
     estimands.push_back({featured});
 }
 
-void StudyFindings::see(std::size_t scenario, std::size_t method, const store::Block& chunk) {
-  if (method >= design.methods().size() || !std::ranges::binary_search(close_scenarios, scenario))
+void StudyFindings::add_chunk(std::size_t scenario, std::size_t method, const store::Block& chunk) {
+  if (method >= design.methods().size() ||
+      !std::ranges::binary_search(detailed_scenarios, scenario))
     return;
   const auto statuses = chunk.column(store::FitField::status);
   const bool is_early = chunk.range().first < measures::early_replications;
@@ -68,17 +69,17 @@ void StudyFindings::see(std::size_t scenario, std::size_t method, const store::B
     const std::optional<std::size_t> place =
         findings.estimand.place_in(design.cell(scenario, method));
     if (!place) continue;
-    ScenarioDetail& close_up = findings.close_ups[scenario][method];
+    ScenarioDetail& detail = findings.details[scenario][method];
     const auto has_any = [](std::uint64_t count) { return count > 0; };
-    if (!is_early && std::ranges::none_of(close_up.truth_cdfs, has_any)) continue;
+    if (!is_early && std::ranges::none_of(detail.truth_cdfs, has_any)) continue;
     for (std::size_t i = 0; i < statuses.size(); ++i) {
       if (!usable(static_cast<Status>(statuses[i]))) continue;
       using enum store::EstimandField;
       const auto get = [&](store::EstimandField field) { return chunk.column(*place, field)[i]; };
-      if (is_early) close_up.early.push_back({get(estimate), get(lower), get(upper), get(truth)});
-      if (const double share = get(truth_cdf); share >= 0)
-        ++close_up
-              .truth_cdfs[static_cast<std::size_t>(std::min(share, 0.999) * ScenarioDetail::bins)];
+      if (is_early) detail.early.push_back({get(estimate), get(lower), get(upper), get(truth)});
+      if (const double probability = get(truth_cdf); probability >= 0)
+        ++detail.truth_cdfs[static_cast<std::size_t>(std::min(probability, 0.999) *
+                                                     ScenarioDetail::bins)];
     }
   }
 }
@@ -97,8 +98,8 @@ void StudyFindings::add(std::size_t scenario, std::size_t method,
       findings.measures[measure.name].push_back(reading(measure.figure));
     if (const std::optional<double> bound = cell.estimands[*place].least_variance)
       findings.least_rmse.push_back(reading({std::sqrt(*bound), NAN, 0}));
-    if (findings.close_ups.contains(scenario))
-      findings.close_ups[scenario][method].performance = performance.estimands[*place];
+    if (findings.details.contains(scenario))
+      findings.details[scenario][method].performance = performance.estimands[*place];
   }
   for (std::size_t k = 0; k < cell.scores.size(); ++k) {
     if (cell.scores[k].role == store::ScoreEntry::Role::measure)

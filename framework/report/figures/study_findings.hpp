@@ -20,44 +20,45 @@ struct Replicate {
 struct ScenarioDetail {
   static constexpr std::size_t bins = 100;
 
-  std::vector<Replicate> early;  ///< the usable ones
+  std::vector<Replicate> early;  ///< the usable fits among the early replications
   /// Of all replications, how many have their `truth_cdf` in each hundredth.
   std::array<std::uint64_t, bins> truth_cdfs{};
   measures::EstimandPerformance performance;
 
-  /// How many replications have a `truth_cdf`, and the ECDF of those less the uniform's, at each
-  /// hundredth from 0 to 1.
+  /// How many replications have a `truth_cdf`.
   double calibrations() const;
+  /// The ECDF of `truth_cdf` less the uniform cdf, at each hundredth from 0 to 1. For a calibrated
+  /// posterior the difference is only noise (Cook, Gelman and Rubin 2006; Talts and others 2018).
   std::vector<double> ecdf_differences() const;
 };
 
-/// By Dvoretzky, Kiefer and Wolfowitz, the ECDF of `count` values strays further than this from
-/// their distribution function with at most this `chance`.
-double ecdf_reach(double count, double chance);
+/// The half-width of a band about a cdf that the ECDF of `count` draws leaves with probability at
+/// most `chance` (Dvoretzky, Kiefer and Wolfowitz 1956, with the constant of Massart 1990).
+double dkw_half_width(double count, double chance);
 
 struct EstimandFindings {
   Featured estimand;
   std::map<std::string, std::vector<Reading>, std::less<>> measures;  ///< by name
   std::vector<Reading> least_rmse;  ///< the root of the Cramér-Rao bound
   std::map<std::size_t, std::map<std::size_t, ScenarioDetail>>
-      close_ups;  ///< by scenario, then method
+      details;  ///< by scenario, then method
 };
 
 struct StudyFindings {
-  /// The design must outlive this.
-  explicit StudyFindings(const Design& studied);
+  /// The design must outlive this object.
+  explicit StudyFindings(const FactorialDesign& studied);
 
-  /// Each of a cell's chunks, and then its performance.
-  void see(std::size_t scenario, std::size_t method, const store::Block& chunk);
+  /// Add each of a cell's chunks, and then the cell's performance.
+  void add_chunk(std::size_t scenario, std::size_t method, const store::Block& chunk);
   void add(std::size_t scenario, std::size_t method, const measures::Performance& performance);
   void add_times(const store::Store& store);
 
-  const Design& design;
-  std::vector<std::size_t> close_scenarios;
+  const FactorialDesign& design;
+  std::vector<std::size_t> detailed_scenarios;
   std::vector<EstimandFindings> estimands;
-  std::vector<Quantity> losses;  ///< and `kl`
+  std::vector<PlottedQuantity> losses;  ///< the user's losses, and `kl`
   std::vector<Reading> failure_rates, iterations, evaluations, microseconds;
-  std::vector<double> rows;  ///< in each scenario, the most that a method has on average
+  std::vector<double> rows;  ///< by scenario, the largest of the methods' mean numbers of rows
 };
 
 }  // namespace thetahat::report

@@ -1,5 +1,5 @@
-// A folder that thetahat writes to, and that may hold a user's files too. It replaces or removes
-// only a file that it recorded writing, that is unchanged since, and that is no input.
+// A folder that thetahat writes to, and that may hold a user's files too. A file is replaced or
+// removed only if thetahat recorded writing it, it is unchanged since, and it is no input.
 // docs/results.md gives the rules as users see them.
 #pragma once
 

@@ -1,4 +1,4 @@
-// The sentences that open a report. They claim no more than the Monte Carlo errors allow.
+// The sentences that open a report. No sentence claims more than the Monte Carlo errors allow.
 #pragma once
 
 #include <map>
@@ -15,12 +15,13 @@
 namespace thetahat::report {
 
 /// `risks` has the test risk under each loss of [predict].
-std::vector<std::string> fit_answer(const FitFindings& fits, const std::vector<Quantity>& risks);
+std::vector<std::string> fit_answer(const FitFindings& fits,
+                                    const std::vector<PlottedQuantity>& risks);
 
 class StudyAnswer {
  public:
-  /// The design must outlive this.
-  explicit StudyAnswer(const Design& design);
+  /// The design must outlive this object.
+  explicit StudyAnswer(const FactorialDesign& design);
 
   void add(std::size_t scenario, const std::vector<measures::CellMeasures>& cells);
 
@@ -33,12 +34,12 @@ class StudyAnswer {
     std::string phrase;  ///< "RMSE for mu"
     bool is_score = false;
 
-    /// Null if the cell does not have it.
+    /// Null if the cell lacks the measure.
     const measures::Figure* in(const store::Cell& cell,
                                const measures::Performance& performance) const;
   };
 
-  /// Scenarios in which some methods are best, and those in which that is no matter of chance.
+  /// How many scenarios a set of methods leads, and in how many the lead exceeds chance.
   struct Wins {
     std::size_t all = 0, clear = 0;
   };
@@ -49,7 +50,7 @@ class StudyAnswer {
     std::string sentence;
   };
 
-  static std::optional<Criterion> choose_criterion(const Design& design);
+  static std::optional<Criterion> choose_criterion(const FactorialDesign& design);
   void add_estimand(std::size_t scenario, std::size_t method, std::size_t place,
                     const measures::EstimandPerformance& estimand);
   void add_optimism(std::size_t scenario, std::size_t method,
@@ -60,7 +61,7 @@ class StudyAnswer {
   std::string on_leaders(const std::set<std::size_t>& methods, Wins wins, bool is_first) const;
   std::string on_contest(const Criterion& criterion) const;
 
-  const Design& design_;
+  const FactorialDesign& design_;
   measures::CoverageCheck check_;
   std::optional<Criterion> criterion_;
 

@@ -16,11 +16,11 @@ Readings numbers_among(Readings readings) {
   return readings;
 }
 
-std::string method_of(const Design& design, const Reading& reading) {
+std::string method_of(const FactorialDesign& design, const Reading& reading) {
   return design.quoted(reading.method);
 }
 
-std::string origin(const Design& design, const Reading& reading) {
+std::string origin(const FactorialDesign& design, const Reading& reading) {
   return design.origin(reading.scenario, reading.method);
 }
 
@@ -31,7 +31,7 @@ std::string rounded_to_interval(double value, const Reading& reading) {
       value, error > 0 && std::isfinite(error) ? error : std::abs(reading.value) / 100);
 }
 
-std::string with_interval(const Design& design, const Reading& reading, bool names_level) {
+std::string with_interval(const FactorialDesign& design, const Reading& reading, bool names_level) {
   std::string text = rounded_to_interval(reading.value, reading);
   if (!(reading.lower <= reading.upper)) return text;
   return fmt::format(
@@ -74,7 +74,7 @@ std::string on_evidence(const FitFindings& fits) {
 
 /// The leading estimand that the best model has, if there is one.
 std::string on_estimate(const FitFindings& fits) {
-  const Design& design = fits.design;
+  const FactorialDesign& design = fits.design;
   const std::vector<Readings> groups = fits.aic_rivals();
   for (std::size_t k = 0; k < fits.estimands.size(); ++k) {
     Readings readings = numbers_among(fits.estimates[k].readings);
@@ -107,7 +107,7 @@ std::string on_likelihood(const FitFindings& fits) {
                      value, origin(fits.design, best));
 }
 
-std::string on_risk(const Design& design, const std::vector<Quantity>& risks) {
+std::string on_risk(const FactorialDesign& design, const std::vector<PlottedQuantity>& risks) {
   const Readings readings = risks.empty() ? Readings() : numbers_among(risks[0].readings);
   if (readings.empty()) return "";
   const Reading best = std::ranges::min(readings, {}, &Reading::value);
@@ -117,7 +117,8 @@ std::string on_risk(const Design& design, const std::vector<Quantity>& risks) {
 
 }  // namespace
 
-std::vector<std::string> fit_answer(const FitFindings& fits, const std::vector<Quantity>& risks) {
+std::vector<std::string> fit_answer(const FitFindings& fits,
+                                    const std::vector<PlottedQuantity>& risks) {
   std::vector<std::string> all{on_risk(fits.design, risks), on_ranking(fits), on_evidence(fits),
                                risks.empty() ? on_estimate(fits) : "", on_likelihood(fits)};
   std::erase(all, "");

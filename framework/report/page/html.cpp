@@ -22,7 +22,7 @@ constexpr const char* page_template =
 
 constexpr std::size_t room_for_tables_and_plots = 2'000'000;
 
-/// The template escapes it.
+/// Not escaped here, since the template escapes every value.
 Data text(std::string_view words) {
   constexpr std::size_t longest = 1200;
   return abridged(plots::legible(words), longest);

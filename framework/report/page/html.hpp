@@ -13,7 +13,7 @@ struct Drawing {
   std::string svg;
 };
 
-/// page.html, filled in. To keep it under 3 MB, a drawing for which there is no room is only named.
+/// page.html, filled in. A drawing that would take the page over 3 MB is only named.
 std::string html_page(const Page& page, const std::vector<Drawing>& drawings);
 
 }  // namespace thetahat::report

@@ -1,5 +1,5 @@
-// What report.html says, in the order in which it says it. All of its text is plain, and any of it
-// may be a user's.
+// The content of report.html, in order. Every string is plain text that may come from a user, and
+// so must be escaped when written.
 #pragma once
 
 #include <string>
@@ -23,16 +23,16 @@ struct Alert {
 };
 
 struct PageTable {
-  std::string name;  ///< of its files, less their endings
+  std::string name;  ///< of the files, without extensions
   std::string title;
   std::string caption;
   std::string source;  ///< the CSV file that has every row and digit
   TextTable::View view;
-  std::string flag_note;  ///< what its flags mean, where they can be shown
+  std::string flag_note;  ///< what a flagged cell means, for media that show flags
 };
 
 struct Illustration {
-  std::string name;  ///< its file is named after this
+  std::string name;  ///< the stem of the file's name
   std::string caption;
   plots::Chart chart;
 };
@@ -47,7 +47,7 @@ struct Page {
   Illustrations illustrations;
   std::vector<std::string> omissions;  ///< sentences on what is not plotted
   std::vector<std::pair<std::string, std::string>> provenance;
-  std::string experiment;  ///< its TOML
+  std::string experiment;  ///< the experiment's TOML
 
   void add_table(std::string name, std::string heading, const TextTable& table, std::string source,
                  const std::string& caption) {

@@ -26,7 +26,7 @@ std::string scope_of(const store::Catalogue& catalogue) {
                      scenarios > 1 ? " in each of " + counted(scenarios, "scenario") : "");
 }
 
-/// From the manifest. Times are left out, so that the page is the same whenever it is made.
+/// Reads the manifest. Times are left out, so that every rendering of the page is the same.
 void add_origins(Page& page, const std::string& manifest_text) {
   using nlohmann::json;
   const json manifest = json::parse(manifest_text, nullptr, false);

@@ -5,8 +5,8 @@
 
 namespace thetahat::report {
 
-/// A page with its title, its scope, the experiment and where it came from. It names no folder, as
-/// a report is for sending on.
+/// A page with just the title, the scope, the experiment and the provenance. The page names no
+/// folder, since reports are sent to other people.
 Page page_about(const store::Store& store, const store::Catalogue& catalogue);
 
 }  // namespace thetahat::report

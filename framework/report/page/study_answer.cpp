@@ -10,18 +10,18 @@
 namespace thetahat::report {
 namespace {
 
-/// Differences of fewer Monte Carlo errors than these are not remarked on.
+/// The least lead and the least bias that the report remarks on, in Monte Carlo standard errors.
 constexpr double clear_lead = 3, clear_bias = 4;
 
 struct Entrant {
   std::size_t method;
   measures::Figure figure;
-  double paired_error;  ///< of its difference from the first method; infinite if that is unknown
+  double paired_error;  ///< of the difference from the first method; infinite if unknown
 };
 
 bool is_tied(const Entrant& other, const Entrant& best) {
-  constexpr double rounding = 1e-6;
-  return other.figure.value <= best.figure.value + rounding * std::abs(best.figure.value);
+  constexpr double tie_tolerance = 1e-6;
+  return other.figure.value <= best.figure.value + tie_tolerance * std::abs(best.figure.value);
 }
 
 /// The error of a difference is at most the sum of the errors of two steps by way of the baseline.
@@ -33,23 +33,23 @@ bool is_clearly_behind(const Entrant& other, const Entrant& best) {
 }
 
 /// "83.0%": to the place of its Monte Carlo error, and at most to a tenth.
-std::string share_text(const measures::Figure& share) {
-  return rounded_to_place(100 * share.value, share.mcse < 0.01 ? -1 : 0) + "%";
+std::string percent_text(const measures::Figure& proportion) {
+  return rounded_to_place(100 * proportion.value, proportion.mcse < 0.01 ? -1 : 0) + "%";
 }
 
-/// The posterior that is furthest from calibrated, if that is no matter of chance. A sampler's own
-/// noise is allowed for by ignoring differences under 0.02.
+/// A sentence on the posterior that is furthest from calibrated, if the gap exceeds chance.
 std::string on_calibration(const StudyFindings& study) {
-  constexpr double chance = 2e-4;  // for each of some 50 curves
-  double worst = 0.02;
+  constexpr double chance = 2e-4;         // for each of some 50 curves
+  constexpr double sampler_noise = 0.02;  // smaller gaps may come from a sampler's own error
+  double worst = sampler_noise;
   std::string sentence;
   for (const EstimandFindings& findings : study.estimands) {
-    for (const auto& [scenario, close_ups] : findings.close_ups) {
-      for (const auto& [method, close_up] : close_ups) {
-        if (close_up.calibrations() == 0 || close_up.performance.fixed_truth) continue;
-        const auto [least, greatest] = std::ranges::minmax(close_up.ecdf_differences());
+    for (const auto& [scenario, details] : findings.details) {
+      for (const auto& [method, detail] : details) {
+        if (detail.calibrations() == 0 || detail.performance.fixed_truth) continue;
+        const auto [least, greatest] = std::ranges::minmax(detail.ecdf_differences());
         const double gap = std::max(-least, greatest);
-        if (gap <= std::max(worst, ecdf_reach(close_up.calibrations(), chance))) continue;
+        if (gap <= std::max(worst, dkw_half_width(detail.calibrations(), chance))) continue;
         worst = gap;
         sentence = fmt::format(
             "The posterior of {}{} is not calibrated: its probabilities are out by up to {:.2f}.",
@@ -62,11 +62,11 @@ std::string on_calibration(const StudyFindings& study) {
 
 }  // namespace
 
-StudyAnswer::StudyAnswer(const Design& design)
+StudyAnswer::StudyAnswer(const FactorialDesign& design)
     : design_(design), check_(design.catalogue()), criterion_(choose_criterion(design)) {}
 
 /// The user's own first loss, if there is one.
-std::optional<StudyAnswer::Criterion> StudyAnswer::choose_criterion(const Design& design) {
+std::optional<StudyAnswer::Criterion> StudyAnswer::choose_criterion(const FactorialDesign& design) {
   for (const store::ScoreEntry& score : design.cell(0, 0).scores) {
     if (score.role == store::ScoreEntry::Role::test_risk)
       return Criterion{score.measure, "", "test risk under " + score.measure + " loss", true};
@@ -124,7 +124,7 @@ void StudyAnswer::add_estimand(std::size_t scenario, std::size_t method, std::si
     Record& record = is_short ? shortest_ : most_over_;
     const double gap = std::abs(coverage->value - design_.catalogue().level);
     if ((is_short || is_over) && gap > record.extremity)
-      record = {gap, share_text(*coverage) + " for " + subject()};
+      record = {gap, percent_text(*coverage) + " for " + subject()};
   }
   if (const measures::Figure* bias = estimand.find("bias");
       bias != nullptr && bias->replications > 1) {
@@ -168,7 +168,7 @@ void StudyAnswer::add_contest(std::size_t scenario,
         criterion.in(design_.cell(scenario, method), cells[method].performance);
     if (figure == nullptr || std::isnan(figure->value)) continue;
     Entrant& entrant = entrants.emplace_back(Entrant{method, *figure, method == 0 ? 0 : INFINITY});
-    // A paired error is that of this difference only if no replication is left out of it.
+    // The paired error applies to this difference only if the pairing left out no replication.
     for (const auto& [estimand, measure, difference] : cells[method].comparisons) {
       if (measure == criterion.measure && estimand == criterion.estimand &&
           difference.replications == replications)

@@ -25,7 +25,7 @@ struct Mark {
     line,             ///< through `at`
     dots,             ///< at `at`
     segments,         ///< from each of `at` to its `to`
-    boxes,            ///< with those as opposite corners
+    boxes,            ///< with each of `at` and its `to` as opposite corners
     band,             ///< between the lines through `at` and through `to`
     horizontal_rule,  ///< across the panel, through each of `at`
     vertical_rule,
@@ -49,13 +49,13 @@ inline Mark vertical_rule(double x, Style style = reference_style) {
   return {Mark::Shape::vertical_rule, style, {{x, 0}}};
 }
 
-/// Unless it has `limits` or `categories`, it covers all that is finite in the marks.
+/// An axis without `limits` or `categories` covers every finite point of the marks.
 struct Axis {
   std::string label;
   bool is_logarithmic = false;
   bool is_whole = false;  ///< only whole numbers get ticks
   bool is_percent = false;
-  bool is_bare = false;  ///< it has no ticks, as its units mean nothing
+  bool is_bare = false;  ///< no ticks, for units that mean nothing
   bool from_zero = false;
   /// At 0, 1, 2, ...: from the left, or from the top.
   std::vector<std::string> categories;
@@ -84,11 +84,11 @@ struct Panel {
   Axis x, y;
   std::vector<Mark> marks;  ///< the first is at the back
   std::vector<Label> labels;
-  std::vector<LegendEntry> keys;  ///< in its top right corner
+  std::vector<LegendEntry> keys;  ///< in the panel's top right corner
   double height = 190;            ///< between the axes, in pixels
 };
 
-/// Panels in rows. Any of its text may be a user's.
+/// Panels in rows. Any of the text may come from a user.
 struct Chart {
   std::string title;  ///< for screen readers, and the name of a file's window
   std::vector<Panel> panels;

@@ -46,7 +46,7 @@ std::size_t count_columns(const Chart& chart) {
   return count <= 3 ? count : count == 4 ? 2 : 3;
 }
 
-/// Gives the height that it takes.
+/// Gives the legend's height.
 double place_legend(const Chart& chart, Layout& layout) {
   constexpr double indent = 8, gap = 18;
   Point next{indent, 12};
@@ -60,7 +60,7 @@ double place_legend(const Chart& chart, Layout& layout) {
   return chart.legend.empty() ? 0 : next.y + line_height;
 }
 
-/// All but its place and its width.
+/// Lays out a panel's axes and margins, but not its place or width.
 PlacedPanel measure(const Chart& chart, const Panel& panel, const Panel* to_its_left) {
   const bool has_rows = !panel.y.categories.empty();
   PlacedPanel placed{.panel = &panel,

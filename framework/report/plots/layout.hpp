@@ -18,7 +18,7 @@ struct PlacedPanel {
   double top_margin;   ///< the room for titles
   Frame frame;
   std::vector<Tick> x_ticks, y_ticks;
-  /// The panel to its left says the same.
+  /// Set where the panel to the left shows the same label or ticks.
   bool omits_y_label = false, omits_y_ticks = false;
 };
 

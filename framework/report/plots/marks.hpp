@@ -12,11 +12,11 @@ namespace thetahat::plots {
 struct Frame {
   Scale x, y;
   double width, height;
-  bool runs_down;  ///< its y has categories
+  bool runs_down;  ///< whether the y axis has categories
 
   Point pixel(Point point) const {
-    const double up = y.share(point.y);
-    return {x.share(point.x) * width, (runs_down ? up : 1 - up) * height};
+    const double up = y.position(point.y);
+    return {x.position(point.x) * width, (runs_down ? up : 1 - up) * height};
   }
 };
 

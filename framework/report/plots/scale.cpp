@@ -11,11 +11,13 @@ namespace thetahat::plots {
 namespace {
 
 constexpr double margin = 0.05;
-/// Differences below this share of the values are rounding, which a plot must not magnify.
+/// Relative differences below this are rounding error, which a plot must not magnify.
 constexpr double least_relative_range = 1e-10;
+/// Allowances for rounding error: in a log10, in a number of last digits, and in a number of steps.
+constexpr double exponent_tolerance = 1e-12, digit_tolerance = 1e-6, step_tolerance = 1e-9;
 
 int leading_place(double value) {
-  return static_cast<int>(std::floor(std::log10(std::abs(value)) + 1e-12));
+  return static_cast<int>(std::floor(std::log10(std::abs(value)) + exponent_tolerance));
 }
 
 /// To the digit worth 10^place: "−0.25", "12,000", or "3e−7" for a `largest` that needs it.
@@ -36,13 +38,13 @@ std::string tick_label(double value, int place, double largest) {
   return sign + digits;
 }
 
-/// The place of the last of a value's digits, of which it shows at most four.
+/// The decimal place of a value's last digit, counting at most four significant digits.
 int last_place(double value) {
   if (value == 0) return 0;
   const int leading = leading_place(value);
   for (int place = leading; place > leading - 4; --place) {
     const double units = value / std::pow(10.0, place);
-    if (std::abs(units - std::round(units)) < 1e-6) return place;
+    if (std::abs(units - std::round(units)) < digit_tolerance) return place;
   }
   return leading > 6 ? leading - 3 : std::min(leading - 3, 0);
 }
@@ -77,7 +79,7 @@ double Scale::transformed(double value) const {
   return std::log10(value < 0 ? 0 : value);
 }
 
-double Scale::share(double value) const { return (transformed(value) - from_) / (to_ - from_); }
+double Scale::position(double value) const { return (transformed(value) - from_) / (to_ - from_); }
 
 /// The multiples of the least step of 1, 2 or 5 times a power of ten that gives at most `most`.
 std::vector<Tick> Scale::linear_ticks(double from, double to, int most) const {
@@ -89,8 +91,8 @@ std::vector<Tick> Scale::linear_ticks(double from, double to, int most) const {
   for (;; ++place) {
     for (const double digit : {1, 2, 5}) {
       const double step = digit * std::pow(10.0, place);
-      const double first = std::ceil(from / step - 1e-9);
-      const double count = std::floor(to / step + 1e-9) - first + 1;
+      const double first = std::ceil(from / step - step_tolerance);
+      const double count = std::floor(to / step + step_tolerance) - first + 1;
       if (count > most) continue;
       std::vector<Tick> ticks;
       for (int i = 0; i < count; ++i) {
@@ -110,7 +112,7 @@ std::vector<Tick> Scale::logarithmic_ticks(int most) const {
     for (auto place = static_cast<int>(std::floor(from_)); place <= to_; ++place) {
       for (const double digit : digits) {
         const double value = digit * std::pow(10.0, place);
-        if (place % stride == 0 && share(value) >= 0 && share(value) <= 1)
+        if (place % stride == 0 && position(value) >= 0 && position(value) <= 1)
           ticks.push_back(lone_tick(value));
       }
     }
@@ -140,7 +142,7 @@ std::vector<Tick> Scale::ticks(double length, double font_size, bool side_by_sid
   const auto collide = [&](const Tick& a, const Tick& b) {
     const double widths = text_width(a.label, font_size) + text_width(b.label, font_size);
     const double needed = side_by_side ? widths / 2 + 0.6 * font_size : 1.5 * font_size;
-    return a.label == b.label || (share(b.value) - share(a.value)) * length < needed;
+    return a.label == b.label || (position(b.value) - position(a.value)) * length < needed;
   };
   const auto have_room = [&] { return std::ranges::adjacent_find(ticks, collide) == ticks.end(); };
   ticks = chosen_ticks();

@@ -15,12 +15,12 @@ struct Tick {
 
 class Scale {
  public:
-  /// `extent` is that of the marks; `from` is above `to` if there are none. The axis must outlive
+  /// `extent` covers the marks; `from` is above `to` if there are no marks. The axis must outlive
   /// the scale.
   Scale(const Axis& axis, Span extent);
 
   /// From 0 to 1 within the range. On a logarithmic axis what is not positive is at -infinity.
-  double share(double value) const;
+  double position(double value) const;
 
   /// As many round values as have room on an axis of `length` pixels. Side by side each needs the
   /// width of its label, and otherwise the height.
@@ -33,7 +33,7 @@ class Scale {
   std::vector<Tick> chosen_ticks() const;
 
   const Axis* axis_;
-  double from_, to_;  ///< transformed
+  double from_, to_;  ///< logarithms, on a logarithmic axis
 };
 
 }  // namespace thetahat::plots

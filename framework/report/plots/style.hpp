@@ -28,15 +28,15 @@ struct Style {
   }
   constexpr Style thick(double pixels) const { return with(&Style::width, pixels); }
   constexpr Style sized(double pixels) const { return with(&Style::radius, pixels); }
-  constexpr Style faded(double share) const { return with(&Style::opacity, share); }
+  constexpr Style faded(double fraction) const { return with(&Style::opacity, fraction); }
   constexpr Style hollow() const { return with(&Style::is_hollow, true); }
 };
 
 inline constexpr Style data_style{.colour = "#444444"};
 inline constexpr Style reference_style{.colour = "#333333", .dashes = "4 3", .width = 1};
 
-/// Six of Okabe and Ito's colours for colour-blind readers, then two of Paul Tol's. With the five
-/// markers they tell 40 series apart.
+/// Six colours for colour-blind readers from Okabe and Ito (2008), then two of Paul Tol's. Eight
+/// colours and five markers tell 40 series apart.
 constexpr Style series_style(std::size_t series) {
   constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                "#e69f00", "#56b4e9", "#332288", "#882255"};

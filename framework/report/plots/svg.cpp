@@ -59,7 +59,7 @@ std::string draw_x_axis(const PlacedPanel& placed) {
   std::string svg;
   for (const Tick& tick : placed.x_ticks) {
     // A label at an end of the axis would run into the next panel, or off the page.
-    const double x = frame.x.share(tick.value) * frame.width;
+    const double x = frame.x.position(tick.value) * frame.width;
     const double half = std::min(text_width(legible(tick.label), tick_font), room) / 2;
     if (x - half < -10 || x + half > frame.width + right_margin - 4) continue;
     svg += draw_text(tick.label, {x, frame.height + line_height}, tick_font, room, centred);

@@ -23,7 +23,7 @@ std::size_t character_length(std::string_view text) {
   return is_overlong || is_reserved || code > 0x10FFFF ? 0 : length;
 }
 
-/// As a share of the font's size. A character's first byte has all of its width.
+/// A byte's width as a fraction of the font's size. A character's first byte has its whole width.
 double width_of(char byte) {
   const auto is_among = [byte](std::string_view all) { return all.find(byte) != all.npos; };
   if (text::continues_character(byte)) return 0;
@@ -75,8 +75,9 @@ double text_width(std::string_view text, double font_size) {
 }
 
 std::string fitted(std::string_view text, double font_size, double width) {
+  constexpr double width_tolerance = 1e-6;  // pixels, for a width that text_width itself gave
   std::string whole = legible(text);
-  if (text_width(whole, font_size) <= width + 1e-6) return whole;
+  if (text_width(whole, font_size) <= width + width_tolerance) return whole;
   const double room = width / font_size - 1;
   const std::size_t head = bytes_within(whole.begin(), whole.end(), 0.6 * room);
   std::size_t tail = whole.size() - bytes_within(whole.rbegin(), whole.rend(), 0.4 * room);

@@ -14,8 +14,6 @@ namespace {
 constexpr std::string_view latex_opening = "% Written by thetahat.";
 constexpr std::string_view markdown_opening = "<!-- Written by thetahat. -->";
 
-using Column = TextTable::Column;
-
 std::string latex_character(char byte) {
   switch (byte) {
     case '\\': return "\\textbackslash{}";
@@ -29,7 +27,7 @@ std::string latex_character(char byte) {
     default: break;
   }
   if (std::string_view("#$%&_{}").find(byte) != std::string_view::npos) return {'\\', byte};
-  // At the start of a row these would be arguments of the \\ before it.
+  // At the start of a row these signs would be arguments of the \\ before it.
   if (byte == '[' || byte == '*') return {'{', byte, '}'};
   return {byte};
 }
@@ -82,7 +80,7 @@ std::string caption_of(const PageTable& table) {
 std::string latex_table(const PageTable& table) {
   std::string columns, headings;
   std::vector<std::string> rows(table.view.rows);
-  for (const Column& column : table.view.columns) {
+  for (const TextTable::Column& column : table.view.columns) {
     const bool has_numbers = column.has_numbers();
     const char* const joint = columns.empty() ? "" : " & ";
     columns += has_numbers ? " r@{}l@{}l" : " l";
@@ -101,7 +99,7 @@ std::string latex_table(const PageTable& table) {
 
 std::string markdown_table(const PageTable& table) {
   std::vector<std::string> lines(table.view.rows + 2, "|");
-  for (const Column& column : table.view.columns) {
+  for (const TextTable::Column& column : table.view.columns) {
     std::vector<std::string> cells{markdown_text(column.heading.text), "---"};
     for (const std::string& cell : column.cells) cells.push_back(markdown_text(cell));
     const std::size_t width = text::display_width(std::ranges::max(cells, {}, text::display_width));

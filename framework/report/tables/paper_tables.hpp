@@ -1,4 +1,4 @@
-// Tables to paste into a paper. Whatever their text holds, it is set as text.
+// Tables to paste into a paper. Markup in a cell is escaped, and so set as text.
 #pragma once
 
 #include <string>

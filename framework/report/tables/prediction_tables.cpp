@@ -79,8 +79,8 @@ void PredictionTables::add(std::size_t scenario, std::size_t method,
     risk_file_->end_row();
     risk_summary_.add(labels_.row(scenario, cell, {loss, text(train), text(test)}));
 
-    if (method >= Design::most_methods) continue;
-    auto risk = std::ranges::find(risks_, loss + " loss", &Quantity::label);
+    if (method >= FactorialDesign::most_methods) continue;
+    auto risk = std::ranges::find(risks_, loss + " loss", &PlottedQuantity::label);
     if (risk == risks_.end())
       risk = risks_.insert(
           risk,
@@ -136,7 +136,7 @@ void PredictionTables::add_predictions_to(Page& page) const {
     page.add_table("predictions", "Predictions", prediction_summary_, predictions_file, "");
 }
 
-void PredictionTables::add_risks_to(Page& page, const Design& design) const {
+void PredictionTables::add_risks_to(Page& page, const FactorialDesign& design) const {
   const bool is_study = catalogue_.replications > 1;
 
   if (risk_summary_.empty()) return;

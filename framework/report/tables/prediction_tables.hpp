@@ -1,4 +1,4 @@
-// risk.csv and predictions.csv, and what the terminal and the page show of them.
+// risk.csv and predictions.csv, and their summaries for the terminal and the page.
 #pragma once
 
 #include <iosfwd>
@@ -21,20 +21,20 @@ bool has_predictions(const store::Catalogue& catalogue);
 
 class PredictionTables {
  public:
-  /// The catalogue must outlive this.
+  /// The catalogue must outlive this object.
   PredictionTables(const store::Catalogue& catalogue, OutputFolder& output);
 
-  /// A study's cell, with the mean of each of its scores; or the one fit of any other.
+  /// Adds a study's cell, given the mean of each score; or a run's single fit.
   void add(std::size_t scenario, std::size_t method, const std::vector<measures::Figure>& scores);
   void add(std::size_t scenario, std::size_t method, const StoredFit& fit);
   void finish();
 
   void print(std::ostream& out) const;
   void add_predictions_to(Page& page) const;
-  void add_risks_to(Page& page, const Design& design) const;
+  void add_risks_to(Page& page, const FactorialDesign& design) const;
 
   /// For each loss, the test risks, with the training risks as their companions.
-  const std::vector<Quantity>& risks() const { return risks_; }
+  const std::vector<PlottedQuantity>& risks() const { return risks_; }
 
  private:
   void add_lines(std::size_t scenario, const store::Cell& cell, std::span<const double> numbers);
@@ -44,7 +44,7 @@ class PredictionTables {
   std::optional<ResultsTable> risk_file_, predictions_file_;
   TextTable risk_summary_, prediction_summary_;
   std::size_t predictions_ = 0;
-  std::vector<Quantity> risks_;
+  std::vector<PlottedQuantity> risks_;
 };
 
 }  // namespace thetahat::report

@@ -13,7 +13,7 @@ namespace thetahat::report {
 /// A CSV file whose rows start with their scenario: its number, data source and factor levels.
 class ResultsTable {
  public:
-  /// `columns` are those after the factors. The catalogue must outlive the table.
+  /// `columns` are the headings after the factors. The catalogue must outlive the table.
   ResultsTable(const std::filesystem::path& file, const store::Catalogue& catalogue,
                const std::vector<std::string>& columns);
 

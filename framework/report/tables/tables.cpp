@@ -28,10 +28,10 @@ struct CellExport {
   FitReader fits;
   CsvCells method;
   std::vector<CsvCells> estimands;
-  std::vector<std::optional<std::size_t>> diagnostics;  ///< each column's place among its scores
+  std::vector<std::optional<std::size_t>> diagnostics;  ///< by column, the place in cell.scores
 };
 
-/// Those of every estimator, in the order in which they first come.
+/// The names of every estimator's diagnostics, in order of first appearance.
 std::vector<std::string> diagnostic_names(const store::Catalogue& catalogue) {
   std::vector<std::string> names;
   for (const store::ScenarioEntry& scenario : catalogue.scenarios) {

@@ -15,10 +15,10 @@ namespace thetahat::report {
 /// The tables and messages of a run with one replication: the estimates, then how each fit went.
 class FitSummary {
  public:
-  /// The catalogue must outlive this.
+  /// The catalogue must outlive this object.
   explicit FitSummary(const store::Catalogue& catalogue);
 
-  /// A scenario's cells must be added in order, and all of them.
+  /// Every cell of a scenario must be added, in order.
   void add(std::size_t scenario, const store::Cell& cell, const StoredFit& fit);
   void print(std::ostream& out) const;
   void add_to(Page& page) const;
@@ -37,7 +37,7 @@ class FitSummary {
   const store::Catalogue& catalogue_;
   CellLabels labels_;
   std::vector<Line> lines_;  ///< of the scenario being added
-  /// Without any, the run only evaluates a likelihood, and AIC would add nothing to that.
+  /// A run without estimands only evaluates a likelihood, to which an AIC would add nothing.
   bool has_estimands_;
   bool fits_worth_showing_ = false;
   bool has_incomparable_aics_ = false;

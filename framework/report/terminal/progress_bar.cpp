@@ -56,12 +56,13 @@ std::string describe_duration(double seconds) {
 }  // namespace
 
 std::string describe_progress(std::uint64_t done, std::uint64_t total, double seconds) {
-  std::string share = fmt::format("{}% of {} fit{}", parts_done(done, total, 100), grouped(total),
-                                  total == 1 ? "" : "s");
-  if (done == 0) return share;
+  std::string progress = fmt::format("{}% of {} fit{}", parts_done(done, total, 100),
+                                     grouped(total), total == 1 ? "" : "s");
+  if (done == 0) return progress;
   const double rate = static_cast<double>(done) / seconds;
   const auto left = static_cast<double>(total - std::min(done, total));
-  return fmt::format("{}, {}, {} left", share, describe_rate(rate), describe_duration(left / rate));
+  return fmt::format("{}, {}, {} left", progress, describe_rate(rate),
+                     describe_duration(left / rate));
 }
 
 ProgressBar::ProgressBar(std::uint64_t total_fits, bool enabled)

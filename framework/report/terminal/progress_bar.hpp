@@ -15,7 +15,7 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// Counts more finished fits. With 0 it only keeps the display fresh.
+  /// Counts more finished fits. A count of 0 only refreshes the display.
   void advance(std::uint64_t fits);
   /// Takes the bar off the terminal until the next `advance`, to make way for a message.
   void erase();

@@ -25,11 +25,11 @@ std::string truth_text(const measures::EstimandPerformance& estimand) {
   return estimand.find("bias") == nullptr ? "" : "varies";
 }
 
-/// To two digits of the share or of the rest. Empty for none, so that the column appears only where
-/// it has something to say.
-std::string share_text(const measures::Figure* share) {
-  if (share == nullptr || !(share->value > 0)) return "";
-  return rounded_to_error(share->value, std::min(share->value, 1 - share->value));
+/// A proportion p, to two digits of the lesser of p and 1 - p. Empty for 0, so that a column of
+/// zeros is left out.
+std::string proportion_text(const measures::Figure* proportion) {
+  if (proportion == nullptr || !(proportion->value > 0)) return "";
+  return rounded_to_error(proportion->value, std::min(proportion->value, 1 - proportion->value));
 }
 
 }  // namespace
@@ -67,8 +67,8 @@ void StudySummary::add(std::size_t scenario, const store::Cell& cell,
          figure_text(estimand, "bias"), figure_text(estimand, "empirical_se"),
          figure_text(estimand, "rmse"), figure_text(estimand, "coverage"),
          catalogue_.tests_null ? figure_text(estimand, "rejection") : "",
-         figure_text(estimand, "efficiency"), share_text(estimand.find("no_interval")),
-         share_text(&performance.failure_rate), stopped_at ? grouped(*stopped_at) : ""}));
+         figure_text(estimand, "efficiency"), proportion_text(estimand.find("no_interval")),
+         proportion_text(&performance.failure_rate), stopped_at ? grouped(*stopped_at) : ""}));
     if (const measures::Figure* coverage = estimand.find("coverage");
         coverage != nullptr && coverage_check_.falls_short(*coverage)) {
       table_.flag(percent(catalogue_.level) + " coverage");

@@ -19,7 +19,7 @@ namespace thetahat::report {
 /// The tables and messages of a study: the main measures, then the failures.
 class StudySummary {
  public:
-  /// The catalogue must outlive this.
+  /// The catalogue must outlive this object.
   explicit StudySummary(const store::Catalogue& catalogue);
 
   void add(std::size_t scenario, const store::Cell& cell, const measures::Performance& performance);

@@ -18,8 +18,6 @@ namespace {
 constexpr std::size_t most_rows = 120;
 constexpr std::size_t gap = 2;
 
-using Column = TextTable::Column;
-
 std::string_view environment(const char* name) {
   const char* const value = std::getenv(name);
   return value == nullptr ? "" : value;
@@ -41,7 +39,7 @@ void align_decimal_points(std::vector<std::string>& cells) {
 }
 
 /// Gives the heading and the cells one width. Words are abridged to `widest`.
-void pad(Column& column, std::size_t widest) {
+void pad(TextTable::Column& column, std::size_t widest) {
   column.heading.text = abridged(column.heading.text, std::max<std::size_t>(widest, 16));
   const bool has_numbers = column.has_numbers();
   for (std::string& cell : column.cells) {
@@ -57,25 +55,27 @@ void pad(Column& column, std::size_t widest) {
   std::ranges::for_each(column.cells, widen);
 }
 
-std::size_t width_of(const std::vector<Column>& padded) {
+std::size_t width_of(const std::vector<TextTable::Column>& padded) {
   std::size_t width = 0;
-  for (const Column& column : padded) width += text::display_width(column.heading.text) + gap;
+  for (const TextTable::Column& column : padded)
+    width += text::display_width(column.heading.text) + gap;
   return padded.empty() ? 0 : width - gap;
 }
 
 /// Labels are abridged only so far as to leave `room` for a column of values.
-std::vector<Column> padded_labels(const std::vector<Column>& labels, std::size_t room) {
+std::vector<TextTable::Column> padded_labels(const std::vector<TextTable::Column>& labels,
+                                             std::size_t room) {
   constexpr std::size_t narrowest = 10;
   for (std::size_t widest = std::max(room, narrowest);; widest -= 2) {
-    std::vector<Column> padded = labels;
-    for (Column& column : padded) pad(column, widest);
+    std::vector<TextTable::Column> padded = labels;
+    for (TextTable::Column& column : padded) pad(column, widest);
     if (width_of(padded) <= room || widest <= narrowest) return padded;
   }
 }
 
-/// Gives the headings of those that it drops. It drops none unless the rest then fit.
-std::vector<std::string> drop_details(std::vector<Column>& values, std::size_t room) {
-  std::vector<Column> kept = values;
+/// Drops detail columns, but only if the other columns then fit. Gives the dropped headings.
+std::vector<std::string> drop_details(std::vector<TextTable::Column>& values, std::size_t room) {
+  std::vector<TextTable::Column> kept = values;
   std::vector<std::string> dropped;
   for (std::size_t i = kept.size(); i-- > 0 && width_of(kept) > room;) {
     if (kept[i].heading.role != TextTable::Role::detail) continue;
@@ -88,17 +88,18 @@ std::vector<std::string> drop_details(std::vector<Column>& values, std::size_t r
   return dropped;
 }
 
-void print_part(std::ostream& out, const std::vector<Column>& columns, std::size_t rows,
+void print_part(std::ostream& out, const std::vector<TextTable::Column>& columns, std::size_t rows,
                 const Terminal& terminal) {
   const auto trimmed = [](const std::string& line) {
     return line.substr(0, line.find_last_not_of(' ') + 1);
   };
   std::string line;
-  for (const Column& column : columns) line += column.heading.text + std::string(gap, ' ');
+  for (const TextTable::Column& column : columns)
+    line += column.heading.text + std::string(gap, ' ');
   out << terminal.emphasised(trimmed(line), Terminal::Emphasis::heading) << '\n';
   for (std::size_t row = 0; row < rows; ++row) {
     line.clear();
-    for (const Column& column : columns) {
+    for (const TextTable::Column& column : columns) {
       const std::string& cell = column.cells[row];
       line += column.flags[row] ? terminal.emphasised(cell, Terminal::Emphasis::attention) : cell;
       line.append(gap, ' ');
@@ -162,9 +163,9 @@ std::string abridged(std::string_view text, std::size_t width) {
 void print_table(std::ostream& out, const TextTable& table, std::string_view file,
                  const Terminal& terminal) {
   const TextTable::View view = table.view(most_rows);
-  std::vector<Column> labels, values;
+  std::vector<TextTable::Column> labels, values;
   std::size_t widest_value = 0;
-  for (const Column& column : view.columns) {
+  for (const TextTable::Column& column : view.columns) {
     (column.is_label() ? labels : values).push_back(column);
     if (column.is_label()) continue;
     pad(values.back(), terminal.width);
@@ -177,8 +178,8 @@ void print_table(std::ostream& out, const TextTable& table, std::string_view fil
   const std::vector<std::string> dropped =
       drop_details(values, room_beside(labels.empty() ? 0 : width_of(labels) + gap));
 
-  std::vector<Column> part = labels;
-  for (const Column& column : values) {
+  std::vector<TextTable::Column> part = labels;
+  for (const TextTable::Column& column : values) {
     const std::size_t width = width_of(part) + gap + text::display_width(column.heading.text);
     if (part.size() > labels.size() && width > terminal.width) {
       print_part(out, std::exchange(part, labels), view.rows, terminal);

@@ -10,7 +10,7 @@
 
 namespace thetahat::report {
 
-/// As it stands, it is that of a pipe: tables keep to the width, and sentences stay on one line.
+/// The defaults describe a pipe: tables keep to the width, and sentences stay on one line.
 struct Terminal {
   enum class Emphasis { heading = 1, failure = 31, attention = 33 };  // ECMA-48's numbers
 
@@ -18,7 +18,7 @@ struct Terminal {
   bool wraps = false;
   bool has_colour = false;
 
-  /// Standard output is measured, and obeys COLUMNS, NO_COLOR and TERM=dumb. Any other is a pipe.
+  /// Standard output is measured, and obeys COLUMNS, NO_COLOR and TERM=dumb. Others count as pipes.
   static Terminal behind(const std::ostream& out);
 
   // The text must be printable.

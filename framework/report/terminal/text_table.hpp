@@ -9,7 +9,7 @@
 
 namespace thetahat::report {
 
-/// A cell cut where it lines up with others: "-12", ".50", "(0.25)". A word is not cut.
+/// A cell split at the points of alignment: "-12", ".50", "(0.25)". A word is not split.
 struct NumberParts {
   explicit NumberParts(std::string_view cell);
 
@@ -17,7 +17,7 @@ struct NumberParts {
   bool is_number;
 };
 
-/// A table for people, in any medium. It makes its text printable and leaves out empty columns. A
+/// A table for people, in any medium. Text is made printable, and empty columns are left out. A
 /// number may be followed by a space and its error in brackets.
 class TextTable {
  public:
@@ -43,7 +43,7 @@ class TextTable {
     bool has_numbers() const;
   };
 
-  /// The first rows, without what says nothing.
+  /// The first rows, without empty columns, repeated labels or the columns in the caption.
   struct View {
     std::vector<Column> columns;
     std::size_t rows;

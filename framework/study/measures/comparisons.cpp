@@ -46,7 +46,7 @@ double rejects(const Estimated& e) { return int{e.has_interval()} - e.holds(e.nu
 double lacks_interval(const Estimated& e) { return e.has_interval() ? 0 : 1; }
 
 using Places = std::span<const std::size_t>;
-/// Writes the differences that are numbers, and gives how many there are.
+/// Writes the differences that are numbers, and gives their count.
 using Differences = std::size_t (*)(const PairedSide&, const PairedSide&, Places, double*);
 
 template <class Difference>

@@ -15,8 +15,8 @@ struct Comparison {
   Figure difference;  ///< the mean of method - baseline
 };
 
-/// Compares each measure that is a mean over replications and that both have, on the replications
-/// in which both are usable. The failure rates are compared on all of them.
+/// Compares each measure that is a mean over replications and that both methods have, on the
+/// replications in which both fits are usable. Failure rates are compared on every replication.
 class ComparisonTally {
  public:
   ComparisonTally(const store::Cell& method, const store::Cell& baseline);

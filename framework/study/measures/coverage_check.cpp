@@ -7,13 +7,13 @@
 
 namespace thetahat::measures {
 
-// Bonferroni's limit.
 CoverageCheck::CoverageCheck(const store::Catalogue& catalogue) : level_(catalogue.level) {
+  constexpr double familywise_error = 0.01;
   double cases = 0;
   for (const store::ScenarioEntry& scenario : catalogue.scenarios) {
     for (const store::Cell& cell : scenario.cells) cases += std::ssize(cell.estimands);
   }
-  limit_ = -numerics::normal_quantile(0.01 / std::max(cases, 1.0));
+  limit_ = -numerics::normal_quantile(familywise_error / std::max(cases, 1.0));
 }
 
 /// The signed root of the binomial likelihood ratio, which stays near normal far into its tails.

@@ -5,9 +5,9 @@
 
 namespace thetahat::measures {
 
-/// Tells the coverages that are wrong from those that are unlucky. If all of a study's intervals
-/// are right, the chance that any falls short here is about 1%, however many there are; and so is
-/// the chance that any exceeds.
+/// Tests each coverage against the nominal level, with Bonferroni's correction (Dunn 1961) for the
+/// number of estimands in the study. If every interval has the nominal coverage, the chance that
+/// any `falls_short` is about 1%, and so is the chance that any `exceeds`.
 class CoverageCheck {
  public:
   explicit CoverageCheck(const store::Catalogue& catalogue);

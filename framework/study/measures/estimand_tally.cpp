@@ -85,7 +85,7 @@ void EstimandTally::list_point_measures(std::vector<Measure>& measures) const {
         {"relative_bias", {bias.value / *truth, bias.mcse / std::abs(*truth), bias.replications}});
   }
 
-  // About a fixed truth the errors spread as the estimates do, and those were never rounded.
+  // With a fixed truth the errors have the estimates' variance, and subtracting could round.
   const Moments& spread = truth_varies_ ? errors_ : estimates_;
   measures.push_back({"variance", spread.variance()});
   measures.push_back({"empirical_se", spread.standard_deviation()});
@@ -107,7 +107,7 @@ void EstimandTally::list_interval_measures(std::vector<Measure>& measures) const
 
 EstimandPerformance EstimandTally::performance() const {
   constexpr std::uint64_t many = 1000;
-  constexpr double too_large_a_share = 0.05;
+  constexpr double dominant_fraction = 0.05;
   EstimandPerformance result;
   list_point_measures(result.measures);
   if (aims_at_interval_ || widths_.count() > 0) list_interval_measures(result.measures);
@@ -119,7 +119,7 @@ EstimandPerformance EstimandTally::performance() const {
   }
   result.fixed_truth = fixed_truth();
   result.variance_in_doubt =
-      squared_errors_.count() >= many && squared_errors_.largest_share() > too_large_a_share;
+      squared_errors_.count() >= many && squared_errors_.largest_fraction() > dominant_fraction;
   return result;
 }
 

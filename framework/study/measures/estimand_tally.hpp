@@ -14,8 +14,8 @@
 
 namespace thetahat::measures {
 
-/// The running sums behind one estimand's measures. Each takes the usable fits that have what it
-/// needs, so a missing standard error does not discard an estimate.
+/// The running sums behind one estimand's measures. Each measure uses the usable fits that have the
+/// fields it needs, so a missing standard error does not discard an estimate.
 class EstimandTally {
  public:
   /// `place` is the estimand's place in the blocks.

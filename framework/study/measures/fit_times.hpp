@@ -7,8 +7,8 @@
 
 namespace thetahat::measures {
 
-/// The mean of the times in `seconds_attachment`, less the longest tenth, which are mostly those
-/// that the machine interrupted. NaN if there are none.
+/// The trimmed mean of the times in `seconds_attachment`. The longest tenth is left out, as mostly
+/// fits that the system interrupted. NaN if no fit was timed.
 Figure seconds_a_fit(const store::Store& store, const store::Cell& cell,
                      std::uint64_t replications);
 

@@ -80,7 +80,7 @@ Figure times_power_of_two(Figure figure, int exponent) {
           figure.replications};
 }
 
-/// By the delta method, the error of sqrt(x) is that of x over 2 sqrt(x).
+/// By the delta method, se(sqrt(x)) = se(x) / (2 sqrt(x)).
 Figure square_root(Figure figure) {
   const double root = std::sqrt(figure.value);
   return {root, figure.mcse == 0 ? 0 : figure.mcse / (2 * root), figure.replications};
@@ -90,9 +90,9 @@ Figure square_root(Figure figure) {
 
 Figure proportion(std::uint64_t hits, std::uint64_t trials) {
   const auto n = static_cast<double>(trials);
-  const double share = static_cast<double>(hits) / n;
+  const double rate = static_cast<double>(hits) / n;
   const double rest = static_cast<double>(trials - hits) / n;
-  return {share, trials < 2 ? none : std::sqrt(share * rest / n), trials};
+  return {rate, trials < 2 ? none : std::sqrt(rate * rest / n), trials};
 }
 
 Moments Moments::of(std::span<const double> values) {
@@ -138,7 +138,8 @@ void Moments::change_unit(int exponent) {
   m4_ = std::ldexp(m4_, 4 * change);
 }
 
-// The pairwise update of Chan, Golub and LeVeque, which Pébay extended to higher moments.
+// The pairwise update of Chan, Golub and LeVeque (1979), which Pébay (2008) extended to higher
+// moments.
 void Moments::merge(Moments other) {
   if (other.count_ == 0) return;
   if (count_ == 0) {
@@ -203,7 +204,7 @@ Figure MeanSquare::root_mean() const {
   return times_power_of_two(square_root(even.scaled_mean()), even.exponent_ / 2);
 }
 
-double MeanSquare::largest_share() const {
+double MeanSquare::largest_fraction() const {
   const double ratio = largest_ / root_mean().value;
   return ratio * ratio / static_cast<double>(count());
 }

@@ -13,7 +13,7 @@ struct Figure {
   std::uint64_t replications;
 };
 
-/// The share that `hits` are of `trials`, with the binomial error.
+/// hits / trials, with the binomial standard error.
 Figure proportion(std::uint64_t hits, std::uint64_t trials);
 
 /// The mean and central moments of a series that arrives in chunks. The bits depend on the values
@@ -53,18 +53,18 @@ class Moments {
   double m4_ = 0;
 };
 
-/// The mean of a series' squares. Its root is right even where the squares are out of range.
+/// The mean of a series' squares. `root_mean` is right even where the squares are out of range.
 class MeanSquare {
  public:
-  /// Appends a chunk without NaN, whose values it overwrites.
+  /// Appends a chunk without NaN, and overwrites `values`.
   void add(std::span<double> values);
 
   std::uint64_t count() const { return squares_.count(); }
 
   Figure mean() const { return squares_.mean(); }
   Figure root_mean() const;
-  /// The largest square's share of their sum.
-  double largest_share() const;
+  /// The largest square, as a fraction of the sum of squares.
+  double largest_fraction() const;
 
  private:
   Moments squares_;

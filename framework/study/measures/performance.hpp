@@ -1,4 +1,5 @@
-// How well one method did in one scenario. docs/results.md gives the formulas.
+// The performance measures of one method in one scenario, with Monte Carlo standard errors, after
+// Morris, White and Crowther (2019). docs/results.md gives the formulas.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +15,8 @@
 
 namespace thetahat::measures {
 
-/// What only a plot needs is taken from this many replications, so that it costs a long study
-/// nothing. They are independent, so the first are as good as any.
+/// Figures that only a plot needs are taken from this many replications, to keep long studies fast.
+/// Replications are independent, so the first ones are a random sample.
 inline constexpr std::uint64_t early_replications = 4096;
 
 struct Measure {
@@ -24,7 +25,7 @@ struct Measure {
 };
 
 struct EstimandPerformance {
-  /// Those that apply, in the tables' order: without a truth there is no bias, and so on.
+  /// The measures that apply, in the tables' order: without a truth there is no bias, and so on.
   std::vector<Measure> measures;
   /// The truth, if it is the same in every replication.
   std::optional<double> fixed_truth;
@@ -37,8 +38,8 @@ struct EstimandPerformance {
 };
 
 struct Performance {
-  std::vector<EstimandPerformance> estimands;  ///< one for each of the cell's
-  std::vector<Figure> scores;                  ///< likewise
+  std::vector<EstimandPerformance> estimands;  ///< one for each of the cell's estimands
+  std::vector<Figure> scores;                  ///< the mean of each of the cell's scores
   std::uint64_t usable_fits = 0;
   Figure failure_rate;
   std::vector<FailureGroup> failures;

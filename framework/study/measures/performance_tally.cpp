@@ -28,8 +28,8 @@ void PerformanceTally::add(const store::Block& chunk) {
   evaluations_.merge(moments_of(store::FitField::evaluations));
 }
 
-// A risk is over every fit that predicts, which a separated classifier does though it is not
-// usable.
+// A risk is averaged over every fit that predicts. That includes some unusable fits, such as a
+// classifier on separated data.
 void PerformanceTally::add_scores(const store::Block& chunk) {
   for (std::size_t k = 0; k < scores_.size(); ++k) {
     const auto values = chunk.score(k);

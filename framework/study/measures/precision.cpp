@@ -8,16 +8,16 @@
 namespace thetahat::measures {
 namespace {
 
-bool is_share(const std::string& measure) {
+bool is_proportion(const std::string& measure) {
   return measure == "coverage" || measure == "rejection" || measure == "no_interval" ||
          measure == "failure_rate";
 }
 
 /// Half the width of Wilson's 95% interval, over z.
-double wilson_error(const Figure& share) {
+double wilson_error(const Figure& observed) {
   constexpr double z_squared = 3.8415;
-  const auto n = static_cast<double>(share.replications);
-  return std::sqrt(share.value * (1 - share.value) / n + z_squared / (4 * n * n)) /
+  const auto n = static_cast<double>(observed.replications);
+  return std::sqrt(observed.value * (1 - observed.value) / n + z_squared / (4 * n * n)) /
          (1 + z_squared / n);
 }
 
@@ -28,8 +28,8 @@ std::optional<double> largest_error(const store::Store& store, const store::Scen
   std::optional<double> largest;
   const auto consider = [&](const Figure& figure) {
     if (std::isnan(figure.mcse)) return;
-    largest =
-        std::max({largest.value_or(0), figure.mcse, is_share(measure) ? wilson_error(figure) : 0});
+    largest = std::max(
+        {largest.value_or(0), figure.mcse, is_proportion(measure) ? wilson_error(figure) : 0});
   };
   for (const store::Cell& cell : scenario.cells) {
     const Performance performance = measure_performance(store, cell, replications);
@@ -47,7 +47,8 @@ std::optional<double> largest_error(const store::Store& store, const store::Scen
 /// The error falls as one over the root of the replications. An early guess at the need is rough,
 /// so no step is more than fourfold.
 std::uint64_t next_look(std::uint64_t replications, double error, double target) {
-  const double growth = std::clamp(std::pow(error / target, 2), 1.05, 4.0);
+  constexpr double least_growth = 1.05, most_growth = 4;
+  const double growth = std::clamp(std::pow(error / target, 2), least_growth, most_growth);
   return replications_a_look *
          static_cast<std::uint64_t>(
              std::ceil(growth * static_cast<double>(replications) / replications_a_look));

@@ -12,13 +12,13 @@ namespace thetahat::measures {
 
 struct CellMeasures {
   Performance performance;
-  std::vector<Comparison> comparisons;  ///< with the scenario's first method; none for that one
+  std::vector<Comparison> comparisons;  ///< with the scenario's first method, which itself has none
 };
 
-/// Is shown each chunk of each cell, in order, with the cell's place in its scenario.
+/// Called with each chunk of each cell, in order, with the cell's place in its scenario.
 using ChunkVisitor = std::function<void(std::size_t method, const store::Block& chunk)>;
 
-/// One for each cell. Throws an InputError if the store lacks any of the `replications`.
+/// The measures of each cell. Throws an InputError if the store lacks any of the `replications`.
 std::vector<CellMeasures> measure_scenario(const store::Store& store,
                                            const store::ScenarioEntry& scenario,
                                            std::uint64_t replications,

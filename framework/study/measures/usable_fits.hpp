@@ -10,7 +10,7 @@
 
 namespace thetahat::measures {
 
-/// The fits of a chunk whose estimates stand, which are the only ones that measures may see.
+/// The fits of a chunk that have a usable status. Measures of estimates see no other fits.
 class UsableFits {
  public:
   void select_from(const store::Block& chunk) {

@@ -1,4 +1,4 @@
-#include "report/figures/design.hpp"
+#include "report/figures/factorial_design.hpp"
 
 #include <fmt/core.h>
 
@@ -106,7 +106,7 @@ std::optional<std::size_t> Featured::place_in(const store::Cell& cell) const {
   return found - cell.estimands.begin();
 }
 
-Design::Design(const store::Catalogue& catalogue)
+FactorialDesign::FactorialDesign(const store::Catalogue& catalogue)
     : catalogue_(catalogue),
       labels_(catalogue),
       factors_(varying_factors(labels_, catalogue.scenarios.size())) {
@@ -115,14 +115,14 @@ Design::Design(const store::Catalogue& catalogue)
   }
 }
 
-const VaryingFactor* Design::main_factor() const {
+const VaryingFactor* FactorialDesign::main_factor() const {
   if (factors_.empty()) return nullptr;
   return &*std::ranges::max_element(factors_, {}, [](const VaryingFactor& factor) {
     return std::pair(factor.numbers.size(), factor.levels.size());
   });
 }
 
-Facets Design::facets_along(const VaryingFactor& factor) const {
+Facets FactorialDesign::facets_along(const VaryingFactor& factor) const {
   Facets facets;
   std::map<std::string, std::size_t> places;
   for (std::size_t scenario = 0; scenario < scenarios(); ++scenario) {
@@ -139,7 +139,7 @@ Facets Design::facets_along(const VaryingFactor& factor) const {
   return facets;
 }
 
-std::vector<Featured> Design::featured(std::size_t most) const {
+std::vector<Featured> FactorialDesign::featured(std::size_t most) const {
   std::vector<Candidate> candidates;
   for (const std::size_t scenario : spread_over(scenarios(), most_panels)) {
     for (std::size_t method = 0; method < methods_.size(); ++method)
@@ -156,7 +156,7 @@ std::vector<Featured> Design::featured(std::size_t most) const {
   return chosen;
 }
 
-std::size_t Design::count_estimands() const {
+std::size_t FactorialDesign::count_estimands() const {
   std::set<std::string_view> names;
   for (const store::Cell& cell : catalogue_.scenarios[0].cells) {
     for (const store::EstimandEntry& estimand : cell.estimands) names.insert(estimand.name);
@@ -164,22 +164,22 @@ std::size_t Design::count_estimands() const {
   return names.size();
 }
 
-std::string Design::title(std::size_t scenario, const std::string& subject) const {
+std::string FactorialDesign::title(std::size_t scenario, const std::string& subject) const {
   const std::string setting = labels_.setting(scenario);
   return subject + (subject.empty() || setting.empty() ? "" : ", ") + setting;
 }
 
-std::string Design::at_setting(std::size_t scenario) const {
+std::string FactorialDesign::at_setting(std::size_t scenario) const {
   const std::string setting = labels_.setting(scenario);
   return setting.empty() ? "" : " at " + setting;
 }
 
-std::string Design::origin(std::size_t scenario, std::size_t method) const {
+std::string FactorialDesign::origin(std::size_t scenario, std::size_t method) const {
   return (methods_.size() > 1 ? " by " + quoted(method) : "") + at_setting(scenario);
 }
 
-std::vector<plots::LegendEntry> Design::legend(const std::vector<bool>& shown,
-                                               bool of_curves) const {
+std::vector<plots::LegendEntry> FactorialDesign::legend(const std::vector<bool>& shown,
+                                                        bool of_curves) const {
   using Key = plots::LegendEntry::Key;
   std::vector<plots::LegendEntry> entries;
   for (std::size_t method = 0; method < methods_.size(); ++method) {
