@@ -32,7 +32,7 @@ endfunction()
 add_layer(base/text LIBRARIES ICU::uc)
 add_layer(base/errors USES text LIBRARIES spdlog::spdlog)
 add_layer(base/os USES errors)
-add_layer(base/numerics LIBRARIES thetahat_sdk hwy::hwy boost_math Eigen3::Eigen PkgConfig::xxhash)
+add_layer(base/numerics USES os LIBRARIES thetahat_sdk hwy::hwy boost_math Eigen3::Eigen PkgConfig::xxhash)
 add_layer(base/loader USES abi os numerics LIBRARIES Boost::headers ${CMAKE_DL_LIBS})
 
 add_layer(input/data USES os numerics LIBRARIES data_file_libraries)

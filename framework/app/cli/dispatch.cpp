@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <iostream>
 
@@ -12,6 +11,7 @@
 #include "base/errors/log.hpp"
 #include "base/loader/installation.hpp"
 #include "base/numerics/vector_kernels.hpp"
+#include "base/os/files.hpp"
 #include "base/os/interruption.hpp"
 #include "base/os/standard_streams.hpp"
 #include "base/text/text.hpp"
@@ -80,7 +80,7 @@ Exit find_and_run(const Words& words) {
 
 int dispatch(const Words& words) {
   os::secure_standard_streams();
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size then fails a write, as a full disk does.
+  os::fail_writes_beyond_size_limit();
   os::exit_when_interrupted();
   Exit status = Exit::done;
   try {

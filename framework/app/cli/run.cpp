@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <iostream>
 
 #include "app/cli/plans.hpp"
@@ -14,6 +13,7 @@
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
 #include "base/os/interruption.hpp"
+#include "base/os/program.hpp"
 #include "base/os/tasks.hpp"
 #include "base/text/text.hpp"
 #include "study/store/superseded.hpp"
@@ -72,10 +72,9 @@ Job prepare(const plan::Plan& plan, const loader::Registry& registry, const Comm
   Job job{plan, services::describe_run(plan, shard), shard ? shard_folder(whole, *shard) : whole};
   store::Store::require_writable(job.folder);
   job.run.manifest = services::start_manifest(plan, registry, job.folder);
-  job.settings = {
-      .jobs = read_jobs(line),
-      .shows_progress = !line.has(quiet_option.name),
-      .replay = {program_invocation_name, "replay", services::path_operand(job.folder)}};
+  job.settings = {.jobs = read_jobs(line),
+                  .shows_progress = !line.has(quiet_option.name),
+                  .replay = {os::invocation_name(), "replay", services::path_operand(job.folder)}};
   for (const std::string& word : line.repeat({plugins_option, commands_option})) {
     job.settings.replay.push_back(word);
   }

@@ -14,6 +14,7 @@
 #include "app/services/slurm.hpp"
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
+#include "base/os/program.hpp"
 #include "base/text/text.hpp"
 #include "study/store/store_file.hpp"
 #include "study/store/superseded.hpp"
@@ -168,7 +169,7 @@ class Submission {
   std::uint64_t shards_;
   Words sbatch_options_;
   fs::path file_, results_, logs_;
-  std::string program_ = fs::canonical("/proc/self/exe");
+  std::string program_ = fs::canonical(os::program_file());
 };
 
 void warn_of_idle_shards(const plan::Plan& plan, std::uint64_t shards) {

@@ -1,15 +1,16 @@
 #include "app/services/manifest.hpp"
 
 #include <fmt/chrono.h>
-#include <gnu/libc-version.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/errors/input_error.hpp"
+#include "base/loader/installation.hpp"
 #include "base/numerics/hash.hpp"
 #include "base/numerics/vector_kernels.hpp"
+#include "base/os/program.hpp"
 #include "base/text/text.hpp"
 #include "input/experiment/overrides.hpp"
 #include "input/experiment/parse_toml.hpp"
@@ -114,11 +115,10 @@ Json loaded_plugins(const loader::Registry& registry) {
 }
 
 Json versions() {
-  static const std::string build = numerics::hash_file("/proc/self/exe");
   return {{"thetahat", THETAHAT_VERSION},
-          {"build_xxh128", build},
+          {"build_xxh128", loader::build_hash()},
           {"compiler", __VERSION__},
-          {"glibc", gnu_get_libc_version()},
+          {"glibc", os::c_library_version()},
           {"plugin_abi", TH_ABI_VERSION},
           {"store_format", store::store_format},
           {"arithmetic", numerics::vector_arithmetic()}};

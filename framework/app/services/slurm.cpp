@@ -1,16 +1,13 @@
 #include "app/services/slurm.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 
-#include <cerrno>
-#include <cstdio>
 #include <sstream>
-#include <system_error>
 
 #include "app/cli/command_line.hpp"
 #include "app/services/shell_words.hpp"
 #include "base/errors/log.hpp"
+#include "base/os/process.hpp"
 #include "base/text/text.hpp"
 
 namespace thetahat::services {
@@ -38,20 +35,13 @@ struct SbatchAnswer {
 SbatchAnswer ask_sbatch(const char* mode, const cli::Words& options, const cli::Words& script) {
   SbatchAnswer answer{
       fmt::format("sbatch {} {} {}", mode, shell_line(options), shell_line(script))};
-  std::FILE* const output = popen((answer.command + " 2>&1").c_str(), "r");
-  if (output == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot start sbatch");
-  }
-  std::stringstream text;
-  for (int sign = 0; (sign = std::fgetc(output)) != EOF;) text.put(static_cast<char>(sign));
-  const int status = pclose(output);
-
-  constexpr int not_found = 127;
-  if (WIFEXITED(status) && WEXITSTATUS(status) == not_found) {
+  const os::CommandResult result = os::run_shell_command(answer.command);
+  if (result.was_not_found()) {
     throw InputError("there is no sbatch on the PATH",
                      "submit from a machine of the cluster, or start each 'run --shard' yourself");
   }
-  answer.has_succeeded = status == 0;
+  answer.has_succeeded = result.status.succeeded();
+  std::istringstream text(result.output);
   for (std::string line; std::getline(text, line);) answer.lines.push_back(line);
   return answer;
 }

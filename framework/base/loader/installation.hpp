@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace thetahat::loader {
 
@@ -12,5 +13,8 @@ inline std::filesystem::path bundled_plugin_folder() {
   return installation_root() / "lib/thetahat/plugins";
 }
 inline std::filesystem::path shared_folder() { return installation_root() / "share/thetahat"; }
+
+/// A hash of the running program's bytes. Results are reused only by the build that made them.
+const std::string& build_hash();
 
 }  // namespace thetahat::loader

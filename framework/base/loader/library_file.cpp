@@ -1,14 +1,12 @@
 #include "base/loader/library_file.hpp"
 
-#include <elf.h>
 #include <fmt/core.h>
 
 #include <boost/dll/shared_library.hpp>
-#include <cstdint>
-#include <cstring>
 #include <fstream>
 #include <system_error>
 
+#include "base/os/library_format.hpp"
 #include "base/text/text.hpp"
 
 namespace thetahat::loader {
@@ -16,35 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <class Record>
-bool read_at(std::istream& stream, std::uint64_t offset, Record& record) {
-  stream.seekg(static_cast<std::streamoff>(offset));
-  return stream.read(reinterpret_cast<char*>(&record), sizeof record).good();
-}
-
-/// Whether a file with this header could be loaded into the running program.
-bool is_for_this_machine(const Elf64_Ehdr& header) {
-  std::ifstream program("/proc/self/exe", std::ios::binary);
-  Elf64_Ehdr own{};
-  if (!read_at(program, 0, own)) return true;  // The dynamic loader will still refuse a stranger.
-  return header.e_ident[EI_CLASS] == own.e_ident[EI_CLASS] && header.e_machine == own.e_machine;
-}
-
-/// Whether the file holds all that its headers promise.
-bool is_complete(std::istream& stream, const Elf64_Ehdr& header, std::uint64_t file_size) {
-  const auto holds = [&](std::uint64_t offset, std::uint64_t length) {
-    return offset <= file_size && length <= file_size - offset;
-  };
-  for (std::uint64_t i = 0; i < header.e_phnum; ++i) {
-    Elf64_Phdr segment{};
-    if (!read_at(stream, header.e_phoff + i * sizeof segment, segment)) return false;
-    if (!holds(segment.p_offset, segment.p_filesz)) return false;
-  }
-  return holds(header.e_shoff, std::uint64_t{header.e_shnum} * header.e_shentsize);
-}
-
-/// The dynamic loader maps segments without looking at the file's length, so a truncated library
-/// would raise SIGBUS. It also calls another machine's library a missing file.
 void check_headers(const fs::path& file) {
   std::error_code failure;
   if (!fs::is_regular_file(file, failure)) {
@@ -53,16 +22,14 @@ void check_headers(const fs::path& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw unusable_plugin(file, "it cannot be read", "check its permissions");
 
-  Elf64_Ehdr header{};
-  const bool has_header = read_at(stream, 0, header);
-  if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
-    throw unusable_plugin(file, "it is not a Linux shared library");
-  }
-  if (has_header && !is_for_this_machine(header)) {
-    throw unusable_plugin(file, "it was built for another kind of processor", "build it here");
-  }
-  if (!has_header || !is_complete(stream, header, fs::file_size(file))) {
-    throw unusable_plugin(file, "the file is truncated", "copy or build it again");
+  switch (os::find_library_defect(stream, fs::file_size(file))) {
+    case os::LibraryDefect::none: return;
+    case os::LibraryDefect::not_a_library:
+      throw unusable_plugin(file, "it is not a Linux shared library");
+    case os::LibraryDefect::other_processor:
+      throw unusable_plugin(file, "it was built for another kind of processor", "build it here");
+    case os::LibraryDefect::truncated:
+      throw unusable_plugin(file, "the file is truncated", "copy or build it again");
   }
 }
 

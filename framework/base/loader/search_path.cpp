@@ -1,4 +1,3 @@
-#include <boost/dll/runtime_symbol_info.hpp>
 #include <cstdlib>
 #include <sstream>
 #include <system_error>
@@ -26,8 +25,6 @@ fs::path user_folder() {
 }
 
 }  // namespace
-
-fs::path installation_root() { return boost::dll::program_location().parent_path().parent_path(); }
 
 std::vector<fs::path> plugin_search_path(const std::vector<fs::path>& extra) {
   std::vector<fs::path> paths{bundled_plugin_folder(), user_folder()};

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <span>
 #include <utility>
+#include <vector>
 
 namespace thetahat::os {
 
@@ -13,9 +16,14 @@ class Channel {
   Channel(Channel&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   ~Channel();
 
-  int descriptor() const { return descriptor_; }
+  /// Waits until some channel has input or has lost its other end, and says which have. Null
+  /// entries are skipped. The wait also ends after `limit`, or once the program is interrupted.
+  static std::vector<bool> wait_for_any(std::span<const Channel* const> channels,
+                                        std::chrono::milliseconds limit);
+  /// `wait_for_any` for this channel alone.
+  bool wait_for_input(std::chrono::milliseconds limit) const;
 
-  // Each gives false if the other end has gone.
+  // Sending and receiving block, and return false if the other end has gone.
   template <class Plain>
   bool send(const Plain& value) const {
     return write(&value, sizeof value);

@@ -14,7 +14,7 @@ class ControlGroup {
   explicit ControlGroup(const std::filesystem::path& root);
   static const ControlGroup& own();
 
-  // Each is the tightest limit of the group and those above it, or infinity.
+  // Each limit is the tightest among the group and its ancestors, or infinity if none has one.
   double cores() const;
   double memory_bytes() const;
 

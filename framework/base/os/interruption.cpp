@@ -27,6 +27,10 @@ void exit_when_interrupted() {
   if (std::signal(SIGHUP, &on_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
 }
 
+void ignore_interruptions() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
+}
+
 DeferredInterruption::DeferredInterruption() { is_deferred = 1; }
 DeferredInterruption::~DeferredInterruption() { is_deferred = 0; }
 

@@ -13,7 +13,7 @@ class LockWait {
   /// `subject` completes "waiting for ...", and must be printable.
   explicit LockWait(std::string subject) : subject_(std::move(subject)) {}
 
-  /// For another wait on the same subject.
+  /// Starts another wait on the same subject.
   void restart() { *this = LockWait(std::move(subject_)); }
 
   /// Sleeps until the next try. Gives false if the wait is interrupted.

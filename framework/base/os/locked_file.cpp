@@ -13,7 +13,7 @@
 namespace thetahat::os {
 namespace {
 
-/// SQLite never locks that byte.
+/// SQLite never locks a file's first byte, so this lock cannot clash with SQLite's.
 struct flock lock_on_first_byte() {
   struct flock lock {};
   lock.l_type = F_WRLCK;

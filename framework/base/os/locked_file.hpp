@@ -6,9 +6,9 @@
 
 namespace thetahat::os {
 
-/// A file that is open for writing, with a lock on its first byte to keep other writers out. That
-/// holds across machines if the file system has locks. The system lets go when the process and its
-/// workers end, however they end, so no lock is ever stale.
+/// A file that is open for writing, with a lock on its first byte to keep other writers out. The
+/// lock holds across machines if the file system has locks. The system lets go when the process and
+/// its workers end, however they end, so no lock is ever stale.
 class LockedFile {
  public:
   /// Creates the file if it is missing. Throws an InputError if it may not be written.
@@ -18,10 +18,11 @@ class LockedFile {
   /// Closing any descriptor of a file drops SQLite's own locks on it, so close a database first.
   ~LockedFile();
 
-  /// Whether some process has the file's lock. The caveat of the destructor holds here too.
+  /// Whether some process has the file's lock. Asking drops this process's SQLite locks on the
+  /// file.
   static bool is_locked(const std::filesystem::path& file);
 
-  /// Gives false if another has the lock.
+  /// Returns false if another writer has the lock.
   bool try_lock() const;
 
   /// Writes `bytes` over the start of the file, and only then cuts off the rest.

@@ -35,7 +35,7 @@ long slurm_tasks_on_node() {
   return 1;
 }
 
-/// MPI's count comes first, as it starts its own daemons with srun.
+/// MPI's count comes first, as MPI starts its own daemons with srun.
 double ranks_on_node() {
   std::optional<long> ranks = count_in("OMPI_COMM_WORLD_LOCAL_SIZE");
   if (!ranks) ranks = count_in("MPI_LOCALNRANKS");

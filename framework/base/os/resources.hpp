@@ -6,16 +6,16 @@
 
 namespace thetahat::os {
 
-/// At least 1.
+/// The cores that this run may use: at least 1.
 std::size_t available_cores();
 
-/// In bytes, for the run with all its workers.
+/// The bytes of memory that this run may use, with all its workers.
 double available_memory();
 
 /// The most bytes that one process could have, were it alone.
 double memory_of_one_process();
 
-/// If memory runs out, the kernel is then to kill this process or its children before its parent.
+/// Asks the kernel, should memory run out, to kill this process or its children before its parent.
 void yield_to_memory_shortage();
 
 }  // namespace thetahat::os

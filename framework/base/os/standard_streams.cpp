@@ -1,6 +1,7 @@
 #include "base/os/standard_streams.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -9,6 +10,10 @@ namespace thetahat::os {
 namespace {
 
 volatile std::sig_atomic_t pipe_is_broken = 0;
+
+int descriptor_of(Stream stream) {
+  return stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO;
+}
 
 }  // namespace
 
@@ -22,5 +27,12 @@ void secure_standard_streams() {
 }
 
 bool has_broken_pipe() { return pipe_is_broken != 0; }
+
+bool is_terminal(Stream stream) { return isatty(descriptor_of(stream)) != 0; }
+
+std::size_t terminal_columns(Stream stream) {
+  winsize window{};
+  return ioctl(descriptor_of(stream), TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+}
 
 }  // namespace thetahat::os

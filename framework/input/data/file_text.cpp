@@ -1,10 +1,8 @@
 #include "input/data/file_text.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <fstream>
@@ -13,6 +11,7 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/numerics/buffer.hpp"
+#include "base/os/encodings.hpp"
 #include "base/text/unicode.hpp"
 #include "input/data/cell.hpp"
 
@@ -39,22 +38,9 @@ std::string advise_on_absent(const fs::path& file, const Location& named_at) {
   return named_at.file ? "a path is relative to the experiment file's folder" : "check its name";
 }
 
-DecodedText convert(iconv_t converter, std::string& bytes) {
+DecodedText convert(const os::Utf8Converter& converter, std::string bytes) {
   DecodedText decoded;
-  decoded.text.reserve(bytes.size());
-  std::array<char, 1 << 12> buffer;
-  const auto step = [&](char** in, std::size_t* in_left) {
-    char* out = buffer.data();
-    std::size_t out_left = buffer.size();
-    const bool stopped =
-        iconv(converter, in, in_left, &out, &out_left) == static_cast<std::size_t>(-1);
-    if (stopped && errno != E2BIG) decoded.complete = false;
-    decoded.text.append(buffer.data(), out);
-  };
-  char* in = bytes.data();
-  for (std::size_t in_left = bytes.size(); in_left > 0 && decoded.complete;) step(&in, &in_left);
-  // Encodings such as windows-1258 hold back a letter in case an accent follows, until flushed.
-  step(nullptr, nullptr);
+  decoded.complete = os::convert_to_utf8(converter, std::move(bytes), decoded.text);
   if (!decoded.complete) decoded.text += "\uFFFD";
   constexpr std::string_view mark = "\uFEFF";
   if (decoded.text.starts_with(mark)) decoded.text.erase(0, mark.size());
@@ -97,12 +83,7 @@ std::string read_bytes(const fs::path& file, std::string_view role, const Locati
 }
 
 TextDecoder::TextDecoder(const std::string& encoding, const Location& named_at)
-    : is_utf8_(encoding == "UTF-8") {
-  // To iconv, no name means the locale's encoding, and a slash starts options that skip bad bytes.
-  if (!encoding.empty() && encoding.find('/') == std::string::npos) {
-    iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-    if (reinterpret_cast<std::intptr_t>(converter) != -1) converter_.reset(converter, iconv_close);
-  }
+    : is_utf8_(encoding == "UTF-8"), converter_(os::open_utf8_converter(encoding)) {
   if (converter_) return;
   throw InputError(
       named_at, fmt::format("'{}' is not a known encoding", encoding),
@@ -112,7 +93,7 @@ TextDecoder::TextDecoder(const std::string& encoding, const Location& named_at)
 DecodedText TextDecoder::operator()(std::string bytes) const {
   // ASCII is UTF-8 already, and most large files are ASCII: this spares them a slow copy.
   if (is_utf8_ && text::is_ascii(bytes)) return {std::move(bytes)};
-  return convert(converter_.get(), bytes);
+  return convert(converter_, std::move(bytes));
 }
 
 DecodedText decode_utf8(std::string bytes) { return TextDecoder("UTF-8", {})(std::move(bytes)); }

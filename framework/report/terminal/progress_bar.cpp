@@ -1,8 +1,6 @@
 #include "report/terminal/progress_bar.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +8,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "base/os/standard_streams.hpp"
 #include "report/number_text.hpp"
 
 namespace thetahat::report {
@@ -22,12 +21,13 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 bool can_redraw() {
   const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return os::is_terminal(os::Stream::error) &&
+         (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 std::size_t terminal_width() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  const std::size_t columns = os::terminal_columns(os::Stream::error);
+  return columns > 0 ? columns : 80;
 }
 
 /// Rounded down, so that the whole is reached only at the end.

@@ -1,14 +1,13 @@
 #include "report/terminal/terminal.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
 #include <utility>
 
+#include "base/os/standard_streams.hpp"
 #include "base/text/text.hpp"
 #include "report/number_text.hpp"
 
@@ -113,11 +112,10 @@ void print_part(std::ostream& out, const std::vector<TextTable::Column>& columns
 Terminal Terminal::behind(const std::ostream& out) {
   Terminal terminal;
   if (&out != &std::cout) return terminal;
-  const bool is_live = isatty(STDOUT_FILENO) != 0;
+  const bool is_live = os::is_terminal(os::Stream::output);
   terminal.has_colour = is_live && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
-  winsize window{};
-  if (is_live) ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-  const double columns = read_number(environment("COLUMNS")).value_or(window.ws_col);
+  const double columns =
+      read_number(environment("COLUMNS")).value_or(os::terminal_columns(os::Stream::output));
   terminal.wraps = columns >= 1;
   if (terminal.wraps) terminal.width = static_cast<std::size_t>(std::clamp(columns, 30.0, 1000.0));
   return terminal;

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "base/loader/installation.hpp"
 #include "base/numerics/hash.hpp"
 #include "base/numerics/vector_kernels.hpp"
 #include "base/text/text.hpp"
@@ -98,10 +99,10 @@ void add_prediction(Fields& fields, const experiment::PredictEntry& predict,
 std::string result_key(const scenario::MethodContext& context, const MethodPlan& plan,
                        const NamesUsed& used) {
   const auto& [experiment, entry, data, registry] = context;
-  static const std::string build = numerics::hash_file("/proc/self/exe");
   Fields fields;
-  fields << build << numerics::vector_arithmetic() << (plan.method.model.is_fast ? "" : "general")
-         << text::shortest(experiment.level) << (plan.keeps_draws ? "draws" : "");
+  fields << loader::build_hash() << numerics::vector_arithmetic()
+         << (plan.method.model.is_fast ? "" : "general") << text::shortest(experiment.level)
+         << (plan.keeps_draws ? "draws" : "");
   add_data(fields, data, plan);
   add_method_keys(fields, context, plan, used);
   for (const experiment::Definition& loss : experiment.losses)

@@ -1,12 +1,8 @@
 #include "study/runner/costs.hpp"
 
-#include <fmt/core.h>
-#include <poll.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <fstream>
 #include <numbers>
 #include <numeric>
 
@@ -38,15 +34,6 @@ std::vector<Task> sample_of(const std::vector<Task>& work) {
   return sample;
 }
 
-double peak_memory(pid_t process) {
-  std::ifstream status(fmt::format("/proc/{}/status", process));
-  double kilobytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kilobytes;
-  }
-  return 1024 * kilobytes;
-}
-
 class Trial {
  public:
   Trial(const plan::Plan& plan, const std::vector<Task>& sample)
@@ -57,7 +44,7 @@ class Trial {
     do {
       try_scenario(costs_.scenarios_tried++);
     } while (costs_.scenarios_tried < sample_.size() && Clock::now() < start_ + time_to_sample);
-    costs_.worker_bytes = peak_memory(worker_.process());
+    costs_.worker_bytes = worker_.peak_memory();
     return costs_;
   }
 
@@ -103,8 +90,7 @@ class Trial {
   bool answers_in_time() const {
     using std::chrono::milliseconds;
     const auto left = std::chrono::ceil<milliseconds>(start_ + time_to_give_up - Clock::now());
-    pollfd watched{worker_.descriptor(), POLLIN, 0};
-    return poll(&watched, 1, static_cast<int>(std::max(left, milliseconds(0)).count())) > 0;
+    return worker_.channel().wait_for_input(left);
   }
 
   const store::Catalogue& catalogue_;

@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "base/numerics/hash.hpp"
+#include "base/os/files.hpp"
 
 namespace thetahat::runner {
 namespace {
@@ -22,12 +23,6 @@ std::string_view unmarked(std::string_view hash) {
 std::string relative_if_within(const std::string& path, const fs::path& folder) {
   const std::string start = folder / "";
   return path.starts_with(start) ? path.substr(start.size()) : path;
-}
-
-/// The kernel's pseudo-files tell of the machine and the moment.
-bool is_pseudo_file(const std::string& path) {
-  return path.starts_with("/proc/") || path.starts_with("/sys/") || path.starts_with("/dev/fd/") ||
-         path.starts_with("/dev/std");
 }
 
 bool is_in_temporary_folder(const std::string& path) {
@@ -66,7 +61,7 @@ const std::string& FileHashes::hash_of(const std::string& path) {
   const auto [entry, is_new] = known_.try_emplace(path);
   std::string& hash = entry->second;
   try {
-    if (!is_new || is_pseudo_file(path) || !fs::is_regular_file(folder_ / path)) return hash;
+    if (!is_new || os::is_pseudo_file(path) || !fs::is_regular_file(folder_ / path)) return hash;
     hash = numerics::hash_file(folder_ / path);
     // A time in the future comes from another machine's clock, and says nothing.
     const fs::file_time_type written = fs::last_write_time(folder_ / path);

@@ -1,7 +1,6 @@
 #include "study/runner/runner.hpp"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <algorithm>
 #include <chrono>
@@ -78,17 +77,16 @@ class Runner {
 
   /// Waits a little for answers.
   void collect() {
-    std::vector<pollfd> watched;
+    std::vector<const os::Channel*> watched;
     for (const Slot& worker : workers_) {
-      watched.push_back({is_busy(worker) ? worker->descriptor() : -1, POLLIN, 0});
+      watched.push_back(is_busy(worker) ? &worker->channel() : nullptr);
     }
     const milliseconds wait =
         time_limit_ ? std::clamp(*time_limit_ / 10, milliseconds(1), longest_wait) : longest_wait;
-    poll(watched.data(), watched.size(), static_cast<int>(wait.count()));
+    const std::vector<bool> has_input = os::Channel::wait_for_any(watched, wait);
     for (std::size_t i = 0; i < workers_.size(); ++i) {
       os::stop_if_interrupted();
-      if (watched[i].revents == 0) continue;
-      hear_from(workers_[i]);
+      if (has_input[i]) hear_from(workers_[i]);
     }
   }
 

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/os/memory.hpp"
+
 namespace thetahat::runner {
 
 /// What a worker is doing, in the terms of its task.
@@ -18,21 +20,16 @@ struct Step {
 /// it can be read after the worker has died.
 class StepMarker {
  public:
-  StepMarker();
-  StepMarker(const StepMarker&) = delete;
-  StepMarker& operator=(const StepMarker&) = delete;
-  ~StepMarker();
-
   void set(Step step) {
-    code_->store(2 * std::uint64_t{step.fit} + (step.is_simulating ? 1 : 2),
-                 std::memory_order_relaxed);
+    code_[0].store(2 * std::uint64_t{step.fit} + (step.is_simulating ? 1 : 2),
+                   std::memory_order_relaxed);
   }
-  void clear() { code_->store(0, std::memory_order_relaxed); }
+  void clear() { code_[0].store(0, std::memory_order_relaxed); }
   /// None while the worker compiles a scenario, packs its results or waits.
   std::optional<Step> get() const;
 
  private:
-  std::atomic<std::uint64_t>* code_;
+  os::SharedArray<std::atomic<std::uint64_t>> code_{1};
 };
 
 }  // namespace thetahat::runner

@@ -56,7 +56,7 @@ std::uint64_t most_replications(const Task& task, const store::Catalogue& catalo
     numbers += store::fit_field_count + store::estimand_field_count * cell.estimands.size() +
                cell.scores.size();
   }
-  return std::clamp(most_numbers_a_task / numbers, 1UL, most_replications_a_task);
+  return std::clamp<std::uint64_t>(most_numbers_a_task / numbers, 1, most_replications_a_task);
 }
 
 }  // namespace

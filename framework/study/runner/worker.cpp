@@ -1,12 +1,6 @@
 #include "study/runner/worker.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <cstring>
-#include <system_error>
 
 #include "base/os/control_group.hpp"
 
@@ -15,19 +9,7 @@ namespace thetahat::runner {
 Worker::Worker(const plan::Plan& plan) : Worker(plan, os::Channel::pair()) {}
 
 Worker::Worker(const plan::Plan& plan, std::pair<os::Channel, os::Channel> ends)
-    : channel_(std::move(ends.first)) {
-  const pid_t parent_id = getpid();
-  std::fflush(stdout);
-  process_ = fork();
-  if (process_ == 0) be_worker(plan, ends.second, parent_id, marker_);
-  if (process_ < 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot start a worker");
-  }
-}
-
-Worker::~Worker() {
-  if (process_ != 0) end();
-}
+    : channel_(std::move(ends.first)), process_([&] { be_worker(plan, ends.second, marker_); }) {}
 
 void Worker::begin(const Task& task) {
   task_ = task;
@@ -57,13 +39,10 @@ bool Worker::met_memory_shortage() const {
 }
 
 Death Worker::end() {
-  int status = 0;
-  kill(process_, SIGKILL);
-  waitpid(std::exchange(process_, 0), &status, 0);
-  const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  const os::ExitStatus status = process_.kill();
   const std::string how =
-      signal != 0 ? strsignal(signal) : fmt::format("exit status {}", WEXITSTATUS(status));
-  return {marker_.get(), fmt::format("the process ended ({})", how), signal == SIGKILL};
+      status.signal != 0 ? status.signal_name() : fmt::format("exit status {}", status.code);
+  return {marker_.get(), fmt::format("the process ended ({})", how), status.was_killed()};
 }
 
 }  // namespace thetahat::runner

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <stdexcept>
 
+#include "base/os/process.hpp"
 #include "study/runner/worker_process.hpp"
 
 namespace thetahat::runner {
@@ -28,14 +29,13 @@ class Worker {
   explicit Worker(const plan::Plan& plan);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
-  ~Worker();
 
   bool is_busy() const { return is_busy_; }
   /// The last that it was given.
   const Task& task() const { return task_; }
-  pid_t process() const { return process_; }
-  /// To wait on.
-  int descriptor() const { return channel_.descriptor(); }
+  /// The channel has input once the worker has answered or died.
+  const os::Channel& channel() const { return channel_; }
+  double peak_memory() const { return process_.peak_memory(); }
 
   void begin(const Task& task);
   /// Waits for the answer, and gives false if the worker has died. Throws a WorkerFailure.
@@ -53,7 +53,7 @@ class Worker {
 
   os::Channel channel_;
   StepMarker marker_;
-  pid_t process_;
+  os::Process process_;
   Task task_;
   bool is_busy_ = false;
   std::uint64_t earlier_memory_kills_ = 0;

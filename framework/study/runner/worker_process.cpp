@@ -1,17 +1,13 @@
 #include "study/runner/worker_process.hpp"
 
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <chrono>
-#include <csignal>
-#include <cstdio>
-#include <ctime>
 
 #include "base/errors/log.hpp"
 #include "base/errors/status.hpp"
 #include "base/numerics/special.hpp"
+#include "base/os/clock.hpp"
+#include "base/os/interruption.hpp"
+#include "base/os/process.hpp"
 #include "base/os/resources.hpp"
 #include "study/runner/file_hashes.hpp"
 #include "study/runner/scenario_run.hpp"
@@ -23,13 +19,6 @@ namespace {
 constexpr std::chrono::milliseconds time_a_task{250};
 /// To answer within a replication may make another worker simulate its data again.
 constexpr std::chrono::seconds time_a_replication{2};
-
-/// Good to a few milliseconds. It is read from memory, at a hundredth of the quickest fit's cost.
-std::chrono::nanoseconds coarse_time() {
-  timespec now{};
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
-}
 
 bool receive_task(const os::Channel& parent, Task& task) {
   return parent.receive(task.scenario) && parent.receive(task.range) &&
@@ -64,14 +53,14 @@ class Server {
   /// Gives how many fits it has made: at least one.
   std::uint64_t compute() {
     ScenarioRun& run = run_.value();
-    const std::chrono::nanoseconds start = coarse_time();
+    const std::chrono::nanoseconds start = os::coarse_time();
     std::uint32_t fits = 0;
     for (std::uint64_t place = 0; place < task_.range.count; ++place) {
-      if (place > 0 && coarse_time() > start + time_a_task) break;
+      if (place > 0 && os::coarse_time() > start + time_a_task) break;
       marker_.set({fits, true});
       run.generate(task_.range.first + place);
       for (std::size_t k = 0; k < blocks_.size(); ++k) {
-        if (k > 0 && coarse_time() > start + time_a_replication) return fits;
+        if (k > 0 && os::coarse_time() > start + time_a_replication) return fits;
         marker_.set({fits++, false});
         run.fit(task_.methods[k], blocks_[k], place);
         if (note_crash(blocks_[k], place)) return fits;
@@ -92,7 +81,7 @@ class Server {
   void answer(std::uint64_t fits) {
     parent_.send(fits);
     parent_.send_list(crash_message_);
-    for (std::size_t k = 0; k < std::min(blocks_.size(), fits); ++k) {
+    for (std::size_t k = 0; k < std::min<std::uint64_t>(blocks_.size(), fits); ++k) {
       blocks_[k].truncate(fits_of_method(task_, k, fits));
       run_.value().finish(task_.methods[k], blocks_[k]);
       parent_.send_list(attach_file_list(run_.value().files_loaded(task_.methods[k]), blocks_[k]));
@@ -135,7 +124,7 @@ bool send_task(const os::Channel& worker, const Task& task) {
 
 bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer) {
   if (!worker.receive(answer.fits) || !worker.receive_list(answer.trouble)) return false;
-  answer.blocks.resize(std::min(task.methods.size(), answer.fits));
+  answer.blocks.resize(std::min<std::uint64_t>(task.methods.size(), answer.fits));
   answer.file_lists.resize(answer.blocks.size());
   for (std::size_t k = 0; k < answer.blocks.size(); ++k) {
     if (!worker.receive_list(answer.file_lists[k]) || !worker.receive_list(answer.blocks[k]))
@@ -144,18 +133,12 @@ bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer)
   return true;
 }
 
-void be_worker(const plan::Plan& plan, const os::Channel& parent, pid_t parent_id,
-               StepMarker& marker) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent_id) _exit(1);
-  // The parent decides when to stop, and has given every warning. Standard output is for tables.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) std::signal(signal, SIG_IGN);
+void be_worker(const plan::Plan& plan, const os::Channel& parent, StepMarker& marker) {
+  // The parent decides when to stop, and has already given every warning.
+  os::ignore_interruptions();
   set_verbosity(errors::Verbosity::errors);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  std::setvbuf(stdout, nullptr, _IONBF, 0);
-  // A study may crash thousands of times, and `replay` shows more than a core file.
-  const rlimit no_core_files{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core_files);
+  // A study may crash thousands of times, and `replay` shows more than a core file does.
+  os::contain_output_and_crashes();
   os::yield_to_memory_shortage();
   try {
     Server(plan, parent, marker).serve();
@@ -164,7 +147,6 @@ void be_worker(const plan::Plan& plan, const os::Channel& parent, pid_t parent_i
   } catch (const std::exception& error) {
     give_up(parent, error.what());
   }
-  _exit(0);
 }
 
 }  // namespace thetahat::runner

@@ -1,8 +1,6 @@
 // A worker's own side: it computes each task that it is sent, and answers.
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <vector>
 
@@ -32,7 +30,7 @@ inline std::uint64_t fits_of_method(const Task& task, std::size_t k, std::uint64
 bool send_task(const os::Channel& worker, const Task& task);
 bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer);
 
-[[noreturn]] void be_worker(const plan::Plan& plan, const os::Channel& parent, pid_t parent_id,
-                            StepMarker& marker);
+/// The whole life of a worker: it returns when the parent has gone, or when it cannot go on.
+void be_worker(const plan::Plan& plan, const os::Channel& parent, StepMarker& marker);
 
 }  // namespace thetahat::runner

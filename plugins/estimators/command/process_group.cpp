@@ -1,25 +1,45 @@
 #include "process_group.hpp"
 
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <filesystem>
+#include <string>
 #include <system_error>
+#include <vector>
 
 namespace thetahat::command {
 namespace {
 
-/// It must hold nothing open: others wait for the ends of our pipes and sockets too.
+/// Does the work of `closefrom`, which glibc has only since 2.34. The `close_range` call came with
+/// Linux 5.9; before that, /proc lists the open descriptors.
+void close_descriptors_from(int first) {
+#ifdef SYS_close_range
+  if (syscall(SYS_close_range, first, ~0U, 0) == 0) return;
+#endif
+  std::vector<int> open;
+  std::error_code unlisted;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unlisted)) {
+    open.push_back(std::stoi(entry.path().filename()));
+  }
+  for (const int descriptor : open) {
+    if (descriptor >= first) close(descriptor);
+  }
+}
+
+/// The leader must hold nothing open, as other processes wait for our pipes and sockets to close.
 [[noreturn]] void lead(int lifeline) {
   setpgid(0, 0);
   sigset_t all;
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, nullptr);
   dup2(lifeline, STDIN_FILENO);
-  closefrom(STDOUT_FILENO);
+  close_descriptors_from(STDOUT_FILENO);
   char never = 0;
   while (read(STDIN_FILENO, &never, 1) < 0 && errno == EINTR) continue;
   kill(-getpid(), SIGKILL);

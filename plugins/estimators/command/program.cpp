@@ -25,7 +25,7 @@ constexpr std::size_t longest_answer = 100'000'000;
 constexpr std::size_t pipe_bytes = 1 << 16;
 constexpr int milliseconds_between_looks = 100;
 
-/// It leaves the process to be waited for.
+/// Asking does not reap the process, which is still to be waited for.
 bool has_ended(pid_t process) {
   siginfo_t ending{};
   return waitid(P_PID, process, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 && ending.si_pid != 0;
@@ -57,7 +57,8 @@ void make_python_repeat() {
   setenv("PYTHONDONTWRITEBYTECODE", "1", 0);
 }
 
-/// Outside our process group, so that Ctrl-C stops the run and is not taken for a crash.
+/// Turns the child into the program. It runs outside our process group, so that Ctrl-C stops the
+/// run and is not taken for a crash.
 [[noreturn]] void become(const fs::path& program, std::vector<std::string>& arguments,
                          const fs::path& folder, pid_t group, const std::array<int, 3>& streams) {
   setpgid(0, group);
@@ -119,7 +120,7 @@ Program::~Program() {
   waitpid(process_, nullptr, 0);
 }
 
-/// It reads while it writes, or a program that talks early would block both.
+/// Reading goes on during the writing, or a program that answers early would block both sides.
 std::string Program::exchange(const std::string& request) {
   for (std::size_t sent = 0;;) {
     std::array<pollfd, 3> ends{{{from_program_, POLLIN, 0},
@@ -166,7 +167,7 @@ void Program::pass_on_errors() {
 
 void Program::report_end() {
   output_.pass_on_rest();
-  // It may only have closed its output, so it gets a second to end by itself.
+  // The program may only have closed its output, so it gets a second to end by itself.
   int status = 0;
   for (int look = 0; look < 1000; ++look) {
     const bool is_running = waitpid(process_, &status, WNOHANG) == 0;

@@ -1,7 +1,5 @@
 #include "input/data/formats/pipes.hpp"
 
-#include <sys/stat.h>
-
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -10,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/os/files.hpp"
 #include "input/data/table.hpp"
 
 namespace thetahat::data {
@@ -41,12 +40,11 @@ std::vector<std::string> drain(const DataFile& pipe) {
 
 std::string read_pipe(const DataFile& pipe) {
   // By device and inode, since one pipe may have several names.
-  static std::map<std::pair<dev_t, ino_t>, std::vector<std::string>> drained;
-  struct stat status {};
-  if (stat(pipe.name.c_str(), &status) != 0) throw unreadable_pipe(pipe);
-  const std::pair identity(status.st_dev, status.st_ino);
-  if (!drained.contains(identity)) drained.emplace(identity, drain(pipe));
-  const std::vector<std::string>& pieces = drained.at(identity);
+  static std::map<os::FileIdentity, std::vector<std::string>> drained;
+  const std::optional<os::FileIdentity> identity = os::file_identity(pipe.name);
+  if (!identity) throw unreadable_pipe(pipe);
+  if (!drained.contains(*identity)) drained.emplace(*identity, drain(pipe));
+  const std::vector<std::string>& pieces = drained.at(*identity);
   std::string bytes;
   bytes.reserve(pieces.size() * pieces.front().size() + 1);
   for (const std::string& piece : pieces) bytes += piece;
@@ -56,9 +54,7 @@ std::string read_pipe(const DataFile& pipe) {
 bool can_be_read_only_once(const std::filesystem::path& file) {
   std::error_code absent;
   if (is_fifo(file, absent)) return true;
-  const bool is_descriptor = file == "/dev/stdin" || file.parent_path() == "/dev/fd" ||
-                             file.parent_path() == "/proc/self/fd";
-  return is_descriptor && !is_regular_file(file, absent);
+  return os::names_a_descriptor(file) && !is_regular_file(file, absent);
 }
 
 }  // namespace thetahat::data
