@@ -10,7 +10,7 @@
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 #include "study/store/superseded.hpp"
 
 namespace thetahat::cli {
@@ -60,11 +60,11 @@ void gather(const std::vector<fs::path>& shards, store::Store& merged) {
   std::string last_manifest;
   std::set<std::string> current_keys;  // those of the folder's last run
   services::with_salvage(merged, [&] {
-    forget(merged, fits_where(merged, shares_of(whole, std::nullopt),
+    forget(merged, fits_where(merged, key_ranges_of(whole, std::nullopt),
                               [](Status status) { return !has_numbers(status); }));
     last_manifest = merged.run().manifest;
     if (last_manifest.empty()) return;
-    for (const store::KeyRange& share : shares_of(merged.catalogue(), std::nullopt))
+    for (const store::KeyRange& share : key_ranges_of(merged.catalogue(), std::nullopt))
       current_keys.insert(share.key);
   });
 
@@ -74,7 +74,7 @@ void gather(const std::vector<fs::path>& shards, store::Store& merged) {
     const store::Catalogue own = shard.catalogue();
     // Either may have recomputed what both have, as after a change to a script. The later run
     // stands.
-    const store::KeyRanges shares = shares_of(own, shard.run().shard);
+    const store::KeyRanges shares = key_ranges_of(own, shard.run().shard);
     store::KeyRanges replaced = shares;
     if (services::is_later(last_manifest, shard.run().manifest)) {
       std::erase_if(replaced,

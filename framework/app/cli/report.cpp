@@ -1,5 +1,3 @@
-#include "report/report.hpp"
-
 #include <fmt/core.h>
 
 #include <iostream>
@@ -11,7 +9,8 @@
 #include "base/text/text.hpp"
 #include "report/number_text.hpp"
 #include "report/page/page_files.hpp"
-#include "study/store/shares.hpp"
+#include "report/report.hpp"
+#include "study/store/key_ranges.hpp"
 
 namespace thetahat::cli {
 namespace {

@@ -22,7 +22,7 @@ void require_same_files(const plan::Plan& plan, const store::Store& store,
                         const std::optional<store::Shard>& shard) {
   services::StalenessCheck check(plan, 1);
   for (std::size_t method = 0; method < plan.experiment().methods.size(); ++method) {
-    for (const store::KeyRange& share : shares_of(catalogue, shard, method)) {
+    for (const store::KeyRange& share : key_ranges_of(catalogue, shard, method)) {
       const std::optional<std::string> change = check.test_files(store, method, share);
       if (!change) continue;
       throw InputError(fmt::format("method '{}' cannot be recomputed: {} since the run",
@@ -73,7 +73,7 @@ Exit verify_command(const Words& words) {
                      "give the same 'thetahat run' command again to finish it");
   }
   const std::vector<runner::Task> work = runner::work_on(
-      catalogue, fits_where(store, shares_of(catalogue, shard), errors::has_numbers));
+      catalogue, fits_where(store, key_ranges_of(catalogue, shard), errors::has_numbers));
 
   const loader::Registry registry(line.plugin_paths());
   const std::unique_ptr<plan::Plan> plan =

@@ -18,7 +18,7 @@
 #include "report/number_text.hpp"
 #include "study/measures/precision.hpp"
 #include "study/runner/worker.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 
 namespace thetahat::services {
 namespace {
@@ -75,7 +75,7 @@ void reach(const experiment::PrecisionTarget& target, store::Catalogue& catalogu
            Compute compute_missing) {
   std::vector<std::size_t> open;
   for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
-    if (share_of(catalogue, scenario, shard).count == 0) continue;
+    if (shard_range(catalogue, scenario, shard).count == 0) continue;
     catalogue.scenarios[scenario].stopped_at =
         std::min(measures::replications_a_look, catalogue.replications);
     open.push_back(scenario);
@@ -104,12 +104,13 @@ void explain_recomputing(const plan::Plan& plan, const store::StoredRun& run,
     if (old == old_cells.end() && !is_alone) continue;
     std::set<std::string> dropped;
     for (const store::KeyRange& share :
-         shares_of(before, std::nullopt, is_alone ? 0 : old - old_cells.begin())) {
+         key_ranges_of(before, std::nullopt, is_alone ? 0 : old - old_cells.begin())) {
       dropped.insert(share.key);
     }
-    for (const store::KeyRange& share : shares_of(plan.catalogue(), std::nullopt, method))
+    for (const store::KeyRange& share : key_ranges_of(plan.catalogue(), std::nullopt, method))
       dropped.erase(share.key);
-    if (dropped.empty() || gaps_in(store, shares_of(plan.catalogue(), run.shard, method)).empty())
+    if (dropped.empty() ||
+        gaps_in(store, key_ranges_of(plan.catalogue(), run.shard, method)).empty())
       continue;
     const cli::Words changes = manifest_differences(last.manifest, run.manifest, name);
     methods_by_reason[changes.empty() ? "its inputs" : text::list_of(changes)].push_back(

@@ -9,7 +9,7 @@
 namespace thetahat::services {
 namespace {
 
-class FitVisitor : public runner::Recipient {
+class FitVisitor : public runner::ResultSink {
  public:
   FitVisitor(const store::Catalogue& catalogue,
              const std::function<void(const RecomputedFit&)>& visit)

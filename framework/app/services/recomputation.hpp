@@ -7,7 +7,7 @@
 #include "app/services/recorded_fit.hpp"
 #include "study/plan/plan.hpp"
 #include "study/runner/work.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 
 namespace thetahat::services {
 

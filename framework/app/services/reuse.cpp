@@ -28,11 +28,11 @@ class Reuse {
 
   void sift() {
     if (!settings_.forgotten.empty()) forget_methods(store_, catalogue_, settings_.forgotten);
-    std::optional<store::SetAside> aside;
+    std::optional<store::SupersededResults> superseded;
     for (std::size_t method = 0; method < plan_.experiment().methods.size(); ++method) {
-      forget_faults(method, shares_of(catalogue_, run_.shard, method));
+      forget_faults(method, key_ranges_of(catalogue_, run_.shard, method));
       if (!may_go_stale(store_, method)) continue;
-      replace_stale(method, aside ? *aside : aside.emplace(store_));
+      replace_stale(method, superseded ? *superseded : superseded.emplace(store_));
     }
   }
 
@@ -79,22 +79,22 @@ class Reuse {
     }
   }
 
-  void replace_stale(std::size_t method, store::SetAside& aside) {
-    const store::KeyRanges shares = shares_of(catalogue_, run_.shard, method);
+  void replace_stale(std::size_t method, store::SupersededResults& superseded) {
+    const store::KeyRanges shares = key_ranges_of(catalogue_, run_.shard, method);
     std::optional<std::string> reason;
     for (const store::KeyRange& share : shares) {
       if (const std::optional<std::string> change = check_.test_files(store_, method, share)) {
-        aside.put(share.key);
+        superseded.set_aside(share.key);
         reason = change;
       }
     }
     // The second round is for a change that has been undone, and that no file shows.
     for (const bool is_first : {true, false}) {
-      if (!take_back(method, shares, aside) && !is_first) break;
+      if (!take_back(method, shares, superseded) && !is_first) break;
       store_.commit();  // so that readers need not wait for the program
       const std::optional<std::string> change = check_.test_answers(store_, method, shares);
       if (!change) break;
-      for (const store::KeyRange& share : shares) aside.put(share.key);
+      for (const store::KeyRange& share : shares) superseded.set_aside(share.key);
       if (!reason) reason = change;
     }
     if (!reason) return;
@@ -104,13 +104,14 @@ class Reuse {
   }
 
   /// Gives each key without results the latest version whose files are unchanged, if there is one.
-  bool take_back(std::size_t method, const store::KeyRanges& shares, store::SetAside& aside) {
+  bool take_back(std::size_t method, const store::KeyRanges& shares,
+                 store::SupersededResults& superseded) {
     store::KeyRanges taken;
     for (const store::KeyRange& share : shares) {
-      for (const std::string& version : aside.versions_of(share.key)) {
+      for (const std::string& version : superseded.versions_of(share.key)) {
         if (!store_.blocks_within(share.key, store::all_replications).empty()) break;
         if (check_.test_files(store_, method, {version, share.range})) continue;
-        aside.take_back(share.key, version);
+        superseded.restore(share.key, version);
         taken.push_back(share);
       }
     }
@@ -119,7 +120,7 @@ class Reuse {
   }
 
   void borrow(const store::Store& lender, std::size_t method) {
-    store::KeyRanges wanted = gaps_in(store_, shares_of(catalogue_, run_.shard, method));
+    store::KeyRanges wanted = gaps_in(store_, key_ranges_of(catalogue_, run_.shard, method));
     if (may_go_stale(lender, method)) {
       std::erase_if(wanted, [&](const store::KeyRange& gap) {
         return check_.test_files(lender, method, gap);
@@ -156,7 +157,7 @@ bool is_up_to_date(const plan::Plan& plan, const store::StoredRun& run, const st
   const store::StoredRun stored = store.run();
   if (stored.identity != run.identity || stored.shard != run.shard || store.has_file_lists())
     return false;
-  const store::KeyRanges shares = shares_of(store.catalogue(), stored.shard);
+  const store::KeyRanges shares = key_ranges_of(store.catalogue(), stored.shard);
   return gaps_in(store, shares).empty() && fits_where(store, shares, is_crash).empty();
 }
 

@@ -10,7 +10,7 @@
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 
 namespace thetahat::services {
 namespace {
@@ -58,7 +58,7 @@ class Survey {
       if (!run.shard) return complain(folder.string() + " is a whole run, and no shard");
       found_.push_back(
           {folder, *run.shard, run.identity, is_finished(store, catalogue, run.shard)});
-      for (const std::uint64_t list : file_lists_in(store, shares_of(catalogue, run.shard))) {
+      for (const std::uint64_t list : file_lists_in(store, key_ranges_of(catalogue, run.shard))) {
         for (const auto& [path, hash] : store::decode_file_list(store.file_list(list))) {
           if (!hash.starts_with(store::written_in_run)) versions_[path].insert(hash);
         }

@@ -8,7 +8,7 @@
 
 #include "study/plan/plan.hpp"
 #include "study/runner/file_hashes.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 
 namespace thetahat::services {
 

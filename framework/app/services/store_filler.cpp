@@ -45,7 +45,7 @@ void StoreFiller::add_waiting() {
   }
 }
 
-void StoreFiller::hear_of_fault(const runner::Fault& fault) {
+void StoreFiller::on_aborted_fit(const runner::AbortedFit& fault) {
   if (faults_told_.size() == most_faults_told) return;
   if (!faults_told_.emplace(fault.method, fault.message).second) return;
   cli::Words command = replay_;
@@ -59,19 +59,19 @@ void StoreFiller::hear_of_fault(const runner::Fault& fault) {
                    text::printable(shell_line(command))));
 }
 
-void StoreFiller::hear_of_abandonment(const runner::Fault& last) {
+void StoreFiller::on_abandonment(const runner::AbortedFit& last) {
   if (!abandonments_told_.insert(last.method).second) return;
   warn(fmt::format("method '{}' is abandoned in scenario {}, after {} crashes or timeouts in a row",
                    text::printable(method_of(last)), last.scenario + 1,
-                   runner::most_faults_in_a_row));
+                   runner::most_aborts_in_a_row));
 }
 
-void StoreFiller::hear_of_memory_shortage(std::size_t workers_left) {
+void StoreFiller::on_memory_shortage(std::size_t workers_left) {
   warn(fmt::format("the system has killed a worker for lack of memory, so the run goes on with {}",
                    report::counted(workers_left, "job")));
 }
 
-void StoreFiller::keep_up() {
+void StoreFiller::on_tick() {
   if (bar_) bar_->advance(0);
   if (Clock::now() - committed_ < time_between_commits) return;
   add_waiting();
@@ -80,7 +80,7 @@ void StoreFiller::keep_up() {
   committed_ = Clock::now();
 }
 
-const std::string& StoreFiller::method_of(const runner::Fault& fault) const {
+const std::string& StoreFiller::method_of(const runner::AbortedFit& fault) const {
   return catalogue_.scenarios[fault.scenario].cells[fault.method].method;
 }
 

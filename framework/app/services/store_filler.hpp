@@ -11,7 +11,7 @@
 namespace thetahat::services {
 
 /// Puts the workers' results in the store, and keeps the user informed.
-class StoreFiller : public runner::Recipient {
+class StoreFiller : public runner::ResultSink {
  public:
   /// `replay` is the start of a command that would replay one of these fits.
   StoreFiller(const store::Catalogue& catalogue, store::Store& store, cli::Words replay);
@@ -22,10 +22,10 @@ class StoreFiller : public runner::Recipient {
 
   void take(const runner::FinishedBlock& block) override;
   void take_file_list(const std::string& list) override;
-  void hear_of_fault(const runner::Fault& fault) override;
-  void hear_of_abandonment(const runner::Fault& last) override;
-  void hear_of_memory_shortage(std::size_t workers_left) override;
-  void keep_up() override;
+  void on_aborted_fit(const runner::AbortedFit& fault) override;
+  void on_abandonment(const runner::AbortedFit& last) override;
+  void on_memory_shortage(std::size_t workers_left) override;
+  void on_tick() override;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -38,7 +38,7 @@ class StoreFiller : public runner::Recipient {
   };
 
   void add_waiting();
-  const std::string& method_of(const runner::Fault& fault) const;
+  const std::string& method_of(const runner::AbortedFit& fault) const;
   void warn(const std::string& message);
 
   const store::Catalogue& catalogue_;

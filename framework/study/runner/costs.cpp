@@ -22,21 +22,22 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-/// Steps of the golden share of the grid spread evenly however few are taken, and being coprime to
-/// its size they keep in step with no factor. The last scenario, often the largest, is first.
+/// A golden-ratio sequence of scenarios, which spreads evenly over the grid however few are taken.
+/// The stride is coprime to the grid's size, so it is aliased with no factor. The last scenario,
+/// often the largest, comes first.
 std::vector<Task> sample_of(const std::vector<Task>& work) {
-  auto step = static_cast<std::size_t>(std::ceil(std::ssize(work) / std::numbers::phi));
-  while (std::gcd(step, work.size()) != 1) ++step;
+  auto stride = static_cast<std::size_t>(std::ceil(std::ssize(work) / std::numbers::phi));
+  while (std::gcd(stride, work.size()) != 1) ++stride;
   std::vector<Task> sample;
   for (std::size_t i = 0; i < std::min(work.size(), most_scenarios_tried); ++i) {
-    sample.push_back(work[(work.size() - 1 + i * step) % work.size()]);
+    sample.push_back(work[(work.size() - 1 + i * stride) % work.size()]);
   }
   return sample;
 }
 
-class Trial {
+class CostTrial {
  public:
-  Trial(const plan::Plan& plan, const std::vector<Task>& sample)
+  CostTrial(const plan::Plan& plan, const std::vector<Task>& sample)
       : catalogue_(plan.catalogue()), sample_(sample), worker_(plan) {}
 
   /// The totals over the scenarios that there was time for.
@@ -66,7 +67,7 @@ class Trial {
     costs_.store_bytes += first.bytes + others * later.bytes;
   }
 
-  /// For one replication.
+  /// The cost of one replication.
   struct Rate {
     double seconds, bytes;
   };
@@ -105,11 +106,11 @@ class Trial {
 Costs estimate_costs(const plan::Plan& plan) {
   const std::vector<Task> work = all_work(plan.catalogue(), std::nullopt);
   const std::vector<Task> sample = sample_of(work);
-  Costs costs = Trial(plan, sample).run();
-  const double share_tried =
+  Costs costs = CostTrial(plan, sample).run();
+  const double fraction_tried =
       static_cast<double>(costs.scenarios_tried) / static_cast<double>(work.size());
-  costs.seconds /= share_tried;
-  costs.store_bytes = empty_store_bytes + costs.store_bytes / share_tried;
+  costs.seconds /= fraction_tried;
+  costs.store_bytes = empty_store_bytes + costs.store_bytes / fraction_tried;
   return costs;
 }
 

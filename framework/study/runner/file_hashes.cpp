@@ -41,7 +41,7 @@ store::LoadedFiles FileHashes::record(const std::set<std::string>& paths) {
   for (const std::string& given : paths) {
     const std::string path = relative_if_within(given, folder_);
     const std::string& hash = hash_of(path);
-    // What a program has just made among the temporary files is no input of its.
+    // A temporary file that the program has just made is not one of its inputs.
     if (hash.empty() || (hash.starts_with(store::written_in_run) && is_in_temporary_folder(path)))
       continue;
     files[path] =

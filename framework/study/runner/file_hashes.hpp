@@ -12,19 +12,19 @@ namespace thetahat::runner {
 
 class FileHashes {
  public:
-  /// `folder` is the experiment's. Make this before the files are loaded.
+  /// `folder` is the experiment's. Make this object before the files are loaded.
   explicit FileHashes(const std::filesystem::path& folder);
 
-  /// A file that has been written to since this object was made is marked `written_in_run`. If it
-  /// is a script it has been edited, and gets a hash that nothing matches, as either version may be
-  /// loaded.
+  /// The hashes of these files. A file that has been written to since this object was made is
+  /// marked `written_in_run`; but such a script has been edited, and gets a hash that nothing
+  /// matches, as either version may have been loaded.
   store::LoadedFiles record(const std::set<std::string>& paths);
 
-  /// Those of the files that are gone, or have other contents now.
+  /// The entries whose files are gone, or have other contents now.
   store::LoadedFiles changed(store::LoadedFiles files);
 
  private:
-  /// Empty for what is no regular file.
+  /// The hash is empty if the path leads to no regular file.
   const std::string& hash_of(const std::string& path);
 
   std::filesystem::path folder_;  ///< canonical, as a program sees its working directory

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "study/plan/plan.hpp"
-#include "study/runner/faults.hpp"
+#include "study/runner/aborted_fits.hpp"
 #include "study/runner/work.hpp"
 
 namespace thetahat::runner {
@@ -17,26 +17,29 @@ struct FinishedBlock {
   store::TimeLimit time_limit;  ///< only for fits that failed for lack of time
 };
 
-/// Where the results go. It is called in this process.
-class Recipient {
+/// Receives the results and the news of a run. Every call is made in the parent process.
+class ResultSink {
  public:
-  virtual ~Recipient() = default;
+  virtual ~ResultSink() = default;
 
   /// Every fit of the work comes once, in no fixed order.
   virtual void take(const FinishedBlock& block) = 0;
   /// An encoded list of loaded files, before the first block that names it.
   virtual void take_file_list(const std::string& /*list*/) {}
-  virtual void hear_of_fault(const Fault& /*fault*/) {}
-  virtual void hear_of_abandonment(const Fault& /*last*/) {}
-  virtual void hear_of_memory_shortage(std::size_t /*workers_left*/) {}
-  /// Several times a second, even if nothing happens.
-  virtual void keep_up() {}
+  /// A fit has crashed or timed out. Its block comes through `take`.
+  virtual void on_aborted_fit(const AbortedFit& /*aborted*/) {}
+  /// A method is given up in one scenario, after `most_aborts_in_a_row` aborted fits.
+  virtual void on_abandonment(const AbortedFit& /*last*/) {}
+  virtual void on_memory_shortage(std::size_t /*workers_left*/) {}
+  /// Called several times a second, even if nothing happens.
+  virtual void on_tick() {}
 };
 
 store::TimeLimit time_limit_of(const experiment::Experiment& experiment);
 
-/// Throws Interrupted, a WorkerFailure, or what the recipient throws. No worker outlives the call.
+/// Computes the work on up to `jobs` workers. Throws Interrupted, a WorkerFailure, or what the sink
+/// throws. No worker outlives the call.
 void run_work(const plan::Plan& plan, const std::vector<Task>& work, std::size_t jobs,
-              Recipient& recipient);
+              ResultSink& sink);
 
 }  // namespace thetahat::runner

@@ -28,19 +28,19 @@ void add_tasks(std::vector<Task>& work, std::size_t scenario,
   }
 }
 
-/// `lacking(key, share)` gives the ranges to compute.
+/// `lacking(key, wanted)` gives the parts of a shard's range that are to be computed.
 template <class Lacking>
 std::vector<Task> work_for(const store::Catalogue& catalogue,
                            const std::optional<store::Shard>& shard, Lacking lacking) {
   std::vector<Task> work;
   std::unordered_map<std::string_view, std::vector<store::Range>> planned_by_key;
   for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
-    const store::Range share = share_of(catalogue, scenario, shard);
-    if (share.count == 0) continue;
+    const store::Range wanted = shard_range(catalogue, scenario, shard);
+    if (wanted.count == 0) continue;
     std::vector<std::vector<store::Range>> missing;
     for (const store::Cell& cell : catalogue.scenarios[scenario].cells) {
       std::vector<store::Range>& planned = planned_by_key[cell.key];
-      std::vector<store::Range>& gaps = missing.emplace_back(lacking(cell.key, share));
+      std::vector<store::Range>& gaps = missing.emplace_back(lacking(cell.key, wanted));
       for (const store::Range range : planned) gaps = without(gaps, range);
       planned.insert(planned.end(), gaps.begin(), gaps.end());
     }
@@ -82,21 +82,21 @@ std::uint64_t count_fits(const std::vector<Task>& work) {
 std::vector<Task> all_work(const store::Catalogue& catalogue,
                            const std::optional<store::Shard>& shard) {
   return work_for(catalogue, shard,
-                  [](const std::string&, store::Range share) { return std::vector{share}; });
+                  [](const std::string&, store::Range wanted) { return std::vector{wanted}; });
 }
 
 std::vector<Task> missing_work(const store::Catalogue& catalogue,
                                const std::optional<store::Shard>& shard,
                                const store::Store& store) {
-  return work_for(catalogue, shard, [&](const std::string& key, store::Range share) {
-    return store.missing_within(key, share);
+  return work_for(catalogue, shard, [&](const std::string& key, store::Range wanted) {
+    return store.missing_within(key, wanted);
   });
 }
 
 std::vector<Task> work_on(const store::Catalogue& catalogue, const store::KeyRanges& fits) {
   std::unordered_map<std::string, std::vector<store::Range>> by_key;
   for (const auto& [key, range] : fits) by_key[key].push_back(range);
-  return work_for(catalogue, std::nullopt, [&](const std::string& key, store::Range /*share*/) {
+  return work_for(catalogue, std::nullopt, [&](const std::string& key, store::Range /*wanted*/) {
     std::ranges::sort(by_key[key], {}, &store::Range::first);
     return std::exchange(by_key[key], {});
   });
@@ -112,8 +112,8 @@ std::optional<Task> TaskQueue::take() {
   if (waiting_.empty()) return std::nullopt;
   Task task = waiting_.front();
   store::Range& rest = waiting_.front().range;
-  const std::uint64_t fair_share = (replications_left_ + workers_ - 1) / workers_;
-  task.range.count = std::min({rest.count, most_replications(task, catalogue_), fair_share});
+  const std::uint64_t even_part = (replications_left_ + workers_ - 1) / workers_;
+  task.range.count = std::min({rest.count, most_replications(task, catalogue_), even_part});
   rest = {task.range.end(), rest.count - task.range.count};
   if (rest.count == 0) waiting_.pop_front();
   replications_left_ -= task.range.count;

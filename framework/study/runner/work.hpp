@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 
 namespace thetahat::runner {
 
@@ -23,24 +23,25 @@ struct Task {
 
 std::uint64_t count_fits(const std::vector<Task>& work);
 
-/// Of the shard's share, if there is one. Cells that share a key are computed once.
+/// Every fit of the catalogue, or of one shard. Cells that have the same key are computed once.
 std::vector<Task> all_work(const store::Catalogue& catalogue,
                            const std::optional<store::Shard>& shard);
-/// The part of that which the store lacks.
+/// The part of `all_work` that the store lacks.
 std::vector<Task> missing_work(const store::Catalogue& catalogue,
                                const std::optional<store::Shard>& shard, const store::Store& store);
 
 /// Just these fits, each in the first cell that has its key.
 std::vector<Task> work_on(const store::Catalogue& catalogue, const store::KeyRanges& fits);
 
-/// How the work is cut changes no result, so it may follow the clock.
+/// Hands out the work in pieces. Where the cuts fall changes no result, so they may depend on
+/// timing.
 class TaskQueue {
  public:
   TaskQueue(const std::vector<Task>& work, const store::Catalogue& catalogue, std::size_t workers);
 
   /// A piece that is small enough to hold in memory, and leaves work for the other workers.
   std::optional<Task> take();
-  /// They go to the front, in this order.
+  /// The tasks go to the front of the queue, in this order.
   void put_back(const std::vector<Task>& tasks);
 
  private:

@@ -9,14 +9,14 @@ namespace thetahat::runner {
 Worker::Worker(const plan::Plan& plan) : Worker(plan, os::Channel::pair()) {}
 
 Worker::Worker(const plan::Plan& plan, std::pair<os::Channel, os::Channel> ends)
-    : channel_(std::move(ends.first)), process_([&] { be_worker(plan, ends.second, marker_); }) {}
+    : channel_(std::move(ends.first)), process_([&] { run_worker(plan, ends.second, marker_); }) {}
 
 void Worker::begin(const Task& task) {
   task_ = task;
   is_busy_ = true;
   last_seen_.reset();
   earlier_memory_kills_ = os::ControlGroup::own().memory_kills();
-  send_task(channel_, task);  // If it has died, `finish` says so.
+  send_task(channel_, task);  // If the worker has died, `finish` says so.
 }
 
 bool Worker::finish(Answer& answer) {
@@ -26,19 +26,20 @@ bool Worker::finish(Answer& answer) {
   return true;
 }
 
-std::optional<Step> Worker::overdue_step(std::chrono::nanoseconds passed,
-                                         std::chrono::nanoseconds limit) {
-  const std::optional<Step> step = marker_.get();
-  time_in_step_ = step == last_seen_ ? time_in_step_ + passed : std::chrono::nanoseconds(0);
-  last_seen_ = step;
-  return time_in_step_ >= limit ? step : std::nullopt;
+std::optional<TaskPosition> Worker::overdue_position(std::chrono::nanoseconds passed,
+                                                     std::chrono::nanoseconds limit) {
+  const std::optional<TaskPosition> position = marker_.get();
+  time_at_position_ =
+      position == last_seen_ ? time_at_position_ + passed : std::chrono::nanoseconds(0);
+  last_seen_ = position;
+  return time_at_position_ >= limit ? position : std::nullopt;
 }
 
 bool Worker::met_memory_shortage() const {
   return os::ControlGroup::own().memory_kills() > earlier_memory_kills_;
 }
 
-Death Worker::end() {
+WorkerExit Worker::end() {
   const os::ExitStatus status = process_.kill();
   const std::string how =
       status.signal != 0 ? status.signal_name() : fmt::format("exit status {}", status.code);

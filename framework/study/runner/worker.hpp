@@ -11,19 +11,19 @@
 
 namespace thetahat::runner {
 
-/// The worker has said that it cannot go on, which is no one fit's fault.
+/// A worker has said that it cannot go on, for a reason that lies in no single fit.
 class WorkerFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-struct Death {
-  std::optional<Step> step;
-  std::string cause;        ///< "the process ended (Segmentation fault)"
-  bool was_killed = false;  ///< by SIGKILL
+struct WorkerExit {
+  std::optional<TaskPosition> position;  ///< none if the worker died between fits
+  std::string cause;                     ///< "the process ended (Segmentation fault)"
+  bool was_killed = false;               ///< by SIGKILL
 };
 
-/// The parent's handle on a worker, which ends with it.
+/// The parent's handle on a worker process. Destroying the handle kills the worker.
 class Worker {
  public:
   explicit Worker(const plan::Plan& plan);
@@ -31,7 +31,7 @@ class Worker {
   Worker& operator=(const Worker&) = delete;
 
   bool is_busy() const { return is_busy_; }
-  /// The last that it was given.
+  /// The latest task that the worker was given.
   const Task& task() const { return task_; }
   /// The channel has input once the worker has answered or died.
   const os::Channel& channel() const { return channel_; }
@@ -40,25 +40,26 @@ class Worker {
   void begin(const Task& task);
   /// Waits for the answer, and gives false if the worker has died. Throws a WorkerFailure.
   bool finish(Answer& answer);
-  /// To be called often, with the time since the last call. Gives the worker's step once it has
-  /// been seen there for all of `limit`.
-  std::optional<Step> overdue_step(std::chrono::nanoseconds passed, std::chrono::nanoseconds limit);
+  /// The worker's position, once the worker has stayed there for all of `limit`. Call this often,
+  /// with the time that has `passed` since the last call.
+  std::optional<TaskPosition> overdue_position(std::chrono::nanoseconds passed,
+                                               std::chrono::nanoseconds limit);
   /// Whether the kernel has killed some process for lack of memory since the task began.
   bool met_memory_shortage() const;
-  /// Kills it, unless it is dead already.
-  Death end();
+  /// Kills the worker, unless it is dead already.
+  WorkerExit end();
 
  private:
   Worker(const plan::Plan& plan, std::pair<os::Channel, os::Channel> ends);
 
   os::Channel channel_;
-  StepMarker marker_;
+  PositionMarker marker_;
   os::Process process_;
   Task task_;
   bool is_busy_ = false;
   std::uint64_t earlier_memory_kills_ = 0;
-  std::optional<Step> last_seen_;
-  std::chrono::nanoseconds time_in_step_{};
+  std::optional<TaskPosition> last_seen_;
+  std::chrono::nanoseconds time_at_position_{};
 };
 
 }  // namespace thetahat::runner

@@ -25,9 +25,9 @@ bool receive_task(const os::Channel& parent, Task& task) {
          parent.receive_list(task.methods);
 }
 
-class Server {
+class TaskServer {
  public:
-  Server(const plan::Plan& plan, const os::Channel& parent, StepMarker& marker)
+  TaskServer(const plan::Plan& plan, const os::Channel& parent, PositionMarker& marker)
       : plan_(plan), parent_(parent), marker_(marker), hashes_(plan.experiment().folder) {}
 
   void serve() {
@@ -50,7 +50,7 @@ class Server {
     crash_message_.clear();
   }
 
-  /// Gives how many fits it has made: at least one.
+  /// Makes as many of the task's fits as there is time for, at least one, and returns how many.
   std::uint64_t compute() {
     ScenarioRun& run = run_.value();
     const std::chrono::nanoseconds start = os::coarse_time();
@@ -90,7 +90,7 @@ class Server {
     }
   }
 
-  /// Gives the list if the parent has yet to get it.
+  /// Marks the block with the list of these files. Returns the list, unless the parent has it.
   std::string attach_file_list(const std::set<std::string>& paths, store::Block& block) {
     if (paths.empty()) return {};
     std::string list = store::encode_file_list(hashes_.record(paths));
@@ -101,7 +101,7 @@ class Server {
 
   const plan::Plan& plan_;
   const os::Channel& parent_;
-  StepMarker& marker_;
+  PositionMarker& marker_;
   FileHashes hashes_;
   std::set<std::uint64_t> lists_sent_;
   Task task_;
@@ -133,7 +133,7 @@ bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer)
   return true;
 }
 
-void be_worker(const plan::Plan& plan, const os::Channel& parent, StepMarker& marker) {
+void run_worker(const plan::Plan& plan, const os::Channel& parent, PositionMarker& marker) {
   // The parent decides when to stop, and has already given every warning.
   os::ignore_interruptions();
   set_verbosity(errors::Verbosity::errors);
@@ -141,7 +141,7 @@ void be_worker(const plan::Plan& plan, const os::Channel& parent, StepMarker& ma
   os::contain_output_and_crashes();
   os::yield_to_memory_shortage();
   try {
-    Server(plan, parent, marker).serve();
+    TaskServer(plan, parent, marker).serve();
   } catch (const std::bad_alloc&) {
     give_up(parent, "there is not enough memory; try fewer --jobs");
   } catch (const std::exception& error) {

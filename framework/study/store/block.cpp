@@ -45,8 +45,8 @@ std::size_t Block::intern(std::string_view message) {
   return messages_.size() - 1;
 }
 
-void Block::pack(std::string& bytes, double wald_reach) const {
-  PackedBlock::write(*this, bytes, wald_reach);
+void Block::pack(std::string& bytes, double critical_value) const {
+  PackedBlock::write(*this, bytes, critical_value);
 }
 
 void Block::unpack(Range range, std::string_view bytes) {

@@ -32,7 +32,7 @@ enum class FitField {
 };
 inline constexpr std::size_t fit_field_count = 15;
 
-/// What is recorded of each estimand in each fit, under the same rule.
+/// What is recorded of each estimand in each fit. Stores hold these numbers too.
 enum class EstimandField { estimate, se, lower, upper, truth, truth_cdf };
 inline constexpr std::size_t estimand_field_count = 6;
 
@@ -96,10 +96,10 @@ class Block {
     return {values_.data() + score_start(k), range_.count};
   }
 
-  /// Those of the block's first replication.
+  /// The attachments belong to the block's first replication.
   Attachments& attachments() { return attachments_; }
   const Attachments& attachments() const { return attachments_; }
-  /// Empty if there is none of that name.
+  /// Empty if no attachment has that name.
   std::span<const double> attachment(std::string_view name) const;
 
   void set_file_list(std::uint64_t id) {
@@ -111,8 +111,8 @@ class Block {
   std::size_t intern(std::string_view message);
 
   /// The form in which a block crosses from a worker and lies in the store. It replaces `bytes`.
-  /// Intervals that reach just `wald_reach` standard errors to either side take no room.
-  void pack(std::string& bytes, double wald_reach = 0) const;
+  /// Wald intervals, of the estimate ± `critical_value` standard errors, take no room.
+  void pack(std::string& bytes, double critical_value = 0) const;
   /// Throws std::runtime_error if the bytes are damaged.
   void unpack(Range range, std::string_view bytes);
 

@@ -18,7 +18,8 @@ BlockReader::BlockReader(const Store& store, const Cell& cell, std::uint64_t rep
     : store_(store), cell_(cell), replications_(replications) {}
 
 std::uint64_t BlockReader::chunk_length(std::size_t estimands) {
-  // Short enough to stay in the cache. To change these is to change the measures' last bits.
+  // Chunks are short enough to stay in the cache. Other lengths would change the measures' last
+  // bits.
   constexpr std::uint64_t longest = 1024;
   constexpr std::uint64_t most_estimates = 16384;
   const std::uint64_t fitting = most_estimates / std::max<std::size_t>(estimands, 1);

@@ -11,10 +11,10 @@
 
 namespace thetahat::store {
 
-/// Reads a cell's first `replications` in order. Stored blocks are cut by timing, so it cuts them
-/// again at fixed places: a sum taken chunk by chunk then has the same bits in every run.
+/// Reads a cell's first `replications` in order. Stored blocks are cut by timing, so the reader
+/// cuts them again at fixed places: a sum taken chunk by chunk then has the same bits in every run.
 ///
-/// It holds one stored block and one chunk, and any number of readers may be open on a store.
+/// A reader holds one stored block and one chunk, and any number of readers may be open on a store.
 class BlockReader {
  public:
   /// The store and the cell must outlive the reader.
@@ -22,7 +22,8 @@ class BlockReader {
   BlockReader(const BlockReader&) = delete;
   BlockReader& operator=(const BlockReader&) = delete;
 
-  /// Chunks start at the multiples of this. It is a power of two, so two cells' chunks nest.
+  /// Chunks start at the multiples of this length, which is a power of two, so two cells' chunks
+  /// nest.
   static std::uint64_t chunk_length(std::size_t estimands);
 
   /// The next chunk, valid until the next call, or null after the last. Throws an InputError if a

@@ -12,7 +12,7 @@ namespace thetahat::store {
 struct EstimandEntry {
   std::string name;
   double null_value = 0;      ///< what `rejection` tests
-  bool has_interval = false;  ///< the method aims at one, so a missing one counts against it
+  bool has_interval = false;  ///< the method aims at an interval, so a missing one is a miss
   bool has_fixed_truth = false;
   std::optional<double> least_variance;  ///< the Cramér-Rao bound
   bool is_parameter = false;
@@ -33,14 +33,15 @@ struct ScoreEntry {
 /// One method in one scenario.
 struct Cell {
   std::string method;
-  std::string key;  ///< a hash of all that its results depend on; equal cells share their results
+  std::string
+      key;  ///< a hash of all that its results depend on; cells with one key have the same results
   std::vector<EstimandEntry> estimands;
   std::vector<ScoreEntry> scores;
   /// Cells of one scenario with the same number, other than 0, have AICs that can be compared.
   std::size_t aic_group = 0;
-  std::size_t evidence_group = 0;     ///< likewise, for Bayes factors
-  std::vector<std::string> outcomes;  ///< of the target that it predicts, if they are few
-  std::string optimizer;              ///< or empty
+  std::size_t evidence_group = 0;     ///< as `aic_group`, for Bayes factors
+  std::vector<std::string> outcomes;  ///< the values of the predicted target, if they are few
+  std::string optimizer;              ///< empty if the method has none
 };
 
 struct ScenarioEntry {
@@ -48,7 +49,8 @@ struct ScenarioEntry {
   std::vector<std::string> levels;  ///< one for each of the catalogue's factors
   std::vector<Cell> cells;
   std::optional<std::uint64_t> stopped_at;  ///< where a precision target was met
-  /// Its place in the experiment, from 0, if the catalogue leaves others out. It is not stored.
+  /// The scenario's place in the experiment, from 0, if the catalogue leaves others out. It is not
+  /// stored.
   std::optional<std::size_t> place;
 };
 
@@ -60,7 +62,7 @@ struct Catalogue {
   std::vector<ScenarioEntry> scenarios;
   bool predicts = false;
   bool tests_null = false;            ///< the user has asked about `rejection`
-  std::vector<std::string> warnings;  ///< those given while it was planned
+  std::vector<std::string> warnings;  ///< given while the experiment was planned
 
   bool compares_optimizers() const {
     std::set<std::string_view> optimizers{""};

@@ -19,7 +19,7 @@ Store::Connection::Connection(std::unique_ptr<os::LockedFile> held_lock, Databas
       insert_block(
           database,
           "INSERT INTO blocks (key, first, count, time_limit, packed) VALUES (?, ?, ?, ?, ?)") {
-  // Blocks pass through the cache once, so it is best small enough to stay in the processor's.
+  // Blocks pass through once, so SQLite's cache should fit in the processor's.
   database.execute("PRAGMA cache_size = 12");
 }
 

@@ -23,9 +23,9 @@ struct Store::Connection {
 
   /// The last block under `key` that starts at or before `replication`.
   std::optional<Entry> last_block_up_to(const std::string& key, std::uint64_t replication);
-  /// The first replication of the block that holds this one, or else this one.
+  /// The start of the block that holds `replication`, or `replication` itself if no block does.
   std::uint64_t start_of_block_at(const std::string& key, std::uint64_t replication);
-  /// A view of `bytes`, which it fills. Throws a DamagedStore.
+  /// Reads the block into `bytes`, and returns a view of them. Throws a DamagedStore.
   PackedBlock read_block(const std::string& key, Entry entry, std::string& bytes);
   void write_block(const std::string& key, Range range, std::string_view packed,
                    std::uint64_t time_limit);

@@ -14,8 +14,9 @@ struct sqlite3_stmt;
 
 namespace thetahat::store {
 
-/// Damage is a DamagedStore; any other failure, such as a full disk, is a std::runtime_error. It
-/// waits for others' locks without limit, and throws Interrupted if the wait is.
+/// Damage is a DamagedStore; any other failure, such as a full disk, is a std::runtime_error. A
+/// database waits for others' locks without limit, and throws Interrupted if a signal ends the
+/// wait.
 class Database {
  public:
   /// Creates the file if it is missing.
@@ -32,7 +33,7 @@ class Database {
   /// Commits the open transaction, if there is one.
   void commit();
 
-  /// Replaces all the pages with those of another, in one transaction.
+  /// Replaces all the pages with those of another database, in one transaction.
   void replace_with(Database& other);
 
   /// Reads a blob into `bytes` with one copy fewer than a query makes.

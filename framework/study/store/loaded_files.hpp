@@ -1,5 +1,5 @@
 // The files that an estimator has loaded, such as the scripts and packages of a method in R. Its
-// results stand only while those are unchanged, so each of its blocks names a list of them.
+// results stand only while those files are unchanged, so each block names a list of them.
 #pragma once
 
 #include <cstdint>
@@ -12,8 +12,8 @@ namespace thetahat::store {
 /// Each file's hash, by its path. A path that is not absolute is from the experiment's folder.
 using LoadedFiles = std::map<std::string, std::string>;
 
-/// It starts the hash of a file that was written to while the estimator ran: perhaps by a user, but
-/// more likely by the estimator, as a cache or as scratch.
+/// This character starts the hash of a file that was written to while the estimator ran: perhaps by
+/// a user, but more likely by the estimator, as a cache or as scratch.
 inline constexpr char written_in_run = '~';
 
 /// The form in which a list crosses from a worker and lies in the store.

@@ -191,7 +191,7 @@ void require_indices(std::span<const double> values, std::size_t size) {
 
 }  // namespace
 
-void PackedBlock::write(const Block& block, std::string& bytes, double wald_reach) {
+void PackedBlock::write(const Block& block, std::string& bytes, double critical_value) {
   const auto column = [&](auto... field) { return block.column(field...); };
   bytes.clear();
   append(bytes, Header{.replications = static_cast<std::uint32_t>(block.range().count),
@@ -209,7 +209,7 @@ void PackedBlock::write(const Block& block, std::string& bytes, double wald_reac
     for (std::size_t k = 0; k < estimand_field_count; ++k) {
       const auto field = static_cast<EstimandField>(k);
       append_column(column(estimand, field), bytes, basis_of(estimand, field, column),
-                    field == EstimandField::lower ? -wald_reach : wald_reach);
+                    field == EstimandField::lower ? -critical_value : critical_value);
     }
   }
   for (std::size_t k = 0; k < block.scores(); ++k) append_column(block.score(k), bytes);

@@ -31,7 +31,7 @@ class PackedBlock {
   };
 
   /// Replaces `bytes` with the packed form of `block`.
-  static void write(const Block& block, std::string& bytes, double wald_reach);
+  static void write(const Block& block, std::string& bytes, double critical_value);
 
   /// A view of no replications.
   PackedBlock() = default;
@@ -44,11 +44,11 @@ class PackedBlock {
 
   /// The runs of consecutive replications whose status is wanted.
   std::vector<Range> runs_where(bool (*is_wanted)(Status)) const;
-  /// The id of its list of loaded files, or 0.
+  /// The id of the block's list of loaded files, or 0.
   std::uint64_t file_list() const;
 
-  /// Fills in the replications that `block` shares with this one, of which there must be some; it
-  /// must have as many estimands and scores. Fields that the writer did not know come out as NaN.
+  /// Fills in the replications that `block` has in common with this one. The two must overlap, and
+  /// have as many estimands and scores. Fields that the writer did not know come out as NaN.
   void copy_into(Block& block) const;
 
  private:

@@ -5,7 +5,7 @@
 namespace thetahat::store {
 namespace {
 
-/// The first number. Change it with any of the lists below.
+/// The first number of packed plot data. Change it whenever a list of fields below changes.
 constexpr double layout = 1;
 
 void fields(auto& pass, Curve& c) { pass(c.x, c.y, c.lower, c.upper); }

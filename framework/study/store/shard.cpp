@@ -8,15 +8,15 @@ namespace thetahat::store {
 
 std::string Shard::name() const { return fmt::format("shard {} of {}", number, count); }
 
-Range share_of(const Catalogue& catalogue, std::size_t scenario,
-               const std::optional<Shard>& shard) {
+Range shard_range(const Catalogue& catalogue, std::size_t scenario,
+                  const std::optional<Shard>& shard) {
   const std::uint64_t all = catalogue.replications_of(scenario);
   if (!shard) return {0, all};
   const std::uint64_t place = shard->number - 1;
   const std::uint64_t shards = shard->count;
   if (shard->has_whole_scenarios) return {0, scenario % shards == place ? all : 0};
   if (all < shards) {
-    // They are dealt like cards, each scenario going on from where the one before stopped.
+    // Replications go to the shards in rotation, each scenario going on where the last one stopped.
     const std::uint64_t replication = (place + shards - scenario * all % shards) % shards;
     return replication < all ? Range{replication, 1} : Range{};
   }

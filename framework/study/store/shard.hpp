@@ -25,7 +25,8 @@ struct Shard {
 };
 
 /// The replications of a scenario that a shard computes, which may be none; without a shard, all.
-Range share_of(const Catalogue& catalogue, std::size_t scenario, const std::optional<Shard>& shard);
+Range shard_range(const Catalogue& catalogue, std::size_t scenario,
+                  const std::optional<Shard>& shard);
 
 /// The ranges, less the replications in `taken`.
 std::vector<Range> without(const std::vector<Range>& ranges, Range taken);

@@ -8,7 +8,7 @@
 #include "base/text/text.hpp"
 #include "study/store/catalogue_rows.hpp"
 #include "study/store/connection.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 #include "study/store/store_file.hpp"
 
 namespace thetahat::store {
@@ -61,7 +61,7 @@ Store Store::open_to_write(const fs::path& folder, bool fresh) {
 void Store::require_writable(const fs::path& folder) {
   std::error_code absent;
   if (!fs::exists(folder, absent)) return;
-  create_folder(folder);  // It refuses a file of that name.
+  create_folder(folder);  // This refuses a file of that name.
   require_our_folder(folder);
   if (fs::exists(folder / store_file)) lock_as_only_writer(folder / store_file);
 }
@@ -94,7 +94,7 @@ Store::Store(std::unique_ptr<Connection> connection) : connection_(std::move(con
 Store::Store(Store&& other) noexcept = default;
 Store::~Store() = default;
 
-/// Its rows are the path, the text, and then each override.
+/// The experiment's rows are the path, the text, and then each override.
 void Store::set_experiment(const StoredExperiment& experiment) {
   connection_->database.begin();
   connection_->database.execute("DELETE FROM experiment");
@@ -250,14 +250,14 @@ void Store::compact() {
 }
 
 /// Damage may be in SQLite's own pointers, which removing a row would follow. So the sound blocks
-/// go to a new database, whose pages then replace these.
+/// go to a new database, whose pages then replace the store's.
 std::uint64_t Store::salvage() {
   const fs::path spare = connection_->database.file().string() + ".partial";
   fs::remove(spare);
   Database database(spare);
   create_tables(database);
   database.execute("PRAGMA journal_mode = OFF; PRAGMA locking_mode = EXCLUSIVE; SELECT 1 FROM run");
-  fs::remove(spare);  // It lasts while it is open, so nothing is left however this ends.
+  fs::remove(spare);  // The file lasts while it is open, so nothing is left however this ends.
   Store sound(std::make_unique<Connection>(nullptr, std::move(database)));
   std::uint64_t lost = 0;
   for (const std::string& key : keys()) {

@@ -50,7 +50,7 @@ struct StoredRun {
   std::string manifest;
 };
 
-/// Its bytes have passed their check.
+/// A block as it is read from the store, whose bytes have passed their checksum.
 struct StoredBlock {
   std::string_view bytes;
   PackedBlock view;
@@ -67,7 +67,8 @@ class Store {
   static void require_writable(const std::filesystem::path& folder);
   /// Throws an InputError if the folder has no usable store.
   static Store open_to_read(const std::filesystem::path& folder);
-  /// Likewise, but no run can change the store while this lasts. A run that is going waits.
+  /// As `open_to_read`, but no run can change the store while it is open. A run that is going
+  /// waits.
   static Store open_snapshot(const std::filesystem::path& folder);
   /// Whether a run is going. Not to be asked while this process has that store open.
   static bool has_writer(const std::filesystem::path& folder);
@@ -75,7 +76,7 @@ class Store {
   Store(Store&& other) noexcept;
   ~Store();
 
-  // Like blocks, these two are safe once committed.
+  // The experiment and the run, like blocks, are durable only once committed.
   void set_experiment(const StoredExperiment& experiment);
   StoredExperiment experiment() const;
   void set_run(const StoredRun& run);
@@ -83,7 +84,7 @@ class Store {
 
   /// Replaces the catalogue, and commits.
   void set_catalogue(const Catalogue& catalogue);
-  /// Throws an InputError if none was ever set.
+  /// Throws an InputError if no catalogue was ever set.
   Catalogue catalogue() const;
 
   /// The replications below `replications` that are not yet stored under `key`, in order.
@@ -96,11 +97,11 @@ class Store {
   std::vector<std::string> keys() const;
   /// The blocks that have some of the range, in order.
   std::vector<Range> blocks_within(const std::string& key, Range range) const;
-  /// Visits those blocks. Throws a DamagedStore.
+  /// Visits the blocks that have some of the range, in order. Throws a DamagedStore.
   void for_each_block(const std::string& key, Range range,
                       const std::function<void(const StoredBlock&)>& visit) const;
 
-  /// Adds a packed block, which must not overlap a stored one. It is safe once committed.
+  /// Adds a packed block, which must not overlap a stored one. It is durable once committed.
   void add(const std::string& key, Range range, std::string_view packed, TimeLimit time_limit = {});
   /// Removes the fits that ran out of a shorter time than is now allowed, and gives how many.
   std::uint64_t forget_timeouts(const std::string& key, TimeLimit allowed);
@@ -112,7 +113,7 @@ class Store {
   /// Keeps an encoded list of loaded files for the blocks that name it.
   void add_file_list(std::string_view list);
   bool has_file_lists() const;
-  /// Throws a DamagedStore if there is none with that id.
+  /// Throws a DamagedStore if no list has that id.
   std::string file_list(std::uint64_t id) const;
 
   void commit();

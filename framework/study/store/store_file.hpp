@@ -12,7 +12,8 @@ bool has_contents(const std::filesystem::path& file);
 
 /// Throws an InputError for another program's file, or one of a later format.
 void require_our_format(const std::filesystem::path& file);
-/// Throws an InputError unless the folder is empty, or has a store that passes that check.
+/// Throws an InputError unless the folder is empty, or has a store that passes
+/// `require_our_format`.
 void require_our_folder(const std::filesystem::path& folder);
 
 void create_folder(const std::filesystem::path& folder);

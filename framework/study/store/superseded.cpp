@@ -11,7 +11,7 @@ constexpr char version_mark = '~';
 
 }  // namespace
 
-SetAside::SetAside(Store& store) : store_(store) {
+SupersededResults::SupersededResults(Store& store) : store_(store) {
   for (const std::string& key : store.keys()) {
     const std::size_t mark = key.find(version_mark);
     if (mark == std::string::npos) continue;
@@ -21,7 +21,7 @@ SetAside::SetAside(Store& store) : store_(store) {
   }
 }
 
-std::vector<std::string> SetAside::versions_of(const std::string& key) const {
+std::vector<std::string> SupersededResults::versions_of(const std::string& key) const {
   std::vector<std::string> keys;
   if (const auto found = versions_.find(key); found != versions_.end()) {
     for (const auto& [number, version] : found->second) keys.push_back(version);
@@ -29,15 +29,15 @@ std::vector<std::string> SetAside::versions_of(const std::string& key) const {
   return keys;
 }
 
-void SetAside::put(const std::string& key) {
-  const auto taken = taken_back_.extract(key);
+void SupersededResults::set_aside(const std::string& key) {
+  const auto taken = restored_.extract(key);
   store_.rename_key(key,
                     taken ? taken.mapped() : key + version_mark + std::to_string(++last_number_));
 }
 
-void SetAside::take_back(const std::string& key, const std::string& version) {
+void SupersededResults::restore(const std::string& key, const std::string& version) {
   store_.rename_key(version, key);
-  taken_back_[key] = version;
+  restored_[key] = version;
   std::erase_if(versions_[key], [&](const auto& entry) { return entry.second == version; });
 }
 

@@ -2,8 +2,8 @@
 // change which is undone costs nothing.
 //
 // Most are simply under a key that has left the catalogue. But a program's results can go out of
-// date under their own key, as when a file that it loads is edited. Those are set aside under
-// KEY~N, where N rises each time.
+// date under their own key, as when a file that it loads is edited. Such results are set aside
+// under KEY~N, where N rises each time.
 #pragma once
 
 #include <cstdint>
@@ -15,22 +15,23 @@
 
 namespace thetahat::store {
 
-class SetAside {
+class SupersededResults {
  public:
-  explicit SetAside(Store& store);
+  explicit SupersededResults(Store& store);
 
   /// The keys that hold what was set aside from `key` before this object was made, latest first.
   std::vector<std::string> versions_of(const std::string& key) const;
 
-  /// Leaves `key` without results. Those that were just taken back return to their old place.
-  void put(const std::string& key);
-  /// `key` must have no results.
-  void take_back(const std::string& key, const std::string& version);
+  /// Moves the results under `key` to a new version, or to the version that they were restored
+  /// from.
+  void set_aside(const std::string& key);
+  /// Moves a version's results back under `key`, which must have none.
+  void restore(const std::string& key, const std::string& version);
 
  private:
   Store& store_;
   std::map<std::string, std::map<std::uint64_t, std::string, std::greater<>>> versions_;
-  std::map<std::string, std::string> taken_back_;
+  std::map<std::string, std::string> restored_;
   std::uint64_t last_number_ = 0;
 };
 

@@ -19,7 +19,7 @@ std::vector<std::uint64_t> loads(std::size_t scenarios, std::uint64_t replicatio
     std::vector<Range> left{{0, replications}};
     std::uint64_t total = 0;
     for (shard.number = 1; shard.number <= shard.count; ++shard.number) {
-      const Range share = share_of(catalogue, scenario, shard);
+      const Range share = shard_range(catalogue, scenario, shard);
       left = without(left, share);
       total += share.count;
       counts[shard.number - 1] += share.count;

@@ -1,5 +1,3 @@
-#include "study/store/store.hpp"
-
 #include <gmock/gmock.h>
 #include <sqlite3.h>
 
@@ -7,8 +5,9 @@
 
 #include "base/errors/input_error.hpp"
 #include "study/store/block_reader.hpp"
+#include "study/store/key_ranges.hpp"
 #include "study/store/sample_results.hpp"
-#include "study/store/shares.hpp"
+#include "study/store/store.hpp"
 #include "support/scratch_folder.hpp"
 
 namespace thetahat::testing {

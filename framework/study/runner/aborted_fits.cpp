@@ -1,4 +1,4 @@
-#include "study/runner/faults.hpp"
+#include "study/runner/aborted_fits.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -27,16 +27,16 @@ std::string pack_failed_fits(const store::Cell& cell, store::Range range, Status
   return bytes;
 }
 
-void FaultTally::add(const Fault& fault) {
+void AbortTally::add(const AbortedFit& aborted) {
   if (is_abandoned_) return;
-  status_ = fault.status;
-  has_timeouts_ = has_timeouts_ || fault.status == Status::timeout;
-  replications_.insert(fault.replication);
-  std::uint64_t first = fault.replication;
-  std::uint64_t end = fault.replication + 1;
+  status_ = aborted.status;
+  has_timeouts_ = has_timeouts_ || aborted.status == Status::timeout;
+  replications_.insert(aborted.replication);
+  std::uint64_t first = aborted.replication;
+  std::uint64_t end = aborted.replication + 1;
   while (first > 0 && replications_.contains(first - 1)) --first;
   while (replications_.contains(end)) ++end;
-  is_abandoned_ = end - first >= most_faults_in_a_row;
+  is_abandoned_ = end - first >= most_aborts_in_a_row;
 }
 
 }  // namespace thetahat::runner

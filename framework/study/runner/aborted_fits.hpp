@@ -10,9 +10,10 @@
 
 namespace thetahat::runner {
 
-inline constexpr std::size_t most_faults_in_a_row = 20;
+inline constexpr std::size_t most_aborts_in_a_row = 20;
 
-struct Fault {
+/// A fit that has crashed, or has been stopped at the time limit.
+struct AbortedFit {
   std::size_t scenario;
   std::size_t method;
   std::uint64_t replication;
@@ -20,19 +21,19 @@ struct Fault {
   std::string message;
 };
 
-/// Fits that have a status and a message, and no numbers.
+/// A packed block of fits that all have this status and message, and no numbers.
 std::string pack_failed_fits(const store::Cell& cell, store::Range range, Status status,
                              const std::string& message);
 
-/// One method's faults in one scenario. Workers find them in any order, so "in a row" goes by the
-/// replications' numbers.
-class FaultTally {
+/// One method's aborted fits in one scenario. Workers find them in any order, so "in a row" goes by
+/// the replications' numbers.
+class AbortTally {
  public:
-  void add(const Fault& fault);
+  void add(const AbortedFit& aborted);
 
   bool is_abandoned() const { return is_abandoned_; }
   bool has_timeouts() const { return has_timeouts_; }
-  /// That of the fault which ended the row.
+  /// The status of the latest aborted fit, up to the one that led to abandonment.
   Status status() const { return status_; }
 
  private:

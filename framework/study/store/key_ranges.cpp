@@ -1,4 +1,4 @@
-#include "study/store/shares.hpp"
+#include "study/store/key_ranges.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -48,20 +48,20 @@ void forget_under(Store& store, const std::string& key, const std::vector<Range>
 
 }  // namespace
 
-KeyRanges shares_of(const Catalogue& catalogue, const std::optional<Shard>& shard,
-                    std::optional<std::size_t> method) {
-  KeyRanges shares;
+KeyRanges key_ranges_of(const Catalogue& catalogue, const std::optional<Shard>& shard,
+                        std::optional<std::size_t> method) {
+  KeyRanges ranges;
   std::set<std::tuple<std::string_view, std::uint64_t, std::uint64_t>> seen;
   for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
-    const Range share = share_of(catalogue, scenario, shard);
+    const Range range = shard_range(catalogue, scenario, shard);
     const std::vector<Cell>& cells = catalogue.scenarios[scenario].cells;
-    for (std::size_t m = 0; share.count > 0 && m < cells.size(); ++m) {
-      if (m == method.value_or(m) && seen.emplace(cells[m].key, share.first, share.count).second) {
-        shares.push_back({cells[m].key, share});
+    for (std::size_t m = 0; range.count > 0 && m < cells.size(); ++m) {
+      if (m == method.value_or(m) && seen.emplace(cells[m].key, range.first, range.count).second) {
+        ranges.push_back({cells[m].key, range});
       }
     }
   }
-  return shares;
+  return ranges;
 }
 
 KeyRanges gaps_in(const Store& store, const KeyRanges& wanted) {
@@ -74,16 +74,16 @@ KeyRanges gaps_in(const Store& store, const KeyRanges& wanted) {
 
 bool is_finished(const Store& store, const Catalogue& catalogue,
                  const std::optional<Shard>& shard) {
-  return gaps_in(store, shares_of(catalogue, shard)).empty();
+  return gaps_in(store, key_ranges_of(catalogue, shard)).empty();
 }
 
 KeyRanges fits_where(const Store& store, const KeyRanges& among, bool (*is_wanted)(Status)) {
   KeyRanges found;
-  for (const KeyRange& share : among) {
-    store.for_each_block(share.key, share.range, [&](const StoredBlock& stored) {
+  for (const KeyRange& each : among) {
+    store.for_each_block(each.key, each.range, [&](const StoredBlock& stored) {
       for (const Range run : stored.view.runs_where(is_wanted)) {
-        if (run.end() <= share.range.first || run.first >= share.range.end()) continue;
-        found.push_back({share.key, overlap(run, share.range)});
+        if (run.end() <= each.range.first || run.first >= each.range.end()) continue;
+        found.push_back({each.key, overlap(run, each.range)});
       }
     });
   }
@@ -114,12 +114,12 @@ void forget(Store& store, const KeyRanges& unwanted) {
 
 void copy_missing(const Store& from, Store& to, const KeyRanges& wanted) {
   std::set<std::uint64_t> lists_copied{0};
-  for (const KeyRange& share : wanted) {
-    for (const Range gap : to.missing_within(share.key, share.range)) {
-      from.for_each_block(share.key, gap, [&](const StoredBlock& stored) {
+  for (const KeyRange& each : wanted) {
+    for (const Range gap : to.missing_within(each.key, each.range)) {
+      from.for_each_block(each.key, gap, [&](const StoredBlock& stored) {
         const std::uint64_t list = stored.view.file_list();
         if (lists_copied.insert(list).second) to.add_file_list(from.file_list(list));
-        add_part(to, share.key, stored, overlap(stored.view.range(), gap));
+        add_part(to, each.key, stored, overlap(stored.view.range(), gap));
       });
     }
   }
