@@ -62,9 +62,9 @@ add_layer(study/runner USES plot_data)
 add_layer(report/plots USES errors)
 add_layer(report EXCEPT plots USES measures plots LIBRARIES nlohmann_json::nlohmann_json mustache)
 
-add_layer(app/services USES runner report cli LIBRARIES nlohmann_json::nlohmann_json)
+add_layer(app/services USES runner report LIBRARIES nlohmann_json::nlohmann_json)
 add_layer(app/plugin_check USES runner LIBRARIES boost_math)
-add_layer(app/cli USES services plugin_check LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
+add_layer(app/cli USES services plugin_check LIBRARIES Boost::program_options)
 
 unroll_loops_of(inference/solve/search.cpp base/numerics/matrix.cpp)
 

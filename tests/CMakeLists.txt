@@ -62,6 +62,7 @@ add_suite(study/plot_data thetahat_store program_under_test)
 
 add_suite(report thetahat_report program_under_test)
 
+add_suite(app/services thetahat_services NEEDS thetahat)
 add_suite(app/plugin_check program_under_test NEEDS fixtures)
 add_suite(app/cli program_under_test NEEDS fixtures)
 

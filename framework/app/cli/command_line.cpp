@@ -1,13 +1,11 @@
 #include "app/cli/command_line.hpp"
 
 #include <boost/program_options.hpp>
-#include <charconv>
 #include <iostream>
 
-#include "app/services/shell_words.hpp"
 #include "base/errors/input_error.hpp"
-#include "base/loader/registry.hpp"
 #include "base/text/text.hpp"
+#include "base/text/whole_number.hpp"
 
 namespace thetahat::cli {
 namespace {
@@ -30,20 +28,6 @@ po::options_description description_of(const std::vector<Option>& options) {
 }
 
 }  // namespace
-
-const Option plugins_option{"plugins", Option::Takes::many_values, "PATH",
-                            "also load this plugin, or this folder of them"};
-const Option commands_option{"allow-commands", Option::Takes::nothing, "",
-                             "let the experiment run the programs that it names"};
-const Option set_option{"set", Option::Takes::many_values, "KEY=VALUE",
-                        "change a key of the experiment, such as data.rows=50"};
-
-std::optional<std::uint64_t> read_whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (failure != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
-}
 
 CommandLine::CommandLine(const Words& words, const std::string& usage,
                          const std::vector<Option>& options)
@@ -94,28 +78,12 @@ std::optional<std::string> CommandLine::value(const std::string& option) const {
 
 std::optional<std::uint64_t> CommandLine::count(const std::string& option,
                                                 std::uint64_t most) const {
-  const std::optional<std::string> text = value(option);
-  if (!text) return std::nullopt;
-  const std::uint64_t number = read_whole_number(*text).value_or(0);
+  const std::optional<std::string> given = value(option);
+  if (!given) return std::nullopt;
+  const std::uint64_t number = text::read_whole_number(*given).value_or(0);
   if (number >= 1 && number <= most) return number;
-  throw InputError("--" + option + " is '" + *text + "'",
+  throw InputError("--" + option + " is '" + *given + "'",
                    "give a whole number from 1 to " + std::to_string(most));
-}
-
-Words CommandLine::repeat(const std::vector<Option>& options) const {
-  Words words;
-  for (const Option& option : options) {
-    const std::string name = "--" + option.name;
-    if (option.takes == Option::Takes::nothing && has(option.name)) words.push_back(name);
-    for (const std::string& value : values(option.name))
-      services::append_option(words, name, value);
-  }
-  return words;
-}
-
-std::vector<std::filesystem::path> CommandLine::plugin_paths() const {
-  const Words extra = values(plugins_option.name);
-  return loader::plugin_search_path({extra.begin(), extra.end()});
 }
 
 }  // namespace thetahat::cli

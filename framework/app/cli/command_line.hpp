@@ -1,7 +1,7 @@
 // A command's options, read with Boost.Program_options.
 #pragma once
 
-#include <filesystem>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,13 +20,6 @@ struct Option {
   std::string help;
 };
 
-extern const Option plugins_option;
-extern const Option set_option;
-extern const Option commands_option;
-
-/// If the whole of the text is one.
-std::optional<std::uint64_t> read_whole_number(std::string_view text);
-
 /// Thrown once `--help` has been answered.
 struct HelpShown : std::exception {};
 
@@ -43,11 +36,6 @@ class CommandLine {
   std::optional<std::string> value(const std::string& option) const;
   /// Throws an InputError unless the value is a whole number from 1 to `most`.
   std::optional<std::uint64_t> count(const std::string& option, std::uint64_t most) const;
-  /// Those of these options that were given, as words for another command.
-  Words repeat(const std::vector<Option>& options) const;
-
-  /// The whole search path, with `--plugins` at its end.
-  std::vector<std::filesystem::path> plugin_paths() const;
 
  private:
   std::string usage_;

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "app/cli/command_line.hpp"
-#include "app/services/shell_words.hpp"
+#include "app/services/cluster/shell_words.hpp"
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
 #include "base/loader/installation.hpp"

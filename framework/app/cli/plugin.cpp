@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "app/cli/command_line.hpp"
 #include "app/cli/plugin_descriptions.hpp"
+#include "app/cli/shared_options.hpp"
 #include "app/plugin_check/audit.hpp"
 #include "app/services/plugin_scaffold.hpp"
 #include "base/errors/input_error.hpp"
@@ -39,6 +39,19 @@ Exit check(const CommandLine& line) {
   return finding.verdict == plugin_check::Finding::Verdict::holds ? Exit::done : Exit::broke;
 }
 
+void start_plugin(const CommandLine& line) {
+  const Words& operands = line.operands(3, 3);
+  const std::string &kind = operands[1], &name = operands[2];
+  const std::string source =
+      services::write_scaffold(kind, name, line.value(language_option.name).value_or("cpp"));
+  std::cout << fmt::format(
+      "{0}/{1} is a working {2}, for you to change. To build, check and run it:\n\n"
+      "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n"
+      "  thetahat plugin check {0}/build/{0}.so\n"
+      "  thetahat run {0}/example.toml --plugins {0}/build\n",
+      name, source, kind);
+}
+
 }  // namespace
 
 Exit plugin_command(const Words& words) {
@@ -49,17 +62,14 @@ Exit plugin_command(const Words& words) {
   if (action == "list") {
     const CommandLine line(words, usage, {plugins_option, markdown_option});
     line.operands(1, 1);
-    const loader::Registry registry(line.plugin_paths());
+    const loader::Registry registry = read_plugin_options(line).load();
     std::cout << (line.has(markdown_option.name) ? reference_page(registry)
                                                  : list_components(registry));
   } else if (action == "show") {
     const CommandLine line(words, usage, {plugins_option});
-    std::cout << show_component(loader::Registry(line.plugin_paths()), line.operands(2, 2)[1]);
+    std::cout << show_component(read_plugin_options(line).load(), line.operands(2, 2)[1]);
   } else if (action == "new") {
-    const CommandLine line(words, usage, {language_option});
-    const Words& operands = line.operands(3, 3);
-    std::cout << services::write_scaffold(operands[1], operands[2],
-                                          line.value(language_option.name).value_or("cpp"));
+    start_plugin({words, usage, {language_option}});
   } else {
     throw InputError(fmt::format("unknown command 'plugin {}'", action),
                      text::suggest(action, {"list", "show", "new", "check"}));

@@ -1,174 +1,113 @@
+#include "app/services/run.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
-#include "app/cli/plans.hpp"
-#include "app/cli/run_options.hpp"
-#include "app/cli/shard_option.hpp"
-#include "app/services/computing.hpp"
-#include "app/services/manifest.hpp"
-#include "app/services/results_folder.hpp"
-#include "app/services/shell_words.hpp"
+#include "app/cli/shared_options.hpp"
+#include "app/services/cluster/launcher.hpp"
 #include "base/errors/input_error.hpp"
-#include "base/errors/log.hpp"
 #include "base/os/interruption.hpp"
-#include "base/os/program.hpp"
-#include "base/os/tasks.hpp"
 #include "base/text/text.hpp"
-#include "study/store/superseded.hpp"
+#include "base/text/whole_number.hpp"
+#include "report/terminal/progress_bar.hpp"
 
 namespace thetahat::cli {
 namespace {
 
-namespace fs = std::filesystem;
+using services::RunStatus;
 
-/// One of the command's experiments, checked and ready.
-struct Job {
-  const plan::Plan& plan;
-  store::StoredRun run;
-  fs::path folder;
-  services::RunSettings settings;
-  bool is_fresh = false;
-  bool prunes = false;
-  std::optional<Exit> outcome;
+class TerminalProgress : public services::ProgressListener {
+ public:
+  explicit TerminalProgress(bool shows_bar) : shows_bar_(shows_bar) {}
+
+  void start_experiment(const std::filesystem::path& file) override {
+    std::cout << (std::exchange(is_first_, false) ? "" : "\n")
+              << "== " << text::printable(file.string()) << std::endl;
+  }
+  void start_round(std::uint64_t fits) override { bar_.emplace(fits, shows_bar_); }
+  void advance(std::uint64_t fits) override {
+    if (bar_) bar_->advance(fits);
+  }
+  void before_warning() override {
+    if (bar_) bar_->erase();
+  }
+  void end_round() override { bar_.reset(); }
+
+ private:
+  bool shows_bar_;
+  bool is_first_ = true;
+  std::optional<report::ProgressBar> bar_;
 };
 
-void refuse_shared_folders(const CommandLine& line) {
-  std::vector<fs::path> folders;
-  for (const std::string& file : line.operands(1)) {
-    const fs::path folder = results_folder(line, file);
-    if (std::ranges::count(folders, folder) > 0) {
-      throw InputError(fmt::format("two of the experiments would write to {}", folder.string()),
-                       "rename one, or run them apart with different --out");
-    }
-    folders.push_back(folder);
-  }
+/// From "I/N". A number that cannot be read is 0.
+store::Shard parse_shard(std::string_view written) {
+  const std::size_t slash = written.find('/');
+  if (slash == std::string_view::npos) return {0, 0};
+  return {text::read_whole_number(written.substr(0, slash)).value_or(0),
+          text::read_whole_number(written.substr(slash + 1)).value_or(0)};
 }
 
-void choose_what_to_forget(Job& job, const CommandLine& line) {
-  const store::StoredRun last = services::last_run_in(job.folder).value_or(store::StoredRun());
-  Words redone = line.values(redo_option.name);
-  // A job that is requeued has already forgotten what it was to forget.
-  if (last.identity != job.run.identity || !services::is_from_this_job(last.manifest)) {
-    job.is_fresh = line.has(fresh_option.name);
-    job.settings.forgotten = methods_named(redone, job.plan);
-  }
-  // A shard that is resumed must not borrow back what it forgot.
-  const Words earlier = services::still_to_redo(last.manifest);
-  for (const experiment::MethodEntry& method : job.plan.experiment().methods) {
-    const std::string& name = method.name.text;
-    if (std::ranges::count(redone, name) > 0) continue;
-    if (line.has(fresh_option.name) || std::ranges::count(earlier, name) > 0)
-      redone.push_back(name);
-  }
-  job.settings.redone = methods_named(redone, job.plan);
-  job.run.manifest = services::with_redone(job.run.manifest, redone);
+std::optional<store::Shard> read_shard(const CommandLine& line) {
+  const std::optional<std::string> given = line.value("shard");
+  if (!given) return std::nullopt;
+  const bool is_auto = *given == "auto";
+  const store::Shard shard = is_auto ? services::shard_from_launcher() : parse_shard(*given);
+  if (shard.number >= 1 && shard.number <= shard.count && shard.count <= store::most_shards)
+    return shard;
+  throw InputError(
+      is_auto ? "--shard auto finds " + shard.name() : fmt::format("--shard is '{}'", *given),
+      fmt::format("write I/N, with I from 1 to N and N at most {}", store::most_shards));
 }
 
-Job prepare(const plan::Plan& plan, const loader::Registry& registry, const CommandLine& line,
-            const std::optional<store::Shard>& shard) {
-  const fs::path whole = results_folder(line, plan.experiment().text.file);
-  Job job{plan, services::describe_run(plan, shard), shard ? shard_folder(whole, *shard) : whole};
-  store::Store::require_writable(job.folder);
-  job.run.manifest = services::start_manifest(plan, registry, job.folder);
-  job.settings = {.jobs = read_jobs(line),
-                  .shows_progress = !line.has(quiet_option.name),
-                  .replay = {os::invocation_name(), "replay", services::path_operand(job.folder)}};
-  for (const std::string& word : line.repeat({plugins_option, commands_option})) {
-    job.settings.replay.push_back(word);
+const char* describe_status(RunStatus status) {
+  switch (status) {
+    case RunStatus::not_started: return "not started";
+    case RunStatus::done: return "done";
+    case RunStatus::no_usable_fit: return "done, but a method has no usable fit";
+    case RunStatus::interrupted: return "interrupted";
+    case RunStatus::bad_input:
+    case RunStatus::broke: break;
   }
-  job.prunes = line.has(prune_option.name);
-  if (!line.has(fresh_option.name)) {
-    services::refuse_namesake(job.folder, plan.experiment().text.file);
-    if (shard)
-      services::refuse_namesake(job.settings.lender.emplace(whole), plan.experiment().text.file);
-  }
-  choose_what_to_forget(job, line);
-  services::require_free_names(job.folder, plan.catalogue(), job.run);
-  return job;
+  return "failed";
 }
 
-Exit carry_out(const Job& job) {
-  store::Store store = store::Store::open_to_write(job.folder, job.is_fresh);
-  complete(job.plan, job.run, store, job.settings);
-  if (job.prunes) prune(store, job.plan.catalogue());
-  const bool all_have_fits = services::publish(store, job.folder);
-  const std::optional<store::Shard>& shard = job.run.shard;
-  errors::log_note((shard ? shard->name() + " is in " : "results are in ") +
-                   text::printable(job.folder.string()));
-  return all_have_fits ? Exit::done : Exit::no_usable_fit;
-}
-
-Exit carry_out_or_log(const Job& job) {
-  try {
-    return carry_out(job);
-  } catch (const os::Interrupted&) {
-    return Exit::interrupted;
-  } catch (const InputError& error) {
-    errors::log_error(error.what());
-    return Exit::bad_input;
-  } catch (const std::exception& error) {
-    errors::log_error(text::printable(error.what()));
-    return Exit::broke;
-  }
-}
-
-const char* describe(std::optional<Exit> outcome) {
-  if (!outcome) return "not started";
-  switch (*outcome) {
-    case Exit::done: return "done";
-    case Exit::no_usable_fit: return "done, but a method has no usable fit";
-    case Exit::interrupted: return "interrupted";
-    default: return "failed";
-  }
-}
-
-void print_summary(const std::vector<Job>& jobs) {
+void print_summary(const std::vector<services::ExperimentRun>& runs) {
   std::cout << "\n== summary\n";
-  for (const Job& job : jobs) {
-    std::cout << text::printable(fmt::format("{} into {}: {}",
-                                             job.plan.experiment().text.file.string(),
-                                             job.folder.string(), describe(job.outcome)))
+  for (const auto& [file, folder, status] : runs) {
+    std::cout << text::printable(fmt::format("{} into {}: {}", file.string(), folder.string(),
+                                             describe_status(status)))
               << '\n';
   }
 }
 
-/// One's failure does not stop the rest. The status is the gravest of theirs.
-Exit carry_out_all(std::vector<Job>& jobs) {
-  for (Job& job : jobs) {
-    std::cout << (&job == jobs.data() ? "" : "\n")
-              << "== " << text::printable(job.plan.experiment().text.file.string()) << std::endl;
-    job.outcome = carry_out_or_log(job);
-    if (job.outcome == Exit::interrupted) break;
-  }
-  print_summary(jobs);
-  os::stop_if_interrupted();
-  for (const Exit status : {Exit::broke, Exit::bad_input, Exit::no_usable_fit}) {
-    if (std::ranges::any_of(jobs, [&](const Job& job) { return job.outcome == status; })) {
-      return status;
-    }
-  }
-  return Exit::done;
+Exit gravest_exit(const std::vector<services::ExperimentRun>& runs) {
+  const auto any_is = [&](RunStatus status) {
+    return std::ranges::count(runs, status, &services::ExperimentRun::status) > 0;
+  };
+  if (any_is(RunStatus::broke)) return Exit::broke;
+  if (any_is(RunStatus::bad_input)) return Exit::bad_input;
+  return any_is(RunStatus::no_usable_fit) ? Exit::no_usable_fit : Exit::done;
 }
 
 }  // namespace
 
 Exit run_command(const Words& words) {
   std::vector<Option> options = run_options();
-  options.push_back(shard_option);
+  options.push_back({"shard", Option::Takes::one_value, "I/N",
+                     "compute part I of N, for `merge`; auto asks srun, sbatch or mpirun"});
   const CommandLine line(words, "run FILE.toml... [options]", options);
-  if (line.has(quiet_option.name)) set_verbosity(errors::Verbosity::warnings);
+  TerminalProgress progress(!apply_quiet(line));
   const std::optional<store::Shard> shard = read_shard(line);
-  refuse_shared_folders(line);
-  const loader::Registry registry(line.plugin_paths());
-  os::set_task_processes(read_jobs(line));  // for reading large files
-  const std::deque<plan::Plan> plans = plan_all(line, registry);
-  check_redone(line, plans);
-  std::vector<Job> jobs;
-  jobs.reserve(plans.size());
-  for (const plan::Plan& plan : plans) jobs.push_back(prepare(plan, registry, line, shard));
-  return jobs.size() == 1 ? carry_out(jobs[0]) : carry_out_all(jobs);
+  const std::vector<services::ExperimentRun> runs =
+      services::run_experiments(read_run_options(line), shard, progress, std::cout);
+  if (runs.size() > 1) {
+    print_summary(runs);
+    os::stop_if_interrupted();
+  }
+  return gravest_exit(runs);
 }
 
 }  // namespace thetahat::cli

@@ -39,7 +39,7 @@ bool is_taken(const std::string& kind, const std::string& name) {
   return bundled.distributions().contains(name) || is_built_in_function(name);
 }
 
-/// For the inside of a quoted argument.
+/// Text escaped for the inside of a quoted CMake argument.
 std::string cmake_text(const std::string& raw) {
   std::string text;
   for (const char c : raw) {
@@ -85,7 +85,7 @@ std::string write_scaffold(const std::string& kind, const std::string& name,
     throw InputError(fmt::format("thetahat uses the name '{}' already", name),
                      "choose another name");
 
-  const std::string source = name + "." + language;
+  std::string source = name + "." + language;
   const std::map<std::string, std::string> words{{"NAME", name},
                                                  {"SOURCE", source},
                                                  {"LANGUAGE", language == "c" ? "C" : "CXX"},
@@ -96,12 +96,7 @@ std::string write_scaffold(const std::string& kind, const std::string& name,
       {"example.toml", fill(kind + ".toml", words)}};
   make_new_folder(name);
   for (const auto& [file, text] : files) report::write_text_file(fs::path(name) / file, text);
-  return fmt::format(
-      "{0}/{1} is a working {2}, for you to change. To build, check and run it:\n\n"
-      "  cmake -S {0} -B {0}/build && cmake --build {0}/build\n"
-      "  thetahat plugin check {0}/build/{0}.so\n"
-      "  thetahat run {0}/example.toml --plugins {0}/build\n",
-      name, source, kind);
+  return source;
 }
 
 }  // namespace thetahat::services

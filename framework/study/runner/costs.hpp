@@ -1,7 +1,12 @@
 // What running a plan from nothing would take, judged by a short trial.
 #pragma once
 
-#include "study/plan/plan.hpp"
+#include <cstddef>
+#include <cstdint>
+
+namespace thetahat::plan {
+class Plan;
+}
 
 namespace thetahat::runner {
 
