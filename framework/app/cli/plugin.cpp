@@ -4,7 +4,7 @@
 
 #include "app/cli/plugin_descriptions.hpp"
 #include "app/cli/shared_options.hpp"
-#include "app/plugin_check/audit.hpp"
+#include "app/plugin_check/library_check.hpp"
 #include "app/services/plugin_scaffold.hpp"
 #include "base/errors/input_error.hpp"
 #include "base/loader/installation.hpp"
@@ -33,7 +33,7 @@ Exit check(const CommandLine& line) {
   const std::filesystem::path file = line.operands(2, 2)[1];
   std::vector<std::filesystem::path> others{loader::bundled_plugin_folder()};
   for (const std::string& path : line.values(plugins_option.name)) others.emplace_back(path);
-  const plugin_check::Finding finding = plugin_check::audit_library(
+  const plugin_check::Finding finding = plugin_check::check_library(
       file, others, line.count(timeout_option.name, 1'000'000).value_or(60));
   std::cout << finding.text;
   return finding.verdict == plugin_check::Finding::Verdict::holds ? Exit::done : Exit::broke;

@@ -12,22 +12,22 @@
 
 namespace thetahat::plugin_check {
 
-/// It holds if `run` returns. Any exception but Inapplicable says what is wrong.
+/// A check holds if `run` returns. Any exception but Inapplicable says what is wrong.
 struct Check {
   std::string name;
   std::function<void()> run;
 };
 
-struct Fault : std::runtime_error {
+struct CheckFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// There is nothing to check, and this is why.
+/// There is nothing to check, and the message says why.
 struct Inapplicable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// These call no code of the plugin's until a check is run.
+// These functions call no code of the plugin's until a check is run.
 std::vector<Check> checks_of(const th_distribution& family);
 std::vector<Check> checks_of(const th_optimizer& optimizer);
 /// The registry has the estimator, and the bundled plugins.

@@ -78,8 +78,8 @@ void check_studies(const th_estimator& estimator, const loader::Registry& regist
       is_any_accepted = true;
     } catch (const InputError& error) {
       refusal = error.what();
-    } catch (const Fault& fault) {
-      throw Fault("for " + study.label + ", " + fault.what());
+    } catch (const CheckFailure& failure) {
+      throw CheckFailure("for " + study.label + ", " + failure.what());
     }
   }
   if (!is_any_accepted)
@@ -105,15 +105,15 @@ void check_estimand(const store::Block& block, std::size_t k,
   const auto field = [&](store::EstimandField which) { return block.column(k, which)[0]; };
   const double estimate = field(store::EstimandField::estimate);
   const std::string& name = estimand.name;
-  if (std::isnan(estimate)) throw Fault(fmt::format("'{}' has no estimate", name));
+  if (std::isnan(estimate)) throw CheckFailure(fmt::format("'{}' has no estimate", name));
   if (field(store::EstimandField::se) < 0)
-    throw Fault(fmt::format("'{}' has a negative standard error", name));
+    throw CheckFailure(fmt::format("'{}' has a negative standard error", name));
   if (field(store::EstimandField::lower) > field(store::EstimandField::upper))
-    throw Fault(fmt::format("the interval of '{}' ends before it starts", name));
+    throw CheckFailure(fmt::format("the interval of '{}' ends before it starts", name));
   // That is some ten standard errors, which leaves room for shrinkage.
   if (estimand.is_parameter && std::abs(estimate - field(store::EstimandField::truth)) > 1) {
-    throw Fault(fmt::format("'{}' is estimated as {:.4g} from 200 rows, and is {}", name, estimate,
-                            field(store::EstimandField::truth)));
+    throw CheckFailure(fmt::format("'{}' is estimated as {:.4g} from 200 rows, and is {}", name,
+                                   estimate, field(store::EstimandField::truth)));
   }
 }
 
@@ -124,15 +124,15 @@ void check_outputs(const plan::Plan& plan) {
     const auto status = static_cast<Status>(block.column(store::FitField::status)[0]);
     if (!usable(status)) {
       const auto message = static_cast<std::size_t>(block.column(store::FitField::message)[0]);
-      throw Fault(fmt::format("a fit has the status {}: {}", name_of(status),
-                              block.messages().at(message)));
+      throw CheckFailure(fmt::format("a fit has the status {}: {}", name_of(status),
+                                     block.messages().at(message)));
     }
     for (std::size_t k = 0; k < block.estimands(); ++k)
       check_estimand(block, k, cell_of(plan).estimands[k]);
     for (std::size_t k = 0; k < block.scores(); ++k) {
       const store::ScoreEntry& score = cell_of(plan).scores[k];
       if (score.role == store::ScoreEntry::Role::test_risk && std::isnan(block.score(k)[0]))
-        throw Fault("a prediction is not a number");
+        throw CheckFailure("a prediction is not a number");
     }
   }
 }
@@ -145,7 +145,7 @@ void check_repeatable(const plan::Plan& plan) {
     fit(used, plan, replication).pack(after_others);
     fit(fresh, plan, replication).pack(alone);
     if (after_others != alone)
-      throw Fault("one data set gives two results, as if a fit remembers another");
+      throw CheckFailure("one data set gives two results, as if a fit remembers another");
   }
 }
 

@@ -7,27 +7,27 @@
 namespace thetahat::plugin_check {
 namespace {
 
-using MemberCheck = void (*)(Member&, const Mass&);
+using MemberCheck = void (*)(Member&, const Discretisation&);
 
 void check_members(const th_distribution& family, MemberCheck check) {
   std::string passed_over;
   bool is_any_defined = false;
   for (std::size_t variant = 0; variant < Member::variants; ++variant) {
     Member member(family, variant);
-    const Mass mass(member);
+    const Discretisation grid(member);
     passed_over = member.label();
-    if (!mass.is_defined()) continue;
+    if (!grid.is_defined()) continue;
     is_any_defined = true;
     try {
-      if (mass.total() == 0) check_mass(member, mass);
-      check(member, mass);
-    } catch (const Fault& fault) {
-      throw Fault("in " + member.label() + ", " + fault.what());
+      if (grid.total() == 0) check_mass(member, grid);
+      check(member, grid);
+    } catch (const CheckFailure& failure) {
+      throw CheckFailure("in " + member.label() + ", " + failure.what());
     }
   }
   if (!is_any_defined)
-    throw Fault("the log density is never finite, as in " + passed_over +
-                ", or the support is empty");
+    throw CheckFailure("the log density is never finite, as in " + passed_over +
+                       ", or the support is empty");
 }
 
 }  // namespace

@@ -16,10 +16,10 @@ namespace {
 constexpr std::size_t sample_size = 2001;
 
 /// Evenly spaced quantiles, on which the estimates are close to the member's own arguments.
-std::vector<Numbers> ideal_sample(const Member& member, const Mass& mass) {
+std::vector<Numbers> ideal_sample(const Member& member, const Discretisation& grid) {
   std::vector<Numbers> points;
   for (std::size_t row = 0; row < sample_size; ++row)
-    points.push_back(member.point(mass.outcome_at((static_cast<double>(row) + 0.5) / sample_size)));
+    points.push_back(member.point(grid.outcome_at((static_cast<double>(row) + 0.5) / sample_size)));
   return points;
 }
 
@@ -34,14 +34,15 @@ void require_maximum(Member& member, const Numbers& estimates, double claimed) {
     for (const double step : {-1e-4, 1e-4}) {
       const Numbers other = moved(estimates, direction, step);
       if (!(member.at(average, other) > height + 1e-12 * (1 + std::abs(height)))) continue;
-      throw Fault(fmt::format("the likelihood is greater at {} than at its estimates, {}",
-                              describe_numbers(other), describe_numbers(estimates)));
+      throw CheckFailure(fmt::format("the likelihood is greater at {} than at its estimates, {}",
+                                     describe_numbers(other), describe_numbers(estimates)));
     }
   }
 }
 
 /// The inverse of E[score score'], by the elements at these places.
-Numbers least_covariance(Member& member, const Mass& mass, const std::vector<std::size_t>& free) {
+Numbers least_covariance(Member& member, const Discretisation& grid,
+                         const std::vector<std::size_t>& free) {
   const std::size_t size = free.size();
   graph::SumOfTerms log_density(
       member.graph(), member.evaluator(),
@@ -49,7 +50,7 @@ Numbers least_covariance(Member& member, const Mass& mass, const std::vector<std
   Numbers score(member.evaluator().parameters().size());
   Numbers information(size * size), inverse(size * size), scratch(size * size);
   for (std::size_t k = 0; k < information.size(); ++k) {
-    information[k] = mass.mean([&](const Atom& atom) {
+    information[k] = grid.mean([&](const Atom& atom) {
       if (atom.probability < 1e-16) return 0.0;
       member.set(member.point(atom.outcome));
       log_density.evaluate(score.data(), nullptr);
@@ -62,8 +63,9 @@ Numbers least_covariance(Member& member, const Mass& mass, const std::vector<std
   return {};
 }
 
-/// Only where the information bound is the MLE's covariance: for a fixed support, and no shares.
-void require_covariance(Member& member, const Mass& mass, std::span<const double> claimed) {
+/// Only where the information bound is the MLE's covariance: for a fixed support, and no simplex.
+void require_covariance(Member& member, const Discretisation& grid,
+                        std::span<const double> claimed) {
   const distributions::Distribution& distribution = member.distribution();
   const auto [lower, upper] = distribution.support();
   const auto is_simplex = [](const distributions::Argument& argument) {
@@ -77,7 +79,7 @@ void require_covariance(Member& member, const Mass& mass, std::span<const double
   for (std::size_t i = 0; i < operands.size(); ++i) {
     if (operands[i]->has_parameters()) free.push_back(i);
   }
-  const Numbers least = least_covariance(member, mass, free);
+  const Numbers least = least_covariance(member, grid, free);
   const std::size_t size = free.size();
   for (std::size_t k = 0; k < least.size(); ++k) {
     const std::size_t i = k / size, j = k % size;
@@ -89,9 +91,9 @@ void require_covariance(Member& member, const Mass& mass, std::span<const double
 
 }  // namespace
 
-void check_closed_form(Member& member, const Mass& mass) {
+void check_closed_form(Member& member, const Discretisation& grid) {
   if (!member.defines(TH_MLE)) throw Inapplicable("it has none");
-  member.set_rows(ideal_sample(member, mass));
+  member.set_rows(ideal_sample(member, grid));
   const Numbers outputs = member.values(member.distribution().closed_form(
       member.outcome_columns(), graph::Rows(member.graph(), Node())));
   const Nodes operands = member.distribution().operands();
@@ -102,7 +104,7 @@ void check_closed_form(Member& member, const Mass& mass) {
   const auto is_finite = [](double estimate) { return std::isfinite(estimate); };
   if (!std::ranges::all_of(estimates, is_finite)) return;  // The host then searches.
   require_maximum(member, estimates, outputs.back());
-  require_covariance(member, mass, std::span(outputs).subspan(estimates.size()));
+  require_covariance(member, grid, std::span(outputs).subspan(estimates.size()));
 }
 
 }  // namespace thetahat::plugin_check

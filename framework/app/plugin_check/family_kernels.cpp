@@ -35,25 +35,25 @@ std::vector<Function> functions_of(const Member& member) {
   return functions_of(member, member.distribution(), member.outcome());
 }
 
-/// A slope may be NaN where the direction does not go, as by a count.
-double dot(const Numbers& direction, const double* slopes) {
+/// A derivative may be NaN where the direction does not go, as by a count.
+double dot(const Numbers& direction, const double* derivatives) {
   double sum = 0;
   for (std::size_t i = 0; i < direction.size(); ++i) {
-    if (direction[i] != 0) sum += direction[i] * slopes[i];
+    if (direction[i] != 0) sum += direction[i] * derivatives[i];
   }
   return sum;
 }
 
-struct Slopes {
+struct Derivatives {
   double value;
   Numbers gradient, hessian;
 };
 
-Slopes slopes_at(Member& member, graph::SumOfTerms& sum, const Numbers& point) {
-  Slopes slopes{0, Numbers(point.size()), Numbers(point.size() * point.size())};
+Derivatives derivatives_at(Member& member, graph::SumOfTerms& sum, const Numbers& point) {
+  Derivatives derivatives{0, Numbers(point.size()), Numbers(point.size() * point.size())};
   member.set(point);
-  slopes.value = sum.evaluate(slopes.gradient.data(), slopes.hessian.data());
-  return slopes;
+  derivatives.value = sum.evaluate(derivatives.gradient.data(), derivatives.hessian.data());
+  return derivatives;
 }
 
 void check_derivatives_at(Member& member, graph::SumOfTerms& sum, const Numbers& point,
@@ -66,10 +66,10 @@ void check_derivatives_at(Member& member, graph::SumOfTerms& sum, const Numbers&
   std::vector<Numbers> directions = argument_directions(member, point);
   if (!member.distribution().is_discrete() && member.distribution().length() == 0)
     directions.emplace_back(point.size()).back() = point.back();
-  const Slopes here = slopes_at(member, sum, point);
+  const Derivatives here = derivatives_at(member, sum, point);
   for (const Numbers& direction : directions) {
-    const Slopes above = slopes_at(member, sum, moved(point, direction, step));
-    const Slopes below = slopes_at(member, sum, moved(point, direction, -step));
+    const Derivatives above = derivatives_at(member, sum, moved(point, direction, step));
+    const Derivatives below = derivatives_at(member, sum, moved(point, direction, -step));
     if (!std::isfinite(above.value + below.value)) continue;
     const std::string along = " of " + what + " along " + describe_numbers(direction);
     compare(dot(direction, here.gradient.data()), above.value - below.value,
@@ -109,21 +109,21 @@ bool have_same_bits(const Numbers& a, const Numbers& b) {
 
 }  // namespace
 
-void check_derivatives(Member& member, const Mass& mass) {
+void check_derivatives(Member& member, const Discretisation& grid) {
   for (const auto& [name, node] : functions_of(member)) {
     graph::SumOfTerms sum(member.graph(), member.evaluator(), {{node, {}, scalar}}, false);
-    for (const Numbers& outcome : mass.typical_outcomes())
+    for (const Numbers& outcome : grid.typical_outcomes())
       check_derivatives_at(member, sum, member.point(outcome),
                            name + " at " + describe_numbers(outcome));
   }
 }
 
 /// First with arguments that all rows share, and then with each row's own.
-void check_batches(Member& member, const Mass& mass) {
+void check_batches(Member& member, const Discretisation& grid) {
   constexpr int rows = 37;
   std::vector<Numbers> points(rows);
   for (int row = 0; row < rows; ++row)
-    points[row] = member.point(mass.outcome_at((row + 0.5) / rows));
+    points[row] = member.point(grid.outcome_at((row + 0.5) / rows));
   compare_rows(member, member.distribution(), points);
 
   for (int row = 1; row < rows; row += 2)
@@ -134,8 +134,8 @@ void check_batches(Member& member, const Mass& mass) {
 }
 
 /// Any answer will do, so long as one comes.
-void check_any_number(Member& member, const Mass& mass) {
-  const Numbers typical = member.point(mass.outcome_at(0.45));
+void check_any_number(Member& member, const Discretisation& grid) {
+  const Numbers typical = member.point(grid.outcome_at(0.45));
   for (const Function& function : functions_of(member)) {
     graph::Tape& tape = member.evaluator().compile(Nodes{function.node});
     for (std::size_t i = 0; i < typical.size(); ++i) {
@@ -148,22 +148,23 @@ void check_any_number(Member& member, const Mass& mass) {
   }
 }
 
-void check_repeatable(Member& member, const Mass& mass) {
+void check_repeatable(Member& member, const Discretisation& grid) {
   for (const auto& [name, node] : functions_of(member)) {
     graph::Tape& tape = member.evaluator().compile(Nodes{node});
     const auto values = [&] {
       Numbers all;
-      for (const Numbers& outcome : mass.typical_outcomes())
+      for (const Numbers& outcome : grid.typical_outcomes())
         all.push_back(member.at(tape, member.point(outcome)));
       return all;
     };
     const Numbers first = values();
-    if (!have_same_bits(first, values())) throw Fault(name + " changes from one call to the next");
+    if (!have_same_bits(first, values()))
+      throw CheckFailure(name + " changes from one call to the next");
   }
   if (!member.defines(TH_SAMPLE)) return;
   const std::vector<Numbers> first = draw_columns(member);
   if (!std::ranges::equal(first, draw_columns(member), have_same_bits))
-    throw Fault("the same random numbers give other draws");
+    throw CheckFailure("the same random numbers give other draws");
 }
 
 }  // namespace thetahat::plugin_check

@@ -30,17 +30,19 @@ Numbers elements_of(const th_distribution& family, std::size_t place, std::size_
     return values;
   };
   const std::size_t length = is_vector(family) ? 2 : 3;
-  const double share = 0.3 + 0.17 * static_cast<double>(variant);
+  const double probability = 0.3 + 0.17 * static_cast<double>(variant);
   switch (distributions::domain_of(*family.arguments[place])) {
     case distributions::Domain::real: return from(reals, 1);
     case distributions::Domain::real_vector: return from(reals, length);
     case distributions::Domain::positive_vector: return from(positives, length);
-    case distributions::Domain::probability: return {share};
+    case distributions::Domain::probability: return {probability};
     case distributions::Domain::count: return {12};
     case distributions::Domain::simplex:
-      return length == 2 ? Numbers{share, 1 - share} : Numbers{share, 0.25, 0.75 - share};
+      return length == 2 ? Numbers{probability, 1 - probability}
+                         : Numbers{probability, 0.25, 0.75 - probability};
     case distributions::Domain::covariance:
-      return length == 2 ? Numbers{2, share, 1.5} : Numbers{2, share, 1.5, -0.2, 0.1, 1};
+      return length == 2 ? Numbers{2, probability, 1.5}
+                         : Numbers{2, probability, 1.5, -0.2, 0.1, 1};
     default: return from(positives, 1);
   }
 }
@@ -134,7 +136,8 @@ void require_close(double found, double expected, double tolerance, const std::s
   const bool are_both_nan = std::isnan(found) && std::isnan(expected);
   const double gap = std::abs(found - expected);
   if (found == expected || are_both_nan || (std::isfinite(gap) && gap <= tolerance)) return;
-  throw Fault(fmt::format("{} is {:.9g}, but {} gives {:.9g}", what, found, source, expected));
+  throw CheckFailure(
+      fmt::format("{} is {:.9g}, but {} gives {:.9g}", what, found, source, expected));
 }
 
 std::string describe_numbers(const Numbers& numbers) {

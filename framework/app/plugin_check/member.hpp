@@ -27,7 +27,7 @@ class Member {
 
   const distributions::Distribution& distribution() const { return *distribution_; }
   const Numbers& arguments() const { return arguments_; }
-  /// Those of the next variant.
+  /// The arguments of the next variant.
   const Numbers& rival_arguments() const { return rival_; }
   const Nodes& outcome() const { return outcome_; }
 
@@ -35,7 +35,7 @@ class Member {
   void set(const Numbers& point);
   /// Runs a tape of `evaluator()`, and gives its first result.
   double at(graph::Tape& tape, const Numbers& point);
-  /// Of nodes that are single numbers and do not depend on the outcome.
+  /// The values of nodes that are single numbers and do not depend on the outcome.
   Numbers values(const Nodes& nodes);
 
   /// Makes the data set's rows these points.
@@ -60,8 +60,8 @@ class Member {
   Nodes outcome_;
 };
 
-/// Throws a Fault unless the two are equal, or within `tolerance`. It reads "`what` is `found`,
-/// but `source` gives `expected`".
+/// Throws a CheckFailure unless the two are equal, or within `tolerance`. It reads "`what` is
+/// `found`, but `source` gives `expected`".
 void require_close(double found, double expected, double tolerance, const std::string& what,
                    std::string_view source);
 

@@ -18,7 +18,8 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-/// Its least value is 0, and its start is within 5 of the optimum in each coordinate.
+/// A test problem. The least value is 0, and the start is within 5 of the optimum in each
+/// coordinate.
 struct Problem {
   const char* name;
   Numbers start;
@@ -115,11 +116,11 @@ class Posed {
   double residuals(const double* point, double* values, double* jacobian) {
     const double value = evaluate(point);
     const std::size_t count = sums_.size() - 1;
-    Numbers slopes(problem_.start.size());
+    Numbers gradient(problem_.start.size());
     for (std::size_t r = 0; r < count; ++r) {
-      values[r] = sums_[r].evaluate(slopes.data(), nullptr);
-      for (std::size_t i = 0; jacobian != nullptr && i < slopes.size(); ++i)
-        jacobian[i * count + r] = slopes[i];
+      values[r] = sums_[r].evaluate(gradient.data(), nullptr);
+      for (std::size_t i = 0; jacobian != nullptr && i < gradient.size(); ++i)
+        jacobian[i * count + r] = gradient[i];
     }
     return value;
   }
@@ -159,7 +160,7 @@ class Solver {
     loader::call_plugin(
         [&](th_error* error) { return optimizer_.minimize(state_.get(), &search, error); });
     const double value = posed.evaluate(point.data());
-    if (posed.has_left_cube()) throw Fault("it left the unit cube");
+    if (posed.has_left_cube()) throw CheckFailure("it left the unit cube");
     return {point, value};
   }
 
@@ -172,15 +173,15 @@ class Solver {
 void check_solves(const th_optimizer& optimizer, const Problem& problem) {
   const double distance = std::sqrt(2 * std::max(Solver(optimizer).solve(problem).value, 0.0));
   if (distance <= 1e-3) return;
-  throw Fault(fmt::format("it stops {:.3g} standard errors from the optimum, and 0.001 are allowed",
-                          distance));
+  throw CheckFailure(fmt::format(
+      "it stops {:.3g} standard errors from the optimum, and 0.001 are allowed", distance));
 }
 
 void check_repeatable(const th_optimizer& optimizer) {
   Solver used(optimizer);
   for (const Problem& problem : problems()) {
     if (used.solve(problem).point == Solver(optimizer).solve(problem).point) continue;
-    throw Fault(fmt::format("with one seed, it gives two answers for {}", problem.name));
+    throw CheckFailure(fmt::format("with one seed, it gives two answers for {}", problem.name));
   }
 }
 

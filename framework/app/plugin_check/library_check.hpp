@@ -4,14 +4,14 @@
 #include <filesystem>
 #include <vector>
 
-#include "app/plugin_check/child.hpp"
+#include "app/plugin_check/child_process.hpp"
 
 namespace thetahat::plugin_check {
 
 /// The text is printable, with a line for each check. The library is loaded only in a child, beside
 /// the `others` that its estimators may need, and each check has a process and `seconds` of its
 /// own. Throws an InputError if the library cannot be loaded.
-Finding audit_library(const std::filesystem::path& file,
+Finding check_library(const std::filesystem::path& file,
                       const std::vector<std::filesystem::path>& others, unsigned seconds);
 
 }  // namespace thetahat::plugin_check

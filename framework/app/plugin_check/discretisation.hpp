@@ -1,5 +1,5 @@
-// A member's density as probabilities on finitely many outcomes. It comes from the log density and
-// the support alone, so every other formula can be held against it.
+// A member's density as probabilities on a grid of outcomes, by quadrature. The grid comes from the
+// log density and the support alone, so every other formula can be checked against it.
 #pragma once
 
 #include <functional>
@@ -15,14 +15,14 @@ struct Atom {
 };
 
 /// P(X <= x), which for a count includes the probability `own` of x.
-struct Mark {
+struct CdfPoint {
   double x, cumulative, own;
 };
 
-class Mass {
+class Discretisation {
  public:
   /// A log density of NaN counts as no mass.
-  explicit Mass(Member& member);
+  explicit Discretisation(Member& member);
 
   /// False if the support is empty or the log density never a number, as for arguments that the
   /// family rules out.
@@ -30,15 +30,16 @@ class Mass {
 
   double total() const { return total_; }
   double mean(const std::function<double(const Atom&)>& function) const;
-  /// Whether that mean owes next to nothing to the far tails, and so is finite and accurate.
+  /// Whether the function's mean owes next to nothing to the far tails, and so is finite and
+  /// accurate.
   bool converges(const std::function<double(const Atom&)>& function) const;
 
-  /// The outcome with which this share of the total is reached.
-  const Numbers& outcome_at(double share) const;
-  /// A few, from one tail to the other.
+  /// The first outcome at which the cumulative probability reaches this fraction of the total.
+  const Numbers& outcome_at(double probability) const;
+  /// A few outcomes, from one tail to the other.
   std::vector<Numbers> typical_outcomes() const;
-  /// Likewise, for an outcome that is one number.
-  std::vector<Mark> typical_marks() const;
+  /// The distribution function at a few such outcomes, if the outcome is one number.
+  std::vector<CdfPoint> typical_cdf_points() const;
 
  private:
   Atom weigh(Numbers outcome, double weight);
@@ -58,7 +59,7 @@ class Mass {
   double total_ = 0;
   std::vector<Atom> atoms_;
   std::vector<double> cumulative_;
-  std::vector<Mark> marks_;
+  std::vector<CdfPoint> cdf_;
 };
 
 }  // namespace thetahat::plugin_check

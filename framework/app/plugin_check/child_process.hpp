@@ -14,7 +14,7 @@ struct Finding {
 };
 
 /// What `body` returns or throws in a forked copy of this process, or else how the copy died. What
-/// it prints goes to standard error. With 0 `seconds` it has no time limit.
+/// `body` prints goes to standard error. With 0 `seconds` there is no time limit.
 Finding run_in_child(const std::function<Finding()>& body, unsigned seconds);
 
 }  // namespace thetahat::plugin_check

@@ -1,4 +1,4 @@
-#include "app/plugin_check/mass.hpp"
+#include "app/plugin_check/discretisation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,7 @@
 namespace thetahat::plugin_check {
 namespace {
 
-constexpr std::array typical_shares{0.02, 0.2, 0.45, 0.75, 0.97};
+constexpr std::array typical_probabilities{0.02, 0.2, 0.45, 0.75, 0.97};
 
 // An integral runs over t, in cells. At the last t, an infinite support has reached 1e137.
 constexpr int cells_each_way = 192;
@@ -21,15 +21,15 @@ struct Abscissa {
   double x, weight;
 };
 
-/// The double exponential map of t onto the support, and its slope (Takahasi and Mori 1974).
+/// The double exponential map of t onto the support, and its derivative (Takahasi and Mori 1974).
 Abscissa place(double t, double lower, double upper) {
   const double u = std::numbers::pi / 2 * std::sinh(t);
-  const double slope = std::numbers::pi / 2 * std::cosh(t);
-  if (std::isinf(lower) && std::isinf(upper)) return {std::sinh(u), std::cosh(u) * slope};
-  if (std::isinf(upper)) return {lower + std::exp(u), std::exp(u) * slope};
-  if (std::isinf(lower)) return {upper - std::exp(-u), std::exp(-u) * slope};
+  const double derivative = std::numbers::pi / 2 * std::cosh(t);
+  if (std::isinf(lower) && std::isinf(upper)) return {std::sinh(u), std::cosh(u) * derivative};
+  if (std::isinf(upper)) return {lower + std::exp(u), std::exp(u) * derivative};
+  if (std::isinf(lower)) return {upper - std::exp(-u), std::exp(-u) * derivative};
   const double width = upper - lower;
-  return {lower + width / (1 + std::exp(-2 * u)), width * slope / (1 + std::cosh(2 * u))};
+  return {lower + width / (1 + std::exp(-2 * u)), width * derivative / (1 + std::cosh(2 * u))};
 }
 
 double probability_of(const std::vector<Atom>& atoms) {
@@ -40,7 +40,7 @@ double probability_of(const std::vector<Atom>& atoms) {
 
 }  // namespace
 
-Mass::Mass(Member& member)
+Discretisation::Discretisation(Member& member)
     : member_(member),
       log_density_(member.evaluator().compile(
           Nodes{joint_log_density(member.distribution(), member.outcome())})) {
@@ -62,25 +62,25 @@ Mass::Mass(Member& member)
   }
 }
 
-Atom Mass::weigh(Numbers outcome, double weight) {
+Atom Discretisation::weigh(Numbers outcome, double weight) {
   const double log_density = member_.at(log_density_, member_.point(outcome));
   is_defined_ = is_defined_ || std::isfinite(log_density);
   const double probability = weight * std::exp(log_density);
   return {std::move(outcome), std::isfinite(probability) ? probability : 0, log_density};
 }
 
-Atom Mass::weigh_on_line(double x, double weight) {
+Atom Discretisation::weigh_on_line(double x, double weight) {
   return weigh(std::isnan(outcome_sum_) ? Numbers{x} : Numbers{x, outcome_sum_ - x}, weight);
 }
 
-void Mass::keep(Atom atom) {
+void Discretisation::keep(Atom atom) {
   if (atom.probability == 0) return;
   cumulative_.push_back(total_ += atom.probability);
   atoms_.push_back(std::move(atom));
 }
 
 /// Outwards from the count nearest to 0. Far out, the middle one of a run stands for the run.
-void Mass::sum_line() {
+void Discretisation::sum_line() {
   const double origin = std::clamp(0.0, lower_, upper_);
   std::vector<std::pair<Atom, double>> runs;
   for (const double way : {-1.0, 1.0}) {
@@ -96,20 +96,20 @@ void Mass::sum_line() {
   std::ranges::sort(runs, {}, [](const auto& run) { return run.first.outcome[0]; });
   for (const auto& [atom, length] : runs) {
     keep(atom);
-    if (length == 1) marks_.push_back({atom.outcome[0], total_, atom.probability});
+    if (length == 1) cdf_.push_back({atom.outcome[0], total_, atom.probability});
   }
 }
 
-void Mass::integrate_line() {
+void Discretisation::integrate_line() {
   for (int cell = -cells_each_way; cell < cells_each_way; ++cell) {
     const double from = cell * cell_width;
     const double to = from + cell_width;
     refine(from, to, probability_of(gauss_atoms(from, to)), 0);
-    marks_.push_back({place(to, lower_, upper_).x, total_, 0});
+    cdf_.push_back({place(to, lower_, upper_).x, total_, 0});
   }
 }
 
-std::vector<Atom> Mass::gauss_atoms(double from, double to) {
+std::vector<Atom> Discretisation::gauss_atoms(double from, double to) {
   using Rule = boost::math::quadrature::gauss<double, 10>;
   constexpr std::size_t half_count = 5;
   const double half_width = (to - from) / 2;
@@ -117,14 +117,14 @@ std::vector<Atom> Mass::gauss_atoms(double from, double to) {
   for (std::size_t k = 0; k < 2 * half_count; ++k) {
     const std::size_t i = k < half_count ? half_count - 1 - k : k - half_count;
     const double offset = k < half_count ? -Rule::abscissa()[i] : Rule::abscissa()[i];
-    const auto [x, slope] = place(from + half_width * (1 + offset), lower_, upper_);
-    atoms.push_back(weigh_on_line(x, slope * half_width * Rule::weights()[i]));
+    const auto [x, derivative] = place(from + half_width * (1 + offset), lower_, upper_);
+    atoms.push_back(weigh_on_line(x, derivative * half_width * Rule::weights()[i]));
   }
   return atoms;
 }
 
 /// Halves a cell until its halves agree with the whole, as they do not at once around a corner.
-void Mass::refine(double from, double to, double estimate, int depth) {
+void Discretisation::refine(double from, double to, double estimate, int depth) {
   if (estimate == 0) return;
   const double middle = (from + to) / 2;
   std::array halves{gauss_atoms(from, middle), gauss_atoms(middle, to)};
@@ -141,13 +141,13 @@ void Mass::refine(double from, double to, double estimate, int depth) {
 }
 
 /// The trapezoid rule in each element, or the counts nearest to 0.
-void Mass::cover_plane() {
+void Discretisation::cover_plane() {
   std::vector<Abscissa> axis;
   for (int k = -cells_each_way; k <= cells_each_way; ++k) {
-    const auto [x, slope] = place(k * cell_width, lower_, upper_);
+    const auto [x, derivative] = place(k * cell_width, lower_, upper_);
     axis.push_back(member_.distribution().is_discrete()
                        ? Abscissa{std::clamp(0.0, lower_, upper_) + k, 1}
-                       : Abscissa{x, slope * cell_width});
+                       : Abscissa{x, derivative * cell_width});
   }
   for (const Abscissa& first : axis) {
     for (const Abscissa& second : axis)
@@ -155,38 +155,40 @@ void Mass::cover_plane() {
   }
 }
 
-double Mass::mean(const std::function<double(const Atom&)>& function) const {
+double Discretisation::mean(const std::function<double(const Atom&)>& function) const {
   double sum = 0;
   for (const Atom& atom : atoms_) sum += atom.probability * function(atom);
   return sum / total_;
 }
 
-bool Mass::converges(const std::function<double(const Atom&)>& function) const {
+bool Discretisation::converges(const std::function<double(const Atom&)>& function) const {
   const double all = mean([&](const Atom& atom) { return std::abs(function(atom)); });
   const double far = mean(
       [&](const Atom& atom) { return atom.probability < 1e-16 ? std::abs(function(atom)) : 0; });
   return std::isfinite(all) && far <= 1e-7 * all;
 }
 
-const Numbers& Mass::outcome_at(double share) const {
-  const auto reached = std::ranges::lower_bound(cumulative_, share * total_);
+const Numbers& Discretisation::outcome_at(double probability) const {
+  const auto reached = std::ranges::lower_bound(cumulative_, probability * total_);
   return atoms_.at(reached - cumulative_.begin()).outcome;
 }
 
-std::vector<Numbers> Mass::typical_outcomes() const {
+std::vector<Numbers> Discretisation::typical_outcomes() const {
   std::vector<Numbers> outcomes;
-  outcomes.reserve(typical_shares.size());
-  for (const double share : typical_shares) outcomes.push_back(outcome_at(share));
+  outcomes.reserve(typical_probabilities.size());
+  for (const double probability : typical_probabilities)
+    outcomes.push_back(outcome_at(probability));
   return outcomes;
 }
 
-std::vector<Mark> Mass::typical_marks() const {
-  std::vector<Mark> marks;
-  for (const double share : typical_shares) {
-    const auto reached = std::ranges::lower_bound(marks_, share * total_, {}, &Mark::cumulative);
-    if (reached != marks_.end()) marks.push_back(*reached);
+std::vector<CdfPoint> Discretisation::typical_cdf_points() const {
+  std::vector<CdfPoint> points;
+  for (const double probability : typical_probabilities) {
+    const auto reached =
+        std::ranges::lower_bound(cdf_, probability * total_, {}, &CdfPoint::cumulative);
+    if (reached != cdf_.end()) points.push_back(*reached);
   }
-  return marks;
+  return points;
 }
 
 }  // namespace thetahat::plugin_check

@@ -1,4 +1,4 @@
-#include "app/plugin_check/child.hpp"
+#include "app/plugin_check/child_process.hpp"
 
 #include <fmt/core.h>
 

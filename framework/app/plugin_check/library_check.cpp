@@ -1,4 +1,4 @@
-#include "app/plugin_check/audit.hpp"
+#include "app/plugin_check/library_check.hpp"
 
 #include <fmt/core.h>
 
@@ -14,9 +14,9 @@ namespace thetahat::plugin_check {
 namespace {
 
 namespace fs = std::filesystem;
-class Audit {
+class CheckReport {
  public:
-  explicit Audit(unsigned seconds) : seconds_(seconds) {}
+  explicit CheckReport(unsigned seconds) : seconds_(seconds) {}
 
   void run(std::string_view kind, const std::string& name, const std::vector<Check>& checks) {
     static constexpr std::array labels{"ok", "skipped", "FAILED"};
@@ -46,14 +46,14 @@ Finding run_all(const fs::path& file, const std::vector<fs::path>& paths, unsign
   set_verbosity(errors::Verbosity::errors);
   const loader::Registry own({file});
   const loader::Registry all(paths);
-  Audit audit(seconds);
+  CheckReport report(seconds);
   for (const auto& [name, family] : own.distributions())
-    audit.run("distribution", name, checks_of(*family.descriptor));
+    report.run("distribution", name, checks_of(*family.descriptor));
   for (const auto& [name, estimator] : own.estimators())
-    audit.run("estimator", name, checks_of(*estimator.descriptor, all));
+    report.run("estimator", name, checks_of(*estimator.descriptor, all));
   for (const auto& [name, optimizer] : own.optimizers())
-    audit.run("optimizer", name, checks_of(*optimizer.descriptor));
-  return audit.conclude();
+    report.run("optimizer", name, checks_of(*optimizer.descriptor));
+  return report.conclude();
 }
 
 /// A refusal comes back as "inapplicable", since its text is whole and printable already.
@@ -81,7 +81,7 @@ class Refusal : public InputError {
 
 }  // namespace
 
-Finding audit_library(const fs::path& file, const std::vector<fs::path>& others, unsigned seconds) {
+Finding check_library(const fs::path& file, const std::vector<fs::path>& others, unsigned seconds) {
   std::vector<fs::path> paths = others;
   paths.push_back(file);
   const Finding loading = run_in_child([&] { return try_loading(file, paths); }, seconds);
