@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/errors/input_error.hpp"
+#include "base/loader/estimator_traits.hpp"
 #include "base/loader/options.hpp"
 #include "base/text/text.hpp"
 #include "modelling/distributions/family.hpp"
@@ -51,11 +52,11 @@ void add_options(Description& description, const Algorithm& algorithm) {
 }
 
 void add_details(Description& description, const th_estimator& estimator) {
+  const loader::EstimatorTraits traits(estimator);
   std::vector<std::string> keys;
-  if ((estimator.flags & TH_ESTIMATOR_LIKELIHOOD) != 0) keys = {"model", "parameters"};
-  if ((estimator.flags & TH_ESTIMATOR_LOSS) != 0)
-    keys = {"model", "parameters", "loss", "penalty", "decision"};
-  if ((estimator.flags & TH_ESTIMATOR_PRIOR) != 0) keys.emplace_back("prior");
+  if (traits.fits_model) keys = {"model", "parameters"};
+  if (traits.minimises_loss) keys = {"model", "parameters", "loss", "penalty", "decision"};
+  if (traits.takes_prior) keys.emplace_back("prior");
   if (estimator.optimizer != nullptr) keys.emplace_back("optimizer");
   keys.emplace_back("derive");
   description.remarks.push_back(fmt::format("It uses a method's {}.", text::list_of(keys)));

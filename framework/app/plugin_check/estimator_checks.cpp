@@ -6,6 +6,7 @@
 
 #include "app/plugin_check/check.hpp"
 #include "base/errors/input_error.hpp"
+#include "base/loader/estimator_traits.hpp"
 #include "study/runner/scenario_run.hpp"
 
 namespace thetahat::plugin_check {
@@ -26,31 +27,25 @@ struct Study {
   std::string keys;  ///< the end of the experiment, from within its method
 };
 
-bool has(const th_estimator& estimator, std::uint32_t flag) {
-  return (estimator.flags & flag) != 0;
-}
-
 std::vector<Study> studies_for(const th_estimator& estimator) {
+  const loader::EstimatorTraits traits(estimator);
   const auto with_model = [&](const char* model, const char* parameters, const char* prior) {
-    return Study{
-        model,
-        fmt::format("model = '{}'\nparameters = [{}]\n", model, parameters) +
-            (has(estimator, TH_ESTIMATOR_PRIOR) ? fmt::format("prior = '{}'\n", prior) : "")};
+    return Study{model, fmt::format("model = '{}'\nparameters = [{}]\n", model, parameters) +
+                            (traits.takes_prior ? fmt::format("prior = '{}'\n", prior) : "")};
   };
-  if (has(estimator, TH_ESTIMATOR_LIKELIHOOD)) {
+  if (traits.fits_model) {
     return {with_model("x ~ normal(mu, s)", "'mu', 's'", "mu ~ normal(0, 10); s ~ half_normal(10)"),
             with_model("x ~ normal(mu, 1.5)", "'mu'", "mu ~ normal(0, 10)"),
             with_model("count ~ poisson(mu)", "'mu'", "mu ~ gamma(1, 0.1)")};
   }
-  if (has(estimator, TH_ESTIMATOR_LOSS))
+  if (traits.minimises_loss)
     return {{"a squared loss", "parameters = ['mu']\nloss = '(x - mu)^2'\n"}};
-  if (estimator.predict != nullptr) {
+  if (traits.predicts) {
     const std::string predict = "[predict]\ntarget = 'x'\nrows = 20\n";
     return {{"predicting under a squared loss", predict + "losses = ['squared']\n"},
             {"predicting under a log loss", predict + "losses = ['log']\n"}};
   }
-  if (has(estimator, TH_ESTIMATOR_ROW_EXPRESSIONS))
-    return {{"a normal column", "derive = { of_x = 'x' }\n"}};
+  if (traits.reads_row_expressions) return {{"a normal column", "derive = { of_x = 'x' }\n"}};
   return {{"a normal column", "derive = { mean_of_x = 'mean(x)' }\n"}};
 }
 

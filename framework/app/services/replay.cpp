@@ -2,18 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <functional>
-
 #include "app/services/compute/stored_plan.hpp"
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
-#include "inference/solve/search_trace.hpp"
 #include "study/runner/scenario_run.hpp"
 
 namespace thetahat::services {
 namespace {
-
-using PointTrace = std::function<void(const model::Transform&, const double* point, double)>;
 
 /// The index, from 0, of the one among `count` that the user has chosen by its number.
 std::uint64_t chosen_index(const std::string& option, std::optional<std::uint64_t> number,
@@ -53,8 +48,8 @@ std::string describe_scenario(const store::Catalogue& catalogue, std::size_t sce
 }
 
 /// Tells the listener of one fit's first `most_points` points, on the scale of the parameters.
-PointTrace trace_to(ReplayListener& listener, const std::vector<compiler::Parameter>& parameters,
-                    std::size_t most_points) {
+solve::Trace trace_to(ReplayListener& listener, const std::vector<compiler::Parameter>& parameters,
+                      std::size_t most_points) {
   return [&listener, &parameters, most_points, count = std::size_t{0}](
              const model::Transform& transform, const double* point, double objective) mutable {
     if (++count == most_points + 1) listener.on_trace_limit();
@@ -70,21 +65,13 @@ PointTrace trace_to(ReplayListener& listener, const std::vector<compiler::Parame
   };
 }
 
-void fit_with_trace(runner::ScenarioRun& run, std::size_t method, store::Block& block,
-                    PointTrace trace) {
-  struct Untrace {
-    ~Untrace() { solve::search_trace = nullptr; }
-  } const on_return;
-  solve::search_trace = std::move(trace);
-  run.fit(method, block, 0);
-  run.finish(method, block);
-}
-
 RecordedFit fit_again(runner::ScenarioRun& run, std::size_t method, const store::Cell& cell,
-                      std::uint64_t replication, PointTrace trace) {
+                      std::uint64_t replication, solve::Trace trace) {
   store::Block block;
   block.reset({replication, 1}, cell.estimands.size(), cell.scores.size());
-  fit_with_trace(run, method, block, std::move(trace));
+  run.set_trace(std::move(trace));
+  run.fit(method, block, 0);
+  run.finish(method, block);
   std::string bytes;
   block.pack(bytes);
   return fit_in(cell, {block.range(), bytes}, replication);

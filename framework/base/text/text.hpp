@@ -27,6 +27,11 @@ std::string shortest(double number);
 /// "a, b and c", or its first few items and how many more there are.
 std::string list_of(const std::vector<std::string>& items, std::string_view last_word = "and");
 
+/// Appends a remark to a message, after a semicolon if both have text.
+inline void add_remark(std::string& message, std::string_view remark) {
+  if (!remark.empty()) message.append(message.empty() ? "" : "; ").append(remark);
+}
+
 /// "did you mean 'x'?" if a candidate is close to `name`, else the candidates themselves.
 std::string suggest(std::string_view name, const std::vector<std::string>& candidates);
 

@@ -6,10 +6,10 @@
 
 namespace thetahat::fit {
 
-LentData::LentData(graph::Evaluator& evaluator, const PluginInputs& lending, double level)
-    : data_(evaluator.data()), lending_(lending) {
-  for (const PluginInputs::Column& column : lending.columns) columns_.push_back(describe(column));
-  for (const PluginInputs::Value& value : lending.values) {
+DataAdapter::DataAdapter(graph::Evaluator& evaluator, const PluginInputs& inputs, double level)
+    : data_(evaluator.data()), inputs_(inputs) {
+  for (const PluginInputs::Column& column : inputs.columns) columns_.push_back(describe(column));
+  for (const PluginInputs::Value& value : inputs.values) {
     std::vector<const th_column*>& elements = elements_.emplace_back();
     for (const PluginInputs::Column& element : value.elements)
       elements.push_back(describe(element));
@@ -20,19 +20,19 @@ LentData::LentData(graph::Evaluator& evaluator, const PluginInputs& lending, dou
   table_ = {.size = sizeof(th_data),
             .column_count = static_cast<std::uint32_t>(columns_.size()),
             .columns = columns_.data(),
-            .target = lending.target ? describe(*lending.target) : nullptr,
+            .target = inputs.target ? describe(*inputs.target) : nullptr,
             .values = values_.data(),
             .value_count = static_cast<std::uint32_t>(values_.size()),
             .level = level,
-            .folder = lending.folder.c_str(),
+            .folder = inputs.folder.c_str(),
             .context = this};
   table_.seed = [](void* context) {
-    const numerics::RandomStream stream = static_cast<const LentData*>(context)->data_.stream;
+    const numerics::RandomStream stream = static_cast<const DataAdapter*>(context)->data_.stream;
     return numerics::hash64("method " + std::to_string(stream.key) + " " +
                             std::to_string(stream.replication));
   };
   table_.depend_on_file = [](void* context, const char* path) {
-    static_cast<LentData*>(context)->lending_.files_loaded->emplace(path);
+    static_cast<DataAdapter*>(context)->inputs_.files_loaded->emplace(path);
   };
 
   if (nodes_.empty()) return;
@@ -40,11 +40,11 @@ LentData::LentData(graph::Evaluator& evaluator, const PluginInputs& lending, dou
   for (std::size_t i = 0; i < nodes_.size(); ++i) all_columns_[i].values = tape_->result(i);
 }
 
-const th_column* LentData::describe(const PluginInputs::Column& column) {
+const th_column* DataAdapter::describe(const PluginInputs::Column& column) {
   std::vector<const char*>& levels = levels_.emplace_back();
   for (const std::string& level : column.levels) levels.push_back(level.c_str());
   nodes_.push_back(column.values);
-  const bool is_ordered = !levels.empty() && (lending_.ordered.contains(column.name) ||
+  const bool is_ordered = !levels.empty() && (inputs_.ordered.contains(column.name) ||
                                               !std::ranges::is_sorted(column.levels));
   return &all_columns_.emplace_back(
       th_column{sizeof(th_column), static_cast<std::uint32_t>(levels.size()), column.name.c_str(),

@@ -1,4 +1,4 @@
-// The th_data that an estimator plugin is lent: columns and values by name.
+// The th_data through which an estimator plugin reads columns and values by name.
 #pragma once
 
 #include <thetahat/abi.h>
@@ -14,7 +14,7 @@
 
 namespace thetahat::fit {
 
-/// What is to be lent, as nodes of the data.
+/// What the plugin is to see, as nodes of the data.
 struct PluginInputs {
   struct Column {
     std::string name;
@@ -30,19 +30,19 @@ struct PluginInputs {
   std::vector<Column> columns;
   std::optional<Column> target;
   std::vector<Value> values;
-  std::set<std::string>
-      ordered;  ///< columns whose levels have an order, even if it is the sorted one
+  /// The columns whose levels have an order, even if it is the sorted one.
+  std::set<std::string> ordered;
   std::string folder;
   /// What the estimator says that it depends on. The method's resamples and folds share the set.
   std::shared_ptr<std::set<std::string>> files_loaded = std::make_shared<std::set<std::string>>();
 };
 
-class LentData {
+class DataAdapter {
  public:
-  /// `lending` must outlive this.
-  LentData(graph::Evaluator& evaluator, const PluginInputs& lending, double level);
-  LentData(const LentData&) = delete;
-  LentData& operator=(const LentData&) = delete;
+  /// `inputs` must outlive this.
+  DataAdapter(graph::Evaluator& evaluator, const PluginInputs& inputs, double level);
+  DataAdapter(const DataAdapter&) = delete;
+  DataAdapter& operator=(const DataAdapter&) = delete;
 
   const th_data& table() const { return table_; }
 
@@ -55,7 +55,7 @@ class LentData {
   const th_column* describe(const PluginInputs::Column& column);
 
   const graph::DataSet& data_;
-  const PluginInputs& lending_;
+  const PluginInputs& inputs_;
   graph::Tape* tape_ = nullptr;
   Nodes nodes_;
   std::deque<th_column> all_columns_;

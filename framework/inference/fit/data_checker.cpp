@@ -8,10 +8,13 @@
 namespace thetahat::fit {
 namespace {
 
+/// Conditions that are nested deeper than this are evaluated on every row.
+constexpr int deepest_screen = 8;
+
 /// A single number that is true only if `holds` is true on every row.
 Node screen(Node holds, int depth = 0) {
   if (!holds->is_vector()) return holds;
-  if (holds->kind != graph::Kind::elementwise || depth > 8)
+  if (holds->kind != graph::Kind::elementwise || depth > deepest_screen)
     return equal(reduce(graph::Kind::least, holds), 1);
   const Node a = holds->inputs.front();
   const Node b = holds->inputs.back();

@@ -1,27 +1,44 @@
 // What one method makes of one data set.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
-#include "base/errors/status.hpp"
-#include "inference/fit/goodness_of_fit.hpp"
-#include "inference/intervals/delta_method.hpp"
+#include "base/text/text.hpp"
+#include "inference/intervals/estimate.hpp"
+#include "inference/posterior/findings.hpp"
+#include "inference/solve/solution.hpp"
+
+namespace thetahat::graph {
+class Evaluator;
+}
+namespace thetahat::model {
+class RowScores;
+}
+namespace thetahat::posterior {
+class Posterior;
+}
+namespace thetahat::predict {
+class PredictiveDistribution;
+}
 
 namespace thetahat::fit {
 
-struct SamplerChecks {
-  double max_rhat = not_a_number;
-  double min_ess = not_a_number;
-  double divergences = not_a_number;
-};
+struct Method;
 
-/// NaN stands for none.
+/// NaN stands for none. What it points to holds until its procedure fits again.
 struct Fit {
-  void note(const std::string& remark) {
-    if (!remark.empty()) message += (message.empty() ? "" : "; ") + remark;
+  void note(const std::string& remark) { text::add_remark(message, remark); }
+
+  void fail(Status failure, std::string why) {
+    status = failure;
+    message = std::move(why);
+    log_evidence = not_a_number;
+    std::ranges::fill(estimates, intervals::Estimate());
   }
 
+  // What the tables show.
   Status status = Status::ok;
   std::string message;
   double rows = 0;
@@ -32,11 +49,27 @@ struct Fit {
   double iterations = not_a_number;
   double evaluations = not_a_number;
   double log_evidence = not_a_number;
-  SamplerChecks sampling;
-  FitStatistics statistics;  ///< of the first replication only
-  std::vector<intervals::Estimate>
-      estimates;                    ///< the method's estimands, then those that are declared
+  posterior::SamplerChecks sampling;
+  /// The method's estimands, then those that its estimator declares, then any tuned values.
+  std::vector<intervals::Estimate> estimates;
   std::vector<double> diagnostics;  ///< the estimator's own
+  std::vector<double> risks;        ///< see procedures::Assessed
+  std::vector<double> predictions;  ///< likewise
+
+  // What a further step may build on. The parameters are the working ones: see model::Centring.
+  const Method* method =
+      nullptr;  ///< of the estimates: under tuning, the candidate that was chosen
+  graph::Evaluator* evaluator = nullptr;  ///< has the rows that were fitted
+  bool has_optimum = false;               ///< whether the next five are set
+  std::vector<double> parameters;
+  /// `parameters`, but short of any infinite bound, so that rows can be evaluated.
+  std::vector<double> finite_parameters;
+  solve::Covariance covariance;
+  double degrees_of_freedom = infinity;
+  model::RowScores* scores = nullptr;
+  posterior::Posterior* posterior = nullptr;              ///< even of chains that did not converge
+  predict::PredictiveDistribution* predictive = nullptr;  ///< null unless the fit can predict
+  std::string tuning_remark;  ///< for the message of any fit that is made from this one
 };
 
 }  // namespace thetahat::fit

@@ -4,11 +4,16 @@
 #include <cmath>
 #include <vector>
 
-namespace thetahat::fit {
+#include "base/loader/plugin_call.hpp"
+#include "inference/fit/method.hpp"
 
-/// With u sorted, A^2 = -n - sum((2i - 1) log(u_i) + (2(n - i) + 1) log(1 - u_i)) / n.
-FitStatistics fit_statistics(const double* log_cdf, const double* log_survival,
-                             const double* weights, std::size_t rows) {
+namespace thetahat::fit {
+namespace {
+
+/// With u sorted, A^2 = -n - sum((2i - 1) log(u_i) + (2(n - i) + 1) log(1 - u_i)) / n. A row of
+/// weight w counts w times, and `weights` may be null.
+GoodnessOfFit distances(const double* log_cdf, const double* log_survival, const double* weights,
+                        std::size_t rows) {
   std::vector<std::pair<double, std::size_t>> by_log_odds;
   double n = 0;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -20,7 +25,7 @@ FitStatistics fit_statistics(const double* log_cdf, const double* log_survival,
   }
   std::ranges::sort(by_log_odds);
 
-  FitStatistics statistics{0, 0};
+  GoodnessOfFit statistics{0, 0};
   double passed = 0;
   for (const auto& [log_odds, row] : by_log_odds) {
     const double weight = weights != nullptr ? weights[row] : 1;
@@ -33,6 +38,24 @@ FitStatistics fit_statistics(const double* log_cdf, const double* log_survival,
     passed += weight;
   }
   return statistics;
+}
+
+}  // namespace
+
+GoodnessOfFit goodness_of_fit(const Fit& fit) {
+  if (!fit.has_optimum || fit.method->tails.empty()) return {};
+  const Node weights = fit.method->weights;
+  Nodes columns = fit.method->tails;
+  if (weights) columns.push_back(weights);
+  graph::Tape& tape = fit.evaluator->compile(columns);
+  std::ranges::copy(fit.finite_parameters, fit.evaluator->parameters().begin());
+  try {
+    tape.run();
+  } catch (const loader::PluginError&) {
+    return {};  // The family has answered all that the fit asked.
+  }
+  return distances(tape.result(0), tape.result(1), weights ? tape.result(2) : nullptr,
+                   fit.evaluator->data().rows);
 }
 
 }  // namespace thetahat::fit

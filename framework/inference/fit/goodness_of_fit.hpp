@@ -3,19 +3,17 @@
 
 #include <cstddef>
 
-#include "base/numerics/special.hpp"
+#include "inference/fit/fit.hpp"
 
 namespace thetahat::fit {
 
-struct FitStatistics {
+struct GoodnessOfFit {
   double kolmogorov_smirnov = not_a_number;
   double anderson_darling = not_a_number;
 };
 
 /// Of the rows' values of the fitted distribution function, which are uniform if the model is
-/// right. It takes the logs of both tails, and a row of weight w counts w times. `weights` may be
-/// null.
-FitStatistics fit_statistics(const double* log_cdf, const double* log_survival,
-                             const double* weights, std::size_t rows);
+/// right. None unless the fit has an optimum and its method has `tails`. Each call compiles a tape.
+GoodnessOfFit goodness_of_fit(const Fit& fit);
 
 }  // namespace thetahat::fit

@@ -13,6 +13,8 @@
 namespace thetahat::fit {
 namespace {
 
+constexpr int most_factored_nodes = 100;
+
 /// One number, times a function of the data alone.
 struct Factors {
   Node number, known;
@@ -73,23 +75,24 @@ Node moment_of(const distributions::Distribution& distribution, std::uint32_t or
 }  // namespace
 
 /// It remembers its last evaluation, since the search, the checks and the errors all want the same.
-class LentStatements::Quantity {
+class StatementsAdapter::Quantity {
  public:
-  Quantity(LentStatements& owner, Node node)
+  Quantity(StatementsAdapter& owner, Node node)
       : owner_(owner),
+        evaluator_(owner.functions_.evaluator()),
+        transform_(owner.functions_.transform()),
         node_(node),
-        depends_on_(owner.coordinates_.dimension()),
+        depends_on_(transform_.dimension()),
         point_(depends_on_.size()),
-        pick_(owner.evaluator_.parameters().size()),
-        slopes_(point_.size()) {
-    // A parameter without a coordinate of its own is a share, which moves with the other shares.
+        pick_(evaluator_.parameters().size()),
+        by_coordinate_(point_.size()) {
+    // A parameter without a coordinate of its own is in a simplex, and moves with the rest of it.
     const std::vector<std::uint32_t> parameters = graph::parameters_of({&node, 1});
-    const model::Transform& coordinates = owner.coordinates_;
     for (std::size_t j = 0; j < depends_on_.size(); ++j) {
-      const bool is_joint = coordinates.is_share(j) || coordinates.is_of_covariance(j);
+      const bool is_joint = transform_.is_of_simplex(j) || transform_.is_of_covariance(j);
       depends_on_[j] = is_joint
                            ? !parameters.empty()
-                           : std::ranges::binary_search(parameters, coordinates.parameter_of(j));
+                           : std::ranges::binary_search(parameters, transform_.parameter_of(j));
     }
     table = {.size = sizeof(th_quantity),
              .flags = node->is_vector() ? TH_QUANTITY_BY_ROW : 0,
@@ -104,45 +107,44 @@ class LentStatements::Quantity {
 
  private:
   void evaluate(const double* point, double* values, double* jacobian) noexcept {
-    const std::size_t count = node_->is_vector() ? owner_.evaluator_.data().rows : 1;
-    try {
+    const std::size_t count = node_->is_vector() ? evaluator_.data().rows : 1;
+    const bool has_values = owner_.error_.attempt([&] {
       const graph::Tape& tape = run(point, jacobian != nullptr);
       std::copy_n(tape.result(0), count, values);
       if (jacobian != nullptr) fill_jacobian(tape, count, jacobian);
-    } catch (...) {
-      if (!owner_.failure_) owner_.failure_ = std::current_exception();
-      std::fill_n(values, count, not_a_number);
-    }
+    });
+    if (!has_values) std::fill_n(values, count, not_a_number);
   }
 
-  const graph::Tape& run(const double* point, bool with_slopes) {
-    const bool is_known = epoch_ == owner_.epoch_ &&
+  const graph::Tape& run(const double* point, bool with_derivatives) {
+    if (node_->has_parameters()) owner_.functions_.load_bounds();
+    const bool is_known = epoch_ == evaluator_.epoch() &&
+                          (version_ == transform_.version() || !node_->has_parameters()) &&
                           std::equal(point_.begin(), point_.end(), point) &&
-                          (!with_slopes || last_ == tapes_[1]);
-    if (node_->has_parameters() && (with_slopes || !is_known)) {
-      owner_.load_bounds_();
-      owner_.coordinates_.to_parameters(point, owner_.evaluator_.parameters().data());
-    }
+                          (!with_derivatives || last_ == tapes_[1]);
+    if (node_->has_parameters() && (with_derivatives || !is_known))
+      transform_.to_parameters(point, evaluator_.parameters().data());
     if (is_known) return *last_;
     epoch_ = 0;
-    last_ = &compiled(with_slopes);
+    last_ = &compiled(with_derivatives);
     last_->run();
     std::copy_n(point, point_.size(), point_.begin());
-    epoch_ = owner_.epoch_;
+    epoch_ = evaluator_.epoch();
+    version_ = transform_.version();
     if (node_->has_parameters()) ++owner_.evaluations_;
     return *last_;
   }
 
-  graph::Tape& compiled(bool with_slopes) {
-    graph::Tape*& tape = tapes_[with_slopes ? 1 : 0];
+  graph::Tape& compiled(bool with_derivatives) {
+    graph::Tape*& tape = tapes_[with_derivatives ? 1 : 0];
     if (tape != nullptr) return *tape;
     Nodes results{node_};
-    for (const auto& [parameter, slope] :
-         with_slopes ? graph::Differentiator().by_parameter(node_) : graph::Partials()) {
+    for (const auto& [parameter, derivative] :
+         with_derivatives ? graph::Differentiator().by_parameter(node_) : graph::Partials()) {
       parameters_.push_back(parameter->index);
-      results.push_back(broadcast(slope, node_->extent));
+      results.push_back(broadcast(derivative, node_->extent));
     }
-    return *(tape = &owner_.evaluator_.compile(results));
+    return *(tape = &evaluator_.compile(results));
   }
 
   /// The chain rule, from the derivatives by the parameters to those by the coordinates.
@@ -150,76 +152,70 @@ class LentStatements::Quantity {
     std::fill_n(jacobian, point_.size() * count, 0.0);
     for (std::size_t k = 0; k < parameters_.size(); ++k) {
       pick_[parameters_[k]] = 1;
-      owner_.coordinates_.pull_back(pick_.data(), nullptr, slopes_.data(), nullptr);
+      transform_.pull_back(pick_.data(), nullptr, by_coordinate_.data(), nullptr);
       pick_[parameters_[k]] = 0;
       const double* const by_parameter = tape.result(k + 1);
-      for (std::size_t j = 0; j < slopes_.size(); ++j) {
-        const double slope = slopes_[j];
-        if (slope == 0) continue;
-        for (std::size_t i = 0; i < count; ++i) jacobian[j * count + i] += slope * by_parameter[i];
+      for (std::size_t j = 0; j < by_coordinate_.size(); ++j) {
+        const double derivative = by_coordinate_[j];
+        if (derivative == 0) continue;
+        for (std::size_t i = 0; i < count; ++i)
+          jacobian[j * count + i] += derivative * by_parameter[i];
       }
     }
   }
 
-  LentStatements& owner_;
+  StatementsAdapter& owner_;
+  graph::Evaluator& evaluator_;
+  model::Transform& transform_;
   Node node_;
   std::vector<std::uint8_t> depends_on_;
   std::array<graph::Tape*, 2> tapes_{};    ///< without and with the derivatives
   std::vector<std::uint32_t> parameters_;  ///< those that the derivatives are by
   graph::Tape* last_ = nullptr;
-  std::uint64_t epoch_ = 0;
-  std::vector<double> point_, pick_, slopes_;
+  std::uint64_t epoch_ = 0, version_ = 0;  ///< of the evaluator and the transform, at the last run
+  std::vector<double> point_, pick_, by_coordinate_;
 };
 
-LentStatements::LentStatements(graph::Evaluator& evaluator, model::Transform& coordinates,
-                               const solve::Corners& corners, std::exception_ptr& failure,
-                               std::function<void()> load_bounds)
-    : evaluator_(evaluator),
-      coordinates_(coordinates),
-      corners_(corners),
-      failure_(failure),
-      load_bounds_(std::move(load_bounds)) {}
+StatementsAdapter::StatementsAdapter(ModelFunctions& functions, DeferredError& error)
+    : functions_(functions), error_(error) {}
 
-LentStatements::~LentStatements() = default;
+StatementsAdapter::~StatementsAdapter() = default;
 
-th_quantity* LentStatements::lend(Node node) {
+th_quantity* StatementsAdapter::quantity_of(Node node) {
   if (!node) return nullptr;
-  return &quantities_.emplace_back(std::make_unique<Quantity>(*this, corners_.rounded(node)))
+  return &quantities_
+              .emplace_back(std::make_unique<Quantity>(*this, functions_.kinks().smoothed(node)))
               ->table;
 }
 
-const th_quantity* LentStatements::lend_with_factors(Node node) {
-  th_quantity* const quantity = lend(node);
-  int budget = 100;
+const th_quantity* StatementsAdapter::factored_quantity_of(Node node) {
+  th_quantity* const quantity = quantity_of(node);
+  int budget = most_factored_nodes;
   if (const std::optional<Factors> factors = factors_of(node, budget)) {
-    quantity->factor = lend(factors->number);
-    quantity->known = lend(broadcast(factors->known, per_row));
+    quantity->factor = quantity_of(factors->number);
+    quantity->known = quantity_of(broadcast(factors->known, per_row));
   }
   return quantity;
 }
 
-void LentStatements::add(const model::Observation& observation) {
+void StatementsAdapter::add(const model::Observation& observation) {
   const distributions::Distribution& distribution = *observation.distribution;
   Statement& statement =
       statements_.emplace_back(Statement{*this, observation.distribution, distribution.name()});
   for (const Node operand : distribution.operands())
-    statement.arguments.push_back(lend_with_factors(operand));
+    statement.arguments.push_back(factored_quantity_of(operand));
   statement.table = {.size = sizeof(th_statement),
                      .argument_count = static_cast<std::uint32_t>(statement.arguments.size()),
                      .family = statement.family.c_str(),
                      .outcome = distribution.length() == 0
-                                    ? lend(broadcast(observation.outcome, per_row))
+                                    ? quantity_of(broadcast(observation.outcome, per_row))
                                     : nullptr,
                      .arguments = statement.arguments.data(),
                      .context = &statement};
   statement.table.moment = [](void* context, std::uint32_t order) noexcept -> const th_quantity* {
     const Statement& self = *static_cast<Statement*>(context);
-    try {
-      return self.owner.lend(moment_of(*self.distribution, order));
-    } catch (...) {
-      if (!self.owner.failure_) self.owner.failure_ = std::current_exception();
-      return nullptr;
-    }
+    return self.owner.error_.guard<const th_quantity*>(
+        nullptr, [&] { return self.owner.quantity_of(moment_of(*self.distribution, order)); });
   };
   tables_.push_back(&statement.table);
 }

@@ -1,37 +1,14 @@
 #include "inference/intervals/delta_method.hpp"
 
 #include <cmath>
+#include <thetahat/sizes.hpp>
 
 #include "modelling/graph/derivatives.hpp"
 
 namespace thetahat::intervals {
 
-void set_interval(Estimate& estimate, graph::Bounds domain, double z) {
-  const double x = estimate.value;
-  const double reach = z * estimate.se;
-  const double above = x - domain.lower;
-  const double below = domain.upper - x;
-  if (domain.is_whole_line() || !(above > 0 && below > 0)) {
-    estimate.lower = x - reach;
-    estimate.upper = x + reach;
-    return;
-  }
-  const double factor = std::exp(reach / above + reach / below);
-  if (below == infinity) {
-    estimate.lower = domain.lower + above / factor;
-    estimate.upper = domain.lower + above * factor;
-  } else if (above == infinity) {
-    estimate.lower = domain.upper - below * factor;
-    estimate.upper = domain.upper - below / factor;
-  } else {
-    const double width = domain.upper - domain.lower;
-    estimate.lower = domain.lower + width / (1 + below / above * factor);
-    estimate.upper = domain.lower + width / (1 + below / above / factor);
-  }
-}
-
 DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::Estimand>& estimands)
-    : parameter_count_(evaluator.parameters().size()) {
+    : evaluator_(evaluator) {
   graph::Differentiator differentiator;
   std::vector<graph::Partials> partials;
   Nodes results;
@@ -58,49 +35,50 @@ DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::E
                 {},
                 estimand.domain,
                 estimand.is_parameter && partials[i].size() > 1};
-    for (const auto& [parameter, slope] : partials[i])
-      entry.slopes.push_back({parameter->index, take(slope)});
+    for (const auto& [parameter, derivative] : partials[i])
+      entry.gradient.push_back({parameter->index, take(derivative)});
     entries_.push_back(std::move(entry));
   }
 }
 
-double DeltaMethod::variance_from(std::span<const double> root, const Entry& entry) const {
-  double variance = 0;
-  for (std::size_t first = 0; first < root.size(); first += parameter_count_) {
+double DeltaMethod::variance_of(const Entry& entry, const solve::Covariance& covariance) const {
+  const std::size_t size = evaluator_.parameters().size();
+  double variance = entry.gradient.empty() ? not_a_number : 0;
+  for (const Derivative& first : entry.gradient) {
+    for (const Derivative& second : entry.gradient) {
+      if (*first.value == 0 || *second.value == 0) continue;
+      const double shared = covariance.matrix[first.parameter * size + second.parameter];
+      if (entry.is_centred && &first == &second && std::isnan(shared)) continue;
+      variance += *first.value * shared * *second.value;
+    }
+  }
+  if (covariance.root.empty() || std::isnan(variance)) return variance;
+
+  variance = 0;
+  for (std::size_t row = 0; row < covariance.root.size(); row += size) {
     double change = 0;
-    for (const Slope& slope : entry.slopes) {
-      if (*slope.value != 0) change += *slope.value * root[first + slope.parameter];
+    for (const Derivative& each : entry.gradient) {
+      if (*each.value != 0) change += *each.value * covariance.root[row + each.parameter];
     }
     variance += change * change;
   }
   return variance;
 }
 
-void DeltaMethod::compute(std::span<const double> covariance, std::span<const double> root,
-                          double z, Estimate* estimates) {
+void DeltaMethod::compute(std::span<const double> parameters, const solve::Covariance& covariance,
+                          double critical_value, Estimate* estimates) {
+  sdk::copy_few(parameters.data(), parameters.size(), evaluator_.parameters().data());
   tape_->run();
   for (const Entry& entry : entries_) {
     Estimate& estimate = *estimates++ = {*entry.value};
-    double variance = entry.slopes.empty() ? not_a_number : 0;
-    for (const Slope& first : entry.slopes) {
-      for (const Slope& second : entry.slopes) {
-        if (*first.value == 0 || *second.value == 0) continue;
-        const double shared = covariance[first.parameter * parameter_count_ + second.parameter];
-        if (entry.is_centred && &first == &second && std::isnan(shared)) continue;
-        variance += *first.value * shared * *second.value;
-      }
-    }
-    if (!root.empty() && !std::isnan(variance)) variance = variance_from(root, entry);
-    // A sum of shares has a variance of 0, less rounding.
+    const double variance = variance_of(entry, covariance);
+    // The sum of a simplex has a variance of 0, less rounding error.
     estimate.se = entry.se != nullptr ? *entry.se : std::sqrt(variance < 0 ? 0 : variance);
-    if (entry.lower == nullptr && entry.upper == nullptr) {
-      if (!(estimate.se >= 0 && std::isfinite(estimate.value))) continue;
-      estimate.lower = estimate.value - z * estimate.se;
-      estimate.upper = estimate.value + z * estimate.se;
-      if (!entry.domain.is_whole_line()) set_interval(estimate, entry.domain, z);
-    } else {
+    if (entry.lower != nullptr || entry.upper != nullptr) {
       estimate.lower = entry.lower != nullptr ? *entry.lower : -infinity;
       estimate.upper = entry.upper != nullptr ? *entry.upper : infinity;
+    } else if (estimate.se >= 0 && std::isfinite(estimate.value)) {
+      set_wald_interval(estimate, entry.domain, critical_value);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "inference/solve/ridge_profile.hpp"
+#include "inference/solve/tolerances.hpp"
 #include "modelling/graph/algebra.hpp"
 
 namespace thetahat::intervals {
@@ -11,6 +12,36 @@ namespace {
 
 /// Beyond this many coordinates, an estimand's Hessian is not kept from fit to fit.
 constexpr std::size_t most_kept_dimension = 50;
+
+/// Off a bound, searches start at the first of so many places that is within this of the optimum.
+constexpr int most_steps_off = 30;
+constexpr double rise_off_bound = 1;
+
+/// The penalty's stiffness, in squared standard errors: at first, its growth, and at most.
+constexpr double first_firmness = 100, firmness_growth = 3, most_firmness = 1e6;
+/// A search with a greater decrement stopped short, and would make the interval too narrow.
+constexpr double probe_decrement = 1e-4;
+
+/// For the ends of an interval. Distances are in standard errors.
+namespace ends {
+constexpr int most_probes = 80;
+constexpr double root_error = 1e-4, last_step = 1e-3;
+constexpr double longest_stride = 1.5;  ///< as a multiple of the distance so far
+constexpr double no_progress = 1e-6;
+/// The profile has levelled off if, this far out and after a step of this part of the distance, it
+/// has risen by less than this.
+constexpr double level_distance = 10, level_step = 0.25, level_rise = 1e-5;
+constexpr double farthest_log = 200;
+}  // namespace ends
+
+/// For a curve, whose steps each aim to add `pace` to the root of twice the rise.
+namespace curves {
+constexpr int most_probes = 50;
+constexpr double pace = 0.2, longest_pace = 2.5 * pace;
+constexpr double step_growth = 1.5, step_shrinkage = 2;
+constexpr double shortest_step = 1e-3, farthest = 30;  ///< in standard errors
+constexpr double other_optimum = -1e-3;                ///< a rise that leads to one
+}  // namespace curves
 
 /// The estimand on the scale that carries its domain to the whole line.
 graph::Summation unconstrained(const model::Estimand& estimand) {
@@ -37,171 +68,236 @@ double constrained(double h, graph::Bounds domain) {
   return domain.lower + (domain.upper - domain.lower) / (1 + std::exp(-h));
 }
 
+double unconstrained_error(const Estimate& estimate, graph::Bounds domain) {
+  const double x = estimate.value;
+  return estimate.se *
+         (domain.is_whole_line() ? 1 : 1 / (x - domain.lower) + 1 / (domain.upper - x));
+}
+
+/// f + stiffness (h - target)^2 / 2.
+class Penalised final : public solve::Objective {
+ public:
+  Penalised(solve::Objective& f, model::LogDensity& h, double target, double stiffness,
+            std::size_t dimension)
+      : f_(f),
+        h_(h),
+        target_(target),
+        stiffness_(stiffness),
+        gradient_(dimension),
+        hessian_(dimension) {}
+
+  double evaluate(const double* point, double* gradient, solve::Hessian* hessian) override {
+    const double value = f_.evaluate(point, gradient, hessian);
+    const double miss = h_.evaluate(point, gradient != nullptr ? gradient_.data() : nullptr,
+                                    hessian != nullptr ? hessian_.dense() : nullptr) -
+                        target_;
+    for (std::size_t i = 0; i < gradient_.size() && gradient != nullptr; ++i)
+      gradient[i] += stiffness_ * miss * gradient_[i];
+    if (hessian != nullptr) hessian->add_square(stiffness_, miss, gradient_, hessian_);
+    return value + stiffness_ * miss * miss / 2;
+  }
+
+ private:
+  solve::Objective& f_;
+  model::LogDensity& h_;
+  double target_, stiffness_;
+  std::vector<double> gradient_;
+  solve::Hessian hessian_;
+};
+
 }  // namespace
 
-Profiler::Profiler(Graph& graph, graph::Evaluator& evaluator, model::Transform& coordinates,
-                   solve::Search& search, const std::vector<model::Estimand>& estimands)
+Profile::Profile(Graph& graph, graph::Evaluator& evaluator, solve::Search& search,
+                 const std::vector<model::Estimand>& estimands)
     : graph_(graph),
       evaluator_(evaluator),
-      coordinates_(coordinates),
       search_(search),
       estimands_(estimands),
-      functions_(estimands.size()),
-      local_(coordinates.dimension()),
-      gradient_(coordinates.dimension()),
-      hessian_(gradient_.size() * gradient_.size()),
-      penalised_{sizeof(th_objective), static_cast<std::uint32_t>(gradient_.size()), this,
-                 [](void* self, const double* point, double* gradient, double* hessian) {
-                   return static_cast<Profiler*>(self)->penalised(point, gradient, hessian);
-                 }} {}
+      functions_(estimands.size()) {}
 
-void Profiler::begin(const th_objective& objective, std::span<const double> point, double least,
-                     const std::vector<solve::Edge>& edges) {
+void Profile::begin(solve::Objective& objective, std::span<const double> point, double least,
+                    const std::vector<solve::ActiveBound>& bounds) {
   objective_ = &objective;
   least_ = least;
-  edges_ = edges;
+  bounds_ = bounds;
   centre_.assign(point.begin(), point.end());
   search_.anchor(objective, centre_.data());
-  for (const solve::Edge edge : edges) {
-    if (edge.side == 0) search_.hold(edge.coordinate, false);
+  for (const solve::ActiveBound bound : bounds) {
+    if (bound.side == 0) search_.release(bound.coordinate);
   }
-  for (const solve::Edge edge : edges) {
-    if (edge.side != 0) step_off(edge);
+  for (const solve::ActiveBound bound : bounds) {
+    if (bound.side != 0) step_off(bound);
   }
 }
 
-/// On an edge a coordinate has no slope to lead it back, so searches start where it has one. The
-/// other coordinates follow, if they must.
-void Profiler::step_off(solve::Edge edge) {
+/// On a bound a coordinate has no derivative to lead it back, so searches start where it has one.
+/// The other coordinates follow, if they must.
+void Profile::step_off(solve::ActiveBound bound) {
   const auto is_close = [&] {
-    return objective_->evaluate(objective_->context, centre_.data(), nullptr, nullptr) < least_ + 1;
+    return objective_->evaluate(centre_.data(), nullptr, nullptr) < least_ + rise_off_bound;
   };
-  search_.hold(edge.coordinate, true);
-  for (int steps = 0; steps < 30; ++steps) {
-    centre_[edge.coordinate] = place_towards(edge, steps, search_, coordinates_);
+  search_.fix(bound.coordinate);
+  for (int steps = 0; steps < most_steps_off; ++steps) {
+    centre_[bound.coordinate] = place_towards(bound, steps, search_);
     if (!is_close()) search_.minimize(*objective_, centre_.data());
     if (is_close()) break;
   }
-  search_.hold(edge.coordinate, false);
+  search_.release(bound.coordinate);
 }
 
-bool Profiler::set_interval(std::size_t estimand, double z, Estimate& estimate) {
+model::LogDensity& Profile::function_of(std::size_t estimand) {
   std::unique_ptr<model::LogDensity>& function = functions_[estimand];
-  if (!function) {
-    function = std::make_unique<model::LogDensity>(
-        graph_, evaluator_, coordinates_, std::vector{unconstrained(estimands_[estimand])}, false);
-  }
-  function_ = function.get();
-  function_->forget();
+  if (function) return *function;
+  if (centre_.size() > most_kept_dimension) std::ranges::fill(functions_, nullptr);
+  function =
+      std::make_unique<model::LogDensity>(graph_, evaluator_, search_.transform(),
+                                          std::vector{unconstrained(estimands_[estimand])}, false);
+  return *function;
+}
 
+/// Aims at `distance`, where the profile is expected to have `derivative`.
+Profile::Probe Profile::probe(const Ray& ray, const std::vector<double>& from, double distance,
+                              double derivative, double stiffness) {
+  const double target = ray.origin + ray.side * (distance + derivative / stiffness);
+  std::vector<double> point = from;
+  for (const solve::ActiveBound bound : bounds_)
+    point[bound.coordinate] = centre_[bound.coordinate];
+  Penalised penalised(*objective_, ray.h, target, stiffness, point.size());
+  search_.minimize(penalised, point.data());
+  const double h = ray.h.evaluate(point.data(), nullptr, nullptr);
+  const double rise = objective_->evaluate(point.data(), nullptr, nullptr) - least_;
+  return {ray.side * (h - ray.origin),
+          rise,
+          stiffness * ray.side * (target - h),
+          std::move(point),
+          target,
+          stiffness};
+}
+
+bool Profile::is_minimum(const Ray& ray, const Probe& at) {
+  Penalised penalised(*objective_, ray.h, at.target, at.stiffness, at.point.size());
+  solve::QuadraticModel local(at.point.size());
+  local.expand(search_, penalised, at.point.data());
+  if (!local.is_finite()) return false;
+  if (local.independence < solve::tolerance::flat_curvature) local.decompose(search_.units());
+  return local.decrement < probe_decrement;
+}
+
+bool Profile::set_interval(std::size_t estimand, double critical_value, Estimate& estimate) {
+  model::LogDensity& h = function_of(estimand);
   const graph::Bounds domain = estimands_[estimand].domain;
   const double x = estimate.value;
   const double best = unconstrained(x, domain);
-  const double inside = function_->evaluate(centre_.data(), nullptr, nullptr);
-  const bool on_edge = std::isinf(best);
-  const double stretch =
-      domain.is_whole_line() ? 1 : 1 / (x - domain.lower) + 1 / (domain.upper - x);
-  double scale = estimate.se * stretch;
-  if (!std::isnormal(scale)) {
-    scale = !on_edge ? std::abs(inside - best) : domain.is_whole_line() ? std::abs(inside) : 1;
-  }
+  const double inside = h.evaluate(centre_.data(), nullptr, nullptr);
+  const bool on_bound = std::isinf(best);
+  double scale = unconstrained_error(estimate, domain);
+  if (!std::isnormal(scale))
+    scale = !on_bound ? std::abs(inside - best) : domain.is_whole_line() ? std::abs(inside) : 1;
 
   const auto end = [&](double side) {
-    if (side * best == infinity || (scale == 0 && edges_.empty())) return x;
-    const Ray ray{on_edge ? inside : best, side, scale, !domain.is_whole_line(), on_edge};
-    const std::optional<double> distance = scale > 0 ? find_end(ray, z) : std::nullopt;
+    if (side * best == infinity || (scale == 0 && bounds_.empty())) return x;
+    const Ray ray{h, on_bound ? inside : best, side, scale, !domain.is_whole_line(), on_bound};
+    const std::optional<double> distance = scale > 0 ? find_end(ray, critical_value) : std::nullopt;
     if (!distance) return not_a_number;
-    return *distance == 0 && !on_edge ? x : constrained(ray.origin + side * *distance, domain);
+    return *distance == 0 && !on_bound ? x : constrained(ray.origin + side * *distance, domain);
   };
   estimate.lower = end(-1);
   estimate.upper = end(1);
-  if (gradient_.size() > most_kept_dimension) function.reset();
   if (estimate.lower <= estimate.upper) return true;
   estimate.lower = estimate.upper = not_a_number;
   return false;
 }
 
-std::optional<double> Profiler::find_end(const Ray& ray, double z) {
+std::optional<double> Profile::find_end(const Ray& ray, double critical_value) {
+  const double z = critical_value;
   const double unit = ray.is_logarithmic ? std::min(ray.scale, 1.0) : ray.scale;
-  Probe within{ray.starts_on_edge ? -infinity : 0, 0, 0};
+  Probe within{ray.starts_on_bound ? -infinity : 0, 0, 0, centre_};
   double beyond = infinity;
-  double wanted = ray.starts_on_edge ? 0 : z * unit;
-  double slope = z * unit / (ray.scale * ray.scale);
-  double firmness = 100;
-  inside_ = centre_;
+  double wanted = ray.starts_on_bound ? 0 : z * unit;
+  double derivative = z * unit / (ray.scale * ray.scale);
+  double firmness = first_firmness;
 
-  for (int round = 0; round < 80; ++round) {
+  for (int round = 0; round < ends::most_probes; ++round) {
     const double reach = std::max(std::abs(wanted), unit);
-    const Probe at = probe(ray, wanted, slope, firmness / (reach * reach));
+    const Probe at = probe(ray, within.point, wanted, derivative, firmness / (reach * reach));
     if (!std::isfinite(at.distance) || !std::isfinite(at.rise)) return std::nullopt;
-    const double root = std::sqrt(2 * std::max(at.rise, 0.0));
-    const double step = at.slope > 0 && root > 0 ? (z - root) * root / at.slope : infinity;
+    const double root = at.root();
+    const double step =
+        at.derivative > 0 && root > 0 ? (z - root) * root / at.derivative : infinity;
     const auto checked = [&](double end) {
-      return is_minimum() ? std::optional(end) : std::nullopt;
+      return is_minimum(ray, at) ? std::optional(end) : std::nullopt;
     };
-    if (std::abs(z - root) < 1e-4 && std::abs(step) < 1e-3 * reach)
+    if (std::abs(z - root) < ends::root_error && std::abs(step) < ends::last_step * reach)
       return checked(at.distance + step);
 
     if (root < z) {
-      const double gained = at.distance - within.distance;
+      const double progress = at.distance - within.distance;
       // The estimand can go no further; or it can go for ever, as the profile has levelled off.
-      if (gained < 1e-6 * unit) return checked(within.distance);
-      if (beyond == infinity && at.distance > 10 * unit && gained > at.distance / 4 &&
-          std::abs(at.rise - within.rise) < 1e-5) {
-        return infinity;
-      }
-      if (ray.is_logarithmic && at.distance > 200) return infinity;
+      if (progress < ends::no_progress * unit) return checked(within.distance);
+      const bool is_level = beyond == infinity && at.distance > ends::level_distance * unit &&
+                            progress > ends::level_step * at.distance &&
+                            std::abs(at.rise - within.rise) < ends::level_rise;
+      if (is_level || (ray.is_logarithmic && at.distance > ends::farthest_log)) return infinity;
       within = at;
-      inside_ = point_;
     } else {
       beyond = at.distance;
     }
 
-    const double stride = 1.5 * std::max(std::abs(at.distance), unit);
+    const double stride = ends::longest_stride * std::max(std::abs(at.distance), unit);
     wanted = at.distance + std::clamp(step, -stride, stride);
-    if (beyond < infinity && !(wanted > within.distance && wanted < beyond)) {
+    if (beyond < infinity && !(wanted > within.distance && wanted < beyond))
       wanted = std::isfinite(within.distance) ? (within.distance + beyond) / 2 : beyond - stride;
-    }
     const bool is_near = std::abs(step) < stride;
-    slope = is_near ? at.slope * z / root : 0;
-    if (is_near || beyond < infinity) firmness = std::min(3 * firmness, 1e6);
+    derivative = is_near ? at.derivative * z / root : 0;
+    if (is_near || beyond < infinity)
+      firmness = std::min(firmness_growth * firmness, most_firmness);
   }
   return std::nullopt;
 }
 
-/// Aims at `distance`, where the profile is expected to have `slope`.
-Profiler::Probe Profiler::probe(const Ray& ray, double distance, double slope, double stiffness) {
-  stiffness_ = stiffness;
-  target_ = ray.origin + ray.side * (distance + slope / stiffness);
-  point_ = inside_;
-  for (const solve::Edge edge : edges_) point_[edge.coordinate] = centre_[edge.coordinate];
-  search_.minimize(penalised_, point_.data());
-  const double h = function_->evaluate(point_.data(), nullptr, nullptr);
-  const double value = objective_->evaluate(objective_->context, point_.data(), nullptr, nullptr);
-  return {ray.side * (h - ray.origin), value - least_, stiffness * ray.side * (target_ - h)};
-}
-
-/// A search that stopped short would make the interval too narrow.
-bool Profiler::is_minimum() {
-  local_.take(search_, penalised_, point_.data());
-  if (!local_.is_finite()) return false;
-  if (local_.independence < solve::flat_curvature) local_.decompose(search_.unit());
-  return local_.decrement < 1e-4;
-}
-
-double Profiler::penalised(const double* point, double* gradient, double* hessian) {
-  const double value = objective_->evaluate(objective_->context, point, gradient, hessian);
-  const double gap = function_->evaluate(point, gradient != nullptr ? gradient_.data() : nullptr,
-                                         hessian != nullptr ? hessian_.data() : nullptr) -
-                     target_;
-  const std::size_t n = gradient_.size();
-  for (std::size_t i = 0; i < n && gradient != nullptr; ++i) {
-    gradient[i] += stiffness_ * gap * gradient_[i];
-    for (std::size_t j = 0; j < n && hessian != nullptr; ++j) {
-      hessian[i * n + j] += stiffness_ * (gradient_[i] * gradient_[j] + gap * hessian_[i * n + j]);
+std::vector<Profile::Probe> Profile::follow(const Ray& ray, double depth) {
+  const double stiffness = first_firmness / (ray.scale * ray.scale);
+  std::vector<Probe> probes{{0, 0, 0, centre_}};
+  double step = curves::pace * ray.scale;
+  for (int round = 0; round < curves::most_probes && step > curves::shortest_step * ray.scale;
+       ++round) {
+    const Probe& last = probes.back();
+    Probe next = probe(ray, last.point, last.distance + step, last.derivative, stiffness);
+    const double gain = next.root() - last.root();
+    if (!(next.distance > last.distance && gain <= curves::longest_pace) ||
+        !is_minimum(ray, next)) {
+      step /= curves::step_shrinkage;
+      continue;
     }
+    if (next.rise < curves::other_optimum) break;
+    step *= std::clamp(curves::pace / std::max(gain, 0.0), 1 / curves::step_shrinkage,
+                       curves::step_growth);
+    probes.push_back(std::move(next));
+    if (probes.back().rise > depth || probes.back().distance > curves::farthest * ray.scale) break;
   }
-  return value + stiffness_ * gap * gap / 2;
+  probes.erase(probes.begin());
+  return probes;
+}
+
+std::vector<Profile::Point> Profile::trace(std::size_t estimand, const Estimate& estimate,
+                                           double depth) {
+  const graph::Bounds domain = estimands_[estimand].domain;
+  const double origin = unconstrained(estimate.value, domain);
+  const double scale = unconstrained_error(estimate, domain);
+  if (!std::isfinite(origin) || !std::isnormal(scale)) return {};
+
+  std::vector<Point> curve{{estimate.value, 0}};
+  for (const double side : {-1.0, 1.0}) {
+    const std::vector<Probe> probes =
+        follow({function_of(estimand), origin, side, scale, !domain.is_whole_line(), false}, depth);
+    if (probes.empty()) return {};
+    for (const Probe& at : probes) {
+      curve.push_back({constrained(origin + side * at.distance, domain), at.rise});
+      if (std::abs(curve.back().estimand - estimate.value) > curves::farthest * estimate.se) break;
+    }
+    if (side < 0) std::ranges::reverse(curve);
+  }
+  return curve;
 }
 
 }  // namespace thetahat::intervals

@@ -1,72 +1,82 @@
-// Profile likelihood intervals, for parameters and derived estimands alike.
+// Profile likelihoods, of parameters and derived estimands alike: their intervals and their curves.
 //
-// An end is where the least objective f among the points with a given value h of the estimand has
-// risen by z^2/2. No constraint is needed to find it: whatever minimises f + k (h - target)^2 / 2
-// lies exactly on the profile, at a place where its slope is k (target - h). So the target is
-// moved, by Newton's method on the square root of the rise, until the rise is right.
+// The profile at t is the least objective f among the points whose estimand h is t. No constraint
+// is needed to find it: whatever minimises the quadratic penalty f + k (h - target)^2 / 2 lies
+// exactly on the profile, at a place where its derivative is k (target - h) (Nocedal and Wright
+// 2006, section 17.1). For an interval the target is moved, by Newton's method on the signed root
+// of the rise, until that rise is half the square of the critical value.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "inference/intervals/delta_method.hpp"
-#include "inference/solve/active_bounds.hpp"
+#include "inference/intervals/estimate.hpp"
 #include "inference/solve/quadratic_model.hpp"
+#include "inference/solve/termination.hpp"
+#include "modelling/model/estimands.hpp"
 #include "modelling/model/log_density.hpp"
 
 namespace thetahat::intervals {
 
-class Profiler {
+class Profile {
  public:
-  Profiler(Graph& graph, graph::Evaluator& evaluator, model::Transform& coordinates,
-           solve::Search& search, const std::vector<model::Estimand>& estimands);
+  Profile(Graph& graph, graph::Evaluator& evaluator, solve::Search& search,
+          const std::vector<model::Estimand>& estimands);
 
-  /// For a new fit, whose objective is `least` at `point`, on these edges.
-  void begin(const th_objective& objective, std::span<const double> point, double least,
-             const std::vector<solve::Edge>& edges);
+  /// For a new fit, whose objective is `least` at `point`, on these bounds.
+  void begin(solve::Objective& objective, std::span<const double> point, double least,
+             const std::vector<solve::ActiveBound>& bounds);
 
   /// Replaces the Wald interval of an estimand of the parameters. If an end cannot be found, it
   /// leaves none and gives false.
-  bool set_interval(std::size_t estimand, double z, Estimate& estimate);
+  bool set_interval(std::size_t estimand, double critical_value, Estimate& estimate);
+
+  struct Point {
+    double estimand, rise;
+  };
+  /// The curve from left to right, out to a rise of `depth` or as far as it can be followed. Empty
+  /// unless the estimate has a standard error.
+  std::vector<Point> trace(std::size_t estimand, const Estimate& estimate, double depth);
 
  private:
-  /// Places on one side of the estimate: h = origin + side * distance.
+  /// Places on one side of the estimate, on the scale that carries the estimand's domain to the
+  /// whole line: h = origin + side * distance.
   struct Ray {
+    model::LogDensity& h;
     double origin, side;
     double scale;  ///< about one standard error
     bool is_logarithmic;
-    bool starts_on_edge;  ///< the estimate's h is infinite, and `origin` is some way inside
+    bool starts_on_bound;  ///< the estimate's h is infinite, and `origin` is some way inside
   };
 
+  /// A place on the profile.
   struct Probe {
-    double distance, rise, slope;
+    double distance, rise, derivative;
+    std::vector<double> point;
+    double target, stiffness;  ///< of the penalty that led there
+
+    double root() const { return std::sqrt(2 * std::max(rise, 0.0)); }
   };
 
-  std::optional<double> find_end(const Ray& ray, double z);
-  Probe probe(const Ray& ray, double distance, double slope, double stiffness);
-  bool is_minimum();
-  double penalised(const double* point, double* gradient, double* hessian);
-  void step_off(solve::Edge edge);
+  model::LogDensity& function_of(std::size_t estimand);
+  void step_off(solve::ActiveBound bound);
+  Probe probe(const Ray& ray, const std::vector<double>& from, double distance, double derivative,
+              double stiffness);
+  bool is_minimum(const Ray& ray, const Probe& at);
+  std::optional<double> find_end(const Ray& ray, double critical_value);
+  std::vector<Probe> follow(const Ray& ray, double depth);
 
   Graph& graph_;
   graph::Evaluator& evaluator_;
-  model::Transform& coordinates_;
   solve::Search& search_;
   const std::vector<model::Estimand>& estimands_;
   std::vector<std::unique_ptr<model::LogDensity>> functions_;  ///< each estimand's h
-  solve::Quadratic local_;
 
-  const th_objective* objective_ = nullptr;
+  solve::Objective* objective_ = nullptr;
   double least_ = 0;
-  std::vector<solve::Edge> edges_;
-  std::vector<double> centre_;  ///< the optimum, moved a little off its edges
-  std::vector<double> inside_;  ///< the farthest point found within the interval
-  std::vector<double> point_, gradient_, hessian_;
-
-  th_objective penalised_;
-  model::LogDensity* function_ = nullptr;
-  double target_ = 0, stiffness_ = 0;
+  std::vector<solve::ActiveBound> bounds_;
+  std::vector<double> centre_;  ///< the optimum, moved a little off its bounds
 };
 
 }  // namespace thetahat::intervals

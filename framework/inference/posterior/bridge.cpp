@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <thetahat/qr.hpp>
+#include <thetahat/linear_algebra.hpp>
 
 #include "base/numerics/special.hpp"
 
@@ -12,6 +12,10 @@ namespace {
 
 using Numbers = std::vector<double>;
 using Points = std::vector<const double*>;
+
+/// Of the fixed-point iteration for the log of the integral.
+constexpr int most_iterations = 1000;
+constexpr double last_change = 1e-9;
 
 /// mean + B'z, for an upper triangular B.
 class Normal {
@@ -67,14 +71,14 @@ struct Average {
 };
 
 /// Of 1 / (1 + exp(sign * (ratio - log_integral))).
-Average average_share(const Numbers& log_ratios, double sign, double log_integral) {
+Average average_bridge(const Numbers& log_ratios, double sign, double log_integral) {
   const auto count = static_cast<double>(log_ratios.size());
   double sum = 0;
   double squares = 0;
   for (const double ratio : log_ratios) {
-    const double share = 1 / (1 + std::exp(sign * (ratio - log_integral)));
-    sum += share;
-    squares += share * share;
+    const double term = 1 / (1 + std::exp(sign * (ratio - log_integral)));
+    sum += term;
+    squares += term * term;
   }
   return {sum / count, squares / (sum * sum) - 1 / count};
 }
@@ -99,16 +103,16 @@ Bridged bridge_sample(const WeightedPoints& draws, std::size_t chains,
     of_normal.push_back(log_density(y.data()) - normal.log_density(y.data()));
   }
 
-  // At the integral, each end expects the same share of the other.
+  // At the integral, the two ends give the bridge function the same mean.
   Numbers sorted = of_posterior;
   std::ranges::sort(sorted);
   Bridged bridged{sorted[sorted.size() / 2], infinity};
-  for (int round = 0; round < 1000; ++round) {
-    const Average toward = average_share(of_normal, -1, bridged.log_integral);
-    const Average back = average_share(of_posterior, 1, bridged.log_integral);
+  for (int round = 0; round < most_iterations; ++round) {
+    const Average toward = average_bridge(of_normal, -1, bridged.log_integral);
+    const Average back = average_bridge(of_posterior, 1, bridged.log_integral);
     const double step = std::log(toward.mean / back.mean);
     bridged.log_integral += step;
-    if (std::abs(step) > 1e-9) continue;
+    if (std::abs(step) > last_change) continue;
     bridged.error = std::sqrt(std::max(toward.relative_variance + back.relative_variance, 0.0));
     break;
   }

@@ -1,4 +1,5 @@
-// Transform without a hierarchy's funnel.
+// Coordinates without a hierarchy's funnel: partial non-centring (Papaspiliopoulos, Roberts and
+// Skoeld 2007).
 //
 // Let t have a prior of location m and scale s, and let the data say that it is near y, with the
 // information I. Given m and s, its posterior is then about normal, and it is sampled as z in
@@ -19,9 +20,10 @@
 namespace thetahat::posterior {
 
 /// It works on the evaluator's parameters, in which each nested one is first its z.
-class Hierarchy {
+class PartialNoncentring {
  public:
-  Hierarchy(graph::Evaluator& evaluator, const std::vector<std::vector<model::Nested>>& levels);
+  PartialNoncentring(graph::Evaluator& evaluator,
+                     const std::vector<std::vector<model::Nested>>& levels);
 
   /// Sets each I to 0.
   void forget_data();
@@ -35,39 +37,40 @@ class Hierarchy {
   void pull_back(double* gradient) const;
 
   /// Finds each y and I near the evaluator's parameters, which must be true ones, and leaves those
-  /// as they were. `slopes` takes the evaluator's parameters with their z, and gives that gradient.
-  void learn(const std::function<void(double* gradient)>& slopes);
+  /// as they were. `gradient_of` takes the evaluator's parameters with their z, and gives that
+  /// gradient.
+  void learn(const std::function<void(double* gradient)>& gradient_of);
 
  private:
-  struct Slope {
+  struct Derivative {
     std::uint32_t parameter;
     const double* value;
   };
   /// A location or a scale.
-  struct Measure {
+  struct Hyperparameter {
     const double* value;
-    std::vector<Slope> slopes;
+    std::vector<Derivative> gradient;
   };
   struct Member {
     std::uint32_t parameter;
     bool is_log;
-    Measure location, scale;
+    Hyperparameter location, scale;
     double information = 0, guess = 0;  ///< I and y
 
     // At the last point.
-    double reliance = 0;  ///< r
-    double spread = 0;    ///< s sqrt(1 - r)
+    double data_weight = 0;  ///< r: 1 less the shrinkage towards the prior
+    double spread = 0;       ///< s sqrt(1 - r)
     double z = 0;
 
-    /// Sets `reliance` and `spread`, and gives the t at which z is 0.
-    double settle();
+    /// Sets `data_weight` and `spread`, and gives the t at which z is 0.
+    double centre();
   };
   struct Level {
     graph::Tape* tape;
     std::vector<Member> members;
   };
 
-  void learn_level(Level& level, const std::function<void(double*)>& slopes);
+  void learn_level(Level& level, const std::function<void(double*)>& gradient_of);
 
   std::span<double> values_;
   std::vector<Level> levels_;

@@ -1,99 +1,106 @@
 #include "inference/posterior/posterior.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "base/loader/plugin_call.hpp"
+#include "base/numerics/hash.hpp"
+#include "base/text/text.hpp"
+#include "inference/posterior/bridge.hpp"
+#include "inference/posterior/chains.hpp"
 
 namespace thetahat::posterior {
+namespace {
 
-Posterior::Posterior(graph::Evaluator& evaluator, const fit::Method& method,
-                     PosteriorDensity& density, std::size_t dimension)
+// The messages below quote these.
+constexpr std::size_t most_bridged_dimensions = 2000;
+constexpr double worst_evidence_error = 0.5, doubtful_evidence_error = 0.1;
+
+}  // namespace
+
+Posterior::Posterior(graph::Evaluator& evaluator, const model::Model& model,
+                     const std::vector<model::Estimand>& estimands, PosteriorDensity& density)
     : evaluator_(evaluator),
-      method_(method),
       density_(density),
-      order_(evaluator, method.model.mixtures.swaps, density),
-      point_(dimension),
-      normal_(dimension) {
-  Nodes values;
-  for (const model::Estimand& estimand : method.estimands) values.push_back(estimand.value);
-  estimands_ = &evaluator.compile(values);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values_.push_back(estimands_->result(i) +
-                      (values[i]->is_vector() ? method.estimands[i].row : 0));
-  }
-  if (const Node mass = method.model.prior_outline.log_mass)
-    prior_mass_ = &evaluator.compile({&mass, 1});
+      relabelling_(evaluator, model.mixtures.label_switches, density),
+      values_(evaluator, estimands, density, relabelling_),
+      transport_(values_) {
+  if (const Node mass = model.prior_outline.log_mass) prior_mass_ = &evaluator.compile({&mass, 1});
 }
 
-void Posterior::summarise(const th_posterior& table, std::span<const double* const> truths,
-                          bool is_one_mode, fit::Fit& fit) {
+Findings Posterior::summarise(const th_posterior& table, double level,
+                              std::span<const double* const> truths, bool is_one_mode,
+                              std::span<intervals::Estimate> estimates) {
   const bool has_chains = table.draws != nullptr && table.chain_count > 0 && table.chain_length > 0;
   if (has_chains == (table.transport != nullptr))
     throw loader::PluginError("a posterior needs either draws or a transport");
   table_ = &table;
-  truths_ = truths;
   points_.numbers.clear();
   points_.weights.clear();
   draws_.clear();
-  fit.log_likelihood = fit.objective = not_a_number;
+  if (relabelling_.may_switch())
+    relabelling_.begin(has_chains ? table.draws : transport_.general_point(table));
 
-  if (!method_.model.mixtures.swaps.empty()) {
-    // Not the middle, where the two ways round might be one.
-    for (std::size_t j = 0; j < normal_.size(); ++j) normal_[j] = 0.3 + 0.1 * std::sin(j);
-    if (!has_chains) table.transport(table.context, normal_.data(), point_.data());
-    density_.to_parameters(has_chains ? table.draws : point_.data());
-    order_.begin();
-  }
-  set_evidence(table.log_evidence + (is_one_mode ? std::log(order_.orders()) : 0), fit);
-  has_chains ? summarise_chains(fit) : summarise_transport(fit);
+  const SummaryRequests requests{(1 - level) / 2, table.reports_median != 0, truths};
+  Findings findings = has_chains ? summarise_chains(table, values_, requests, estimates, draws_)
+                                 : transport_.summarise(table, requests, estimates);
+  findings.log_evidence = log_evidence_from(
+      table.log_evidence + (is_one_mode ? std::log(relabelling_.labellings()) : 0));
+  if (has_chains && findings.has_converged && table.wants_evidence != 0)
+    find_evidence_by_bridge(findings);
+  return findings;
 }
 
-void Posterior::set_evidence(double log_integral, fit::Fit& fit) {
-  if (prior_mass_ == nullptr) return;
+double Posterior::log_evidence_from(double log_integral) {
+  if (prior_mass_ == nullptr) return not_a_number;
   prior_mass_->run();
-  fit.log_evidence = log_integral - prior_mass_->number(0);
+  return log_integral - prior_mass_->number(0);
 }
 
-void Posterior::go_to(const double* point) {
-  density_.to_parameters(point);
-  order_.put_in_order();
-}
+/// The bridge covers the points whose components are in order, which have as much mass as those of
+/// each other labelling.
+void Posterior::find_evidence_by_bridge(Findings& findings) {
+  const auto note = [&](const char* remark) { text::add_remark(findings.remarks, remark); };
+  const std::size_t n = density_.dimension();
+  if (prior_mass_ == nullptr) return note("there is no evidence without proper priors");
+  if (n > most_bridged_dimensions) return note("bridge sampling takes at most 2,000 parameters");
 
-void Posterior::go_to_normals(const double* normals) {
-  table_->transport(table_->context, normals, point_.data());
-  go_to(point_.data());
-}
-
-FigureRequest Posterior::request_for(std::size_t estimand) const {
-  return {(1 - method_.level) / 2, table_->reports_median != 0,
-          estimand < truths_.size() ? *truths_[estimand] : not_a_number};
-}
-
-const WeightedPoints& Posterior::normals(std::size_t count) {
-  WeightedPoints& known = normals_[count];
-  if (known.size() == 0) known = normal_points(point_.size(), count);
-  return known;
+  const std::size_t count = std::size_t{table_->chain_count} * table_->chain_length;
+  WeightedPoints draws{n, {table_->draws, table_->draws + count * n}, std::vector<double>(count)};
+  for (std::size_t d = 0; d < count && relabelling_.has_switches(); ++d) {
+    density_.to_parameters(draws[d]);
+    if (relabelling_.put_in_order()) density_.from_parameters(&draws.numbers[d * n]);
+  }
+  const auto log_density = [this](const double* point) {
+    const double value = density_.evaluate(point, nullptr, nullptr);
+    return relabelling_.put_in_order() ? -infinity : value;
+  };
+  const numerics::RandomStream of_data = evaluator_.data().stream;
+  const auto [log_integral, independent_error] =
+      bridge_sample(draws, table_->chain_count, log_density,
+                    {numerics::hash64(fmt::format("bridge {}", of_data.key)), of_data.replication});
+  const double error =
+      independent_error *
+      std::sqrt(std::max(1.0, static_cast<double>(count) / findings.sampling.min_ess));
+  if (!(error < worst_evidence_error))
+    return note("there are too few draws for the evidence; raise 'draws'");
+  if (error > doubtful_evidence_error)
+    note("the log evidence has an error of over 0.1; raise 'draws'");
+  findings.log_evidence = log_evidence_from(log_integral + std::log(relabelling_.labellings()));
 }
 
 const WeightedPoints& Posterior::points() {
   if (points_.size() > 0) return points_;
-  const std::span parameters = evaluator_.parameters();
-  points_.dimension = parameters.size();
-  if (table_->transport == nullptr) {
-    const std::size_t count = std::size_t{table_->chain_count} * table_->chain_length;
-    points_.weights.assign(count, 1 / static_cast<double>(count));
-    for (std::size_t i = 0; i < count; ++i) {
-      go_to(table_->draws + i * point_.size());
-      points_.numbers.insert(points_.numbers.end(), parameters.begin(), parameters.end());
-    }
-    return points_;
-  }
-  const WeightedPoints& standard = normals(point_.size() == 1 ? 512 : 8192);
-  for (std::size_t i = 0; i < standard.size(); ++i) {
-    go_to_normals(standard[i]);
+  if (!is_sampled()) return points_ = transport_.points(*table_);
+  const std::size_t count = std::size_t{table_->chain_count} * table_->chain_length;
+  points_.dimension = evaluator_.parameters().size();
+  points_.weights.assign(count, 1 / static_cast<double>(count));
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::span<const double> parameters =
+        values_.parameters_at(table_->draws + i * density_.dimension());
     points_.numbers.insert(points_.numbers.end(), parameters.begin(), parameters.end());
   }
-  points_.weights = standard.weights;
   return points_;
 }
 

@@ -17,20 +17,20 @@ std::vector<graph::Summation> all_terms(const model::Model& model) {
 }  // namespace
 
 PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
-                                   const model::Model& model, model::Transform& coordinates)
+                                   const model::Model& model, model::Transform& transform)
     : evaluator_(evaluator),
       model_(model),
-      coordinates_(coordinates),
+      transform_(transform),
       sum_(graph, evaluator, all_terms(model), model.is_fast),
       gradient_(model.parameters.size()) {
-  coordinates.keep_references();
+  transform.keep_references();
   for (std::size_t i = 0; i < model.parameters.size(); ++i) {
     const compiler::Parameter& parameter = model.parameters[i];
     described_.push_back({sizeof(th_parameter), TH_NO_COORDINATE, 0, model.prior_outline.forms[i],
                           parameter.name.c_str(), parameter.bounds.lower, parameter.bounds.upper});
   }
-  for (std::uint32_t j = 0; j < coordinates.dimension(); ++j)
-    described_[coordinates.parameter_of(j)].coordinate = j;
+  for (std::uint32_t j = 0; j < transform.dimension(); ++j)
+    described_[transform.parameter_of(j)].coordinate = j;
   std::uint32_t group = 0;
   for (const auto* groups : {&model.simplexes, &model.covariances}) {
     for (const std::vector<std::uint32_t>& members : *groups) {
@@ -43,56 +43,56 @@ PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
 
 void PosteriorDensity::describe_bounds() {
   for (std::size_t i = 0; i < described_.size(); ++i) {
-    described_[i].lower = coordinates_.bounds(i).lower;
-    described_[i].upper = coordinates_.bounds(i).upper;
+    described_[i].lower = transform_.bounds(i).lower;
+    described_[i].upper = transform_.bounds(i).upper;
   }
 }
 
 double PosteriorDensity::evaluate(const double* point, double* gradient, double* hessian) {
   if (hessian != nullptr) {
-    if (is_decoupled_) throw loader::PluginError("there is no Hessian after decoupling");
+    if (is_noncentred_) throw loader::PluginError("there is no Hessian after decoupling");
     hessian_.resize(gradient_.size() * gradient_.size());
   }
   ++evaluations_;
   double* const by_parameters = hessian != nullptr ? hessian_.data() : nullptr;
-  coordinates_.to_parameters(point, evaluator_.parameters().data());
-  double value = is_decoupled_ ? hierarchy_->to_parameters() : 0;
+  transform_.to_parameters(point, evaluator_.parameters().data());
+  double value = is_noncentred_ ? noncentring_->to_parameters() : 0;
   value += sum_.evaluate(gradient != nullptr ? gradient_.data() : nullptr, by_parameters);
   if (gradient != nullptr) {
-    if (is_decoupled_) hierarchy_->pull_back(gradient_.data());
-    coordinates_.pull_back(gradient_.data(), by_parameters, gradient, hessian);
+    if (is_noncentred_) noncentring_->pull_back(gradient_.data());
+    transform_.pull_back(gradient_.data(), by_parameters, gradient, hessian);
   }
-  value += coordinates_.add_log_jacobian(point, gradient, hessian);
+  value += transform_.add_log_jacobian(point, gradient, hessian);
   // It is +infinity only where rounding has put a parameter on its bound.
   return std::isfinite(value) ? value : -infinity;
 }
 
 void PosteriorDensity::to_parameters(const double* point) {
-  coordinates_.to_parameters(point, evaluator_.parameters().data());
-  if (is_decoupled_) hierarchy_->to_parameters();
+  transform_.to_parameters(point, evaluator_.parameters().data());
+  if (is_noncentred_) noncentring_->to_parameters();
 }
 
 void PosteriorDensity::from_parameters(double* point) {
-  if (is_decoupled_) hierarchy_->from_parameters();
-  coordinates_.from_parameters(evaluator_.parameters().data(), point);
+  if (is_noncentred_) noncentring_->from_parameters();
+  transform_.from_parameters(evaluator_.parameters().data(), point);
 }
 
-bool PosteriorDensity::decouple(double* point) {
+bool PosteriorDensity::noncentre(double* point) {
   const auto& levels = model_.prior_outline.hierarchy;
   if (levels.empty()) return false;
-  if (!hierarchy_) hierarchy_ = std::make_unique<Hierarchy>(evaluator_, levels);
+  if (!noncentring_) noncentring_ = std::make_unique<PartialNoncentring>(evaluator_, levels);
   to_parameters(point);
-  if (!std::exchange(is_decoupled_, true)) {
-    hierarchy_->forget_data();
+  if (!std::exchange(is_noncentred_, true)) {
+    noncentring_->forget_data();
     // A z is its own coordinate.
     for (const std::vector<model::Nested>& level : levels) {
-      for (const model::Nested& nested : level) coordinates_.set_bounds(nested.parameter, {});
+      for (const model::Nested& nested : level) transform_.set_bounds(nested.parameter, {});
     }
   }
-  hierarchy_->learn([this](double* gradient) {
-    hierarchy_->to_parameters();
+  noncentring_->learn([this](double* gradient) {
+    noncentring_->to_parameters();
     sum_.evaluate(gradient, nullptr);
-    hierarchy_->pull_back(gradient);
+    noncentring_->pull_back(gradient);
   });
   from_parameters(point);
   return true;

@@ -13,15 +13,18 @@ namespace thetahat::posterior {
 class PosteriorDensity {
  public:
   PosteriorDensity(Graph& graph, graph::Evaluator& evaluator, const model::Model& model,
-                   model::Transform& coordinates);
+                   model::Transform& transform);
 
   /// For a new data set, whose coordinates are the plain ones.
-  void begin() { is_decoupled_ = false; }
+  void begin() { is_noncentred_ = false; }
 
-  // As in th_model. Each leaves the point's parameters in the evaluator.
+  std::size_t dimension() const { return transform_.dimension(); }
+
+  // As log_posterior, to_parameters and decouple in th_model. Each leaves the point's parameters in
+  // the evaluator.
   double evaluate(const double* point, double* gradient, double* hessian);
   void to_parameters(const double* point);
-  bool decouple(double* point);
+  bool noncentre(double* point);
 
   /// The point of the evaluator's parameters, which it spoils.
   void from_parameters(double* point);
@@ -37,10 +40,10 @@ class PosteriorDensity {
  private:
   graph::Evaluator& evaluator_;
   const model::Model& model_;
-  model::Transform& coordinates_;
+  model::Transform& transform_;
   graph::SumOfTerms sum_;
-  std::unique_ptr<Hierarchy> hierarchy_;
-  bool is_decoupled_ = false;
+  std::unique_ptr<PartialNoncentring> noncentring_;
+  bool is_noncentred_ = false;
   std::size_t evaluations_ = 0;
   std::vector<double> gradient_, hessian_;  ///< by the parameters
   std::vector<th_parameter> described_;

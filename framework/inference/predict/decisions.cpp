@@ -4,28 +4,31 @@
 #include <array>
 #include <cmath>
 
+#include "base/numerics/special.hpp"
+
 namespace thetahat::predict {
 namespace {
 
-using Numbers = std::vector<double>;
-
 /// Normal scores beyond this leave a probability too near 1 for a double.
 constexpr double widest_score = 7.5;
+/// The search for a decision scans whole normal scores out to this, and then halves its step.
+constexpr int widest_scan = 6, decision_halvings = 22;
 
 Numbers copied(const double* values, std::size_t count) { return {values, values + count}; }
 
-Numbers asked(Forecast& forecast, std::uint32_t question, const double* at = nullptr) {
-  Numbers answers(forecast.rows());
-  forecast.ask(question, at, answers.data());
+Numbers asked(PredictiveDistribution& predictive, std::uint32_t question,
+              const double* at = nullptr) {
+  Numbers answers(predictive.rows());
+  predictive.ask(question, at, answers.data());
   return answers;
 }
 
-Numbers meet(Forecast& forecast, const model::Loss& loss, const Numbers& decisions,
-             const Numbers& truths) {
+Numbers losses_of(PredictiveDistribution& predictive, const model::Loss& loss,
+                  const Numbers& decisions, const Numbers& truths) {
   const std::size_t count = truths.size();
   Numbers losses =
       loss.kind == model::Loss::Kind::own
-          ? copied(forecast.loss(loss.value, decisions.data(), truths.data(), count), count)
+          ? copied(predictive.loss(loss.value, decisions.data(), truths.data(), count), count)
           : Numbers(count);
   for (std::size_t i = 0; i < count; ++i) {
     const double error = decisions[i] - truths[i];
@@ -37,7 +40,7 @@ Numbers meet(Forecast& forecast, const model::Loss& loss, const Numbers& decisio
   return losses;
 }
 
-std::vector<Numbers> probabilities_of(const Forecast::Outcomes& outcomes) {
+std::vector<Numbers> probabilities_of(const PredictiveDistribution::OutcomeTable& outcomes) {
   std::vector<Numbers> probabilities = outcomes.log_probabilities;
   for (Numbers& of_outcome : probabilities) {
     for (double& value : of_outcome) value = std::exp(value);
@@ -46,11 +49,11 @@ std::vector<Numbers> probabilities_of(const Forecast::Outcomes& outcomes) {
 }
 
 /// The first of the outcomes themselves that is best; but under squared loss, their mean.
-Numbers decide_among_outcomes(Forecast& forecast, const model::Loss& loss) {
-  const Numbers values = forecast.outcomes().values;
-  const std::vector<Numbers> probabilities = probabilities_of(forecast.outcomes());
+Numbers decide_among_outcomes(PredictiveDistribution& predictive, const model::Loss& loss) {
+  const Numbers values = predictive.outcomes().values;
+  const std::vector<Numbers> probabilities = probabilities_of(predictive.outcomes());
   const auto expected = [&](const Numbers& by_outcome) {
-    Numbers means(forecast.rows());
+    Numbers means(predictive.rows());
     for (std::size_t k = 0; k < values.size(); ++k) {
       for (std::size_t i = 0; i < means.size(); ++i) {
         if (probabilities[k][i] != 0) means[i] += probabilities[k][i] * by_outcome[k];
@@ -60,10 +63,11 @@ Numbers decide_among_outcomes(Forecast& forecast, const model::Loss& loss) {
   };
   if (loss.kind == model::Loss::Kind::squared) return expected(values);
 
-  Numbers decisions(forecast.rows(), not_a_number);
-  Numbers least(forecast.rows(), infinity);
+  Numbers decisions(predictive.rows(), not_a_number);
+  Numbers least(predictive.rows(), infinity);
   for (const double candidate : values) {
-    const Numbers risks = expected(meet(forecast, loss, Numbers(values.size(), candidate), values));
+    const Numbers risks =
+        expected(losses_of(predictive, loss, Numbers(values.size(), candidate), values));
     for (std::size_t i = 0; i < risks.size(); ++i) {
       if (!(risks[i] < least[i])) continue;
       least[i] = risks[i];
@@ -73,22 +77,22 @@ Numbers decide_among_outcomes(Forecast& forecast, const model::Loss& loss) {
   return decisions;
 }
 
-Numbers quantiles_at(Forecast& forecast, Numbers scores) {
+Numbers quantiles_at(PredictiveDistribution& predictive, Numbers scores) {
   for (double& z : scores) z = numerics::normal_cdf(z);
-  return asked(forecast, TH_PREDICT_QUANTILE, scores.data());
+  return asked(predictive, TH_PREDICT_QUANTILE, scores.data());
 }
 
 /// Quantiles by their normal score. Those of a posterior predictive are slow to find, so they are
 /// tabulated once, and then read off a cubic through the four nearest.
 class Quantiles {
  public:
-  explicit Quantiles(Forecast& forecast) : forecast_(forecast) {
-    for (int k = 0; forecast.has_posterior() && k <= 2 * reach / spacing; ++k)
-      table_.push_back(quantiles_at(forecast, Numbers(forecast.rows(), k * spacing - reach)));
+  explicit Quantiles(PredictiveDistribution& predictive) : predictive_(predictive) {
+    for (int k = 0; predictive.has_posterior() && k <= 2 * reach / spacing; ++k)
+      table_.push_back(quantiles_at(predictive, Numbers(predictive.rows(), k * spacing - reach)));
   }
 
   Numbers at(Numbers scores) const {
-    if (table_.empty()) return quantiles_at(forecast_, std::move(scores));
+    if (table_.empty()) return quantiles_at(predictive_, std::move(scores));
     for (std::size_t i = 0; i < scores.size(); ++i) {
       const double place = (std::clamp(scores[i], -reach, reach) + reach) / spacing;
       const std::size_t k = std::clamp<std::size_t>(place, 1, table_.size() - 3);
@@ -105,14 +109,14 @@ class Quantiles {
   static constexpr double reach = 6;
   static constexpr double spacing = 0.25;
 
-  Forecast& forecast_;
+  PredictiveDistribution& predictive_;
   std::vector<Numbers> table_;
 };
 
 /// The expected loss of deciding on the quantile at each row's normal score. A loss tends to have
-/// its corner at the decision, so each side has its own five-point Gauss-Legendre panels.
-Numbers risks_at(Forecast& forecast, const Quantiles& quantiles, const model::Loss& loss,
-                 const Numbers& scores) {
+/// its kink at the decision, so each side has its own five-point Gauss-Legendre panels.
+Numbers risks_at(PredictiveDistribution& predictive, const Quantiles& quantiles,
+                 const model::Loss& loss, const Numbers& scores) {
   constexpr int panels = 6;
   constexpr std::array<std::array<double, 2>, 5> rule{{{-0.9061798459386640, 0.2369268850561891},
                                                        {-0.5384693101056831, 0.4786286704993665},
@@ -125,9 +129,9 @@ Numbers risks_at(Forecast& forecast, const Quantiles& quantiles, const model::Lo
   for (const double end : {-widest_score, widest_score}) {
     for (int panel = 0; panel < panels; ++panel) {
       for (const auto& [node, weight] : rule) {
-        const double share = (panel + (1 + node) / 2) / panels;
-        for (std::size_t i = 0; i < z.size(); ++i) z[i] = std::lerp(scores[i], end, share);
-        const Numbers losses = meet(forecast, loss, decisions, quantiles.at(z));
+        const double fraction = (panel + (1 + node) / 2) / panels;
+        for (std::size_t i = 0; i < z.size(); ++i) z[i] = std::lerp(scores[i], end, fraction);
+        const Numbers losses = losses_of(predictive, loss, decisions, quantiles.at(z));
         for (std::size_t i = 0; i < z.size(); ++i) {
           risks[i] += weight * std::abs(end - scores[i]) * std::exp(-z[i] * z[i] / 2) * losses[i];
         }
@@ -138,20 +142,21 @@ Numbers risks_at(Forecast& forecast, const Quantiles& quantiles, const model::Lo
 }
 
 /// A scan of the normal scores, and then steps that halve around the best so far.
-Numbers decide_on_the_line(Forecast& forecast, const model::Loss& loss) {
-  const Quantiles quantiles(forecast);
-  Numbers best(forecast.rows(), 0);
-  Numbers least = risks_at(forecast, quantiles, loss, best);
+Numbers decide_on_the_line(PredictiveDistribution& predictive, const model::Loss& loss) {
+  const Quantiles quantiles(predictive);
+  Numbers best(predictive.rows(), 0);
+  Numbers least = risks_at(predictive, quantiles, loss, best);
   const auto try_scores = [&](const Numbers& scores) {
-    const Numbers risks = risks_at(forecast, quantiles, loss, scores);
+    const Numbers risks = risks_at(predictive, quantiles, loss, scores);
     for (std::size_t i = 0; i < risks.size(); ++i) {
       if (!(risks[i] < least[i])) continue;
       least[i] = risks[i];
       best[i] = scores[i];
     }
   };
-  for (int score = -6; score <= 6; ++score) try_scores(Numbers(best.size(), score));
-  for (int halving = 1; halving <= 22; ++halving) {
+  for (int score = -widest_scan; score <= widest_scan; ++score)
+    try_scores(Numbers(best.size(), score));
+  for (int halving = 1; halving <= decision_halvings; ++halving) {
     Numbers below = best, above = best;
     for (double& score : below) score -= std::ldexp(1, -halving);
     for (double& score : above) score += std::ldexp(1, -halving);
@@ -165,29 +170,29 @@ Numbers decide_on_the_line(Forecast& forecast, const model::Loss& loss) {
   return decisions;
 }
 
-Numbers decide(Forecast& forecast, const model::Loss& loss) {
-  const model::Prediction& prediction = forecast.prediction();
-  const std::size_t rows = forecast.rows();
-  if (prediction.decision) return copied(forecast.evaluate(prediction.decision), rows);
-  if (prediction.is_finite()) return decide_among_outcomes(forecast, loss);
-  if (loss.kind == model::Loss::Kind::squared) return asked(forecast, TH_PREDICT_MEAN);
-  if (forecast.is_same_for_all() && rows > 1) {
-    forecast.set_rows(1);
-    Numbers decisions(rows, decide(forecast, loss)[0]);
-    forecast.set_rows(rows);
+Numbers decide(PredictiveDistribution& predictive, const model::Loss& loss) {
+  const model::Prediction& prediction = predictive.prediction();
+  const std::size_t rows = predictive.rows();
+  if (prediction.decision) return copied(predictive.evaluate(prediction.decision), rows);
+  if (prediction.is_finite()) return decide_among_outcomes(predictive, loss);
+  if (loss.kind == model::Loss::Kind::squared) return asked(predictive, TH_PREDICT_MEAN);
+  if (predictive.is_same_for_all() && rows > 1) {
+    predictive.set_rows(1);
+    Numbers decisions(rows, decide(predictive, loss)[0]);
+    predictive.set_rows(rows);
     return decisions;
   }
-  if (loss.kind == model::Loss::Kind::absolute) return quantiles_at(forecast, Numbers(rows, 0));
-  return prediction.is_count ? decide_among_outcomes(forecast, loss)
-                             : decide_on_the_line(forecast, loss);
+  if (loss.kind == model::Loss::Kind::absolute) return quantiles_at(predictive, Numbers(rows, 0));
+  return prediction.is_count ? decide_among_outcomes(predictive, loss)
+                             : decide_on_the_line(predictive, loss);
 }
 
-Numbers log_scores(Forecast& forecast, const Numbers& truths) {
-  const model::Prediction& prediction = forecast.prediction();
+Numbers log_scores(PredictiveDistribution& predictive, const Numbers& truths) {
+  const model::Prediction& prediction = predictive.prediction();
   if (prediction.censored_score)
-    return copied(forecast.evaluate(prediction.censored_score), truths.size());
-  if (!prediction.is_finite()) return asked(forecast, TH_PREDICT_LOG_DENSITY, truths.data());
-  const Forecast::Outcomes& outcomes = forecast.outcomes();
+    return copied(predictive.evaluate(prediction.censored_score), truths.size());
+  if (!prediction.is_finite()) return asked(predictive, TH_PREDICT_LOG_DENSITY, truths.data());
+  const PredictiveDistribution::OutcomeTable& outcomes = predictive.outcomes();
   Numbers scores(truths.size(), -infinity);
   for (std::size_t i = 0; i < truths.size(); ++i) {
     const auto found = std::ranges::find(outcomes.values, truths[i]);
@@ -200,11 +205,12 @@ Numbers log_scores(Forecast& forecast, const Numbers& truths) {
 
 }  // namespace
 
-std::vector<double> losses_met(Forecast& forecast, const model::Loss& loss) {
-  const Numbers truths = copied(forecast.evaluate(forecast.prediction().target), forecast.rows());
+std::vector<double> losses_met(PredictiveDistribution& predictive, const model::Loss& loss) {
+  const Numbers truths =
+      copied(predictive.evaluate(predictive.prediction().target), predictive.rows());
   if (loss.kind != model::Loss::Kind::log)
-    return meet(forecast, loss, decide(forecast, loss), truths);
-  Numbers losses = log_scores(forecast, truths);
+    return losses_of(predictive, loss, decide(predictive, loss), truths);
+  Numbers losses = log_scores(predictive, truths);
   for (double& value : losses) value = 0 - value;
   return losses;
 }

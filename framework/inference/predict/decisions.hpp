@@ -7,8 +7,8 @@
 
 namespace thetahat::predict {
 
-/// For each row of the forecast's batch, whose target must be loaded. NaN for a row that has no
+/// For each row of the batch, whose target must be loaded. NaN for a row that has no
 /// prediction.
-std::vector<double> losses_met(Forecast& forecast, const model::Loss& loss);
+std::vector<double> losses_met(PredictiveDistribution& predictive, const model::Loss& loss);
 
 }  // namespace thetahat::predict

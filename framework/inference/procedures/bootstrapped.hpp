@@ -1,48 +1,40 @@
-// Bootstrap errors and intervals (Efron and Tibshirani 1993), by fitting the whole method again.
+// A procedure whose errors and intervals come from the bootstrap, by fitting it again to resamples.
 #pragma once
 
 #include <memory>
-#include <string>
-#include <vector>
 
-#include "inference/fit/single_fit.hpp"
-#include "inference/procedures/resampler.hpp"
+#include "inference/fit/method.hpp"
+#include "inference/fit/procedure.hpp"
 
 namespace thetahat::procedures {
 
-class Bootstrap {
- public:
-  /// `evaluator` is that of `method`, which must have a `resampling`.
-  Bootstrap(Graph& graph, graph::Evaluator& evaluator, const fit::Method& method);
+struct Resampling {
+  std::size_t count = 0;
+  /// The refit reads the columns from this slot on: its weights or, if there are `outcomes`, those.
+  std::size_t first_slot = 0;
+  Nodes outcomes;  ///< for the parametric bootstrap: draws at the fit's working parameters
+};
 
-  /// Replaces the errors and intervals of a usable fit, whose parameters the evaluator still has.
-  /// Gives what the user should know, or nothing.
-  std::string set_intervals(std::vector<intervals::Estimate>& estimates);
+class Bootstrapped final : public fit::Procedure {
+ public:
+  /// `refit` makes `inner` again, to read the columns of `resampling`.
+  Bootstrapped(std::unique_ptr<fit::Procedure> inner, fit::ProcedureMaker refit,
+               Resampling resampling, const fit::Context& context);
+  ~Bootstrapped() override;
+
+  const fit::Fit& fit() override;
 
  private:
-  const fit::Fit& refit();
-  /// Gives the number of resamples without a usable fit.
-  std::size_t collect(numerics::RandomStream stream);
-  void find_accelerations(const std::vector<intervals::Estimate>& estimates,
-                          numerics::RandomStream stream);
-  bool summarise(std::size_t estimand, intervals::Estimate& estimate);
+  class Resamples;
 
-  graph::Evaluator& original_;
-  const fit::Method& method_;
-  const fit::Resampling& resampling_;
-  graph::Tape* grouping_;  ///< the original weights, then the clusters
-  Resampler resampler_;
+  void set_intervals(Resamples& resamples);
 
-  graph::DataSet simulated_;
-  graph::Evaluator simulator_;
-  graph::Tape* outcomes_;
-
-  graph::DataSet data_;
-  graph::Evaluator evaluator_;
-  std::unique_ptr<fit::Fitter> fitter_;
-  std::vector<std::vector<double>> draws_;  ///< by estimand
-  std::vector<double> accelerations_;
-  Status first_failure_ = Status::ok;
+  std::unique_ptr<fit::Procedure> inner_;
+  fit::ProcedureMaker refit_;
+  Resampling resampling_;
+  fit::Context context_;
+  std::unique_ptr<Resamples> resamples_;  ///< made at the first usable fit
+  fit::Fit fit_;
 };
 
 }  // namespace thetahat::procedures

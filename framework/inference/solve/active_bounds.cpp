@@ -2,79 +2,79 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+
+#include "inference/solve/tolerances.hpp"
 
 namespace thetahat::solve {
 
-double value_at(Edge edge, const model::Transform& coordinates) {
-  const graph::Bounds bounds = coordinates.bounds(coordinates.parameter_of(edge.coordinate));
-  return edge.side < 0 ? bounds.lower : bounds.upper;
-}
-
-double negligible(double value) { return 1e-9 + 1e-13 * std::abs(value); }
-
-double Edges::value_with(std::size_t coordinate, double moved_to) {
-  const double was = std::exchange(point_[coordinate], moved_to);
-  const double value = search_.evaluate(objective_, point_.data());
-  point_[coordinate] = was;
+double ActiveBounds::value_with(std::size_t coordinate, double moved_to) {
+  const double was = std::exchange(at_.point[coordinate], moved_to);
+  const double value = at_.value();
+  at_.point[coordinate] = was;
   return value;
 }
 
-std::optional<double> Edges::reach(Edge edge, double value) {
-  const std::size_t j = edge.coordinate;
-  const double ceiling = value + negligible(value);
-  // The way there must not lead uphill, or the edge would be another optimum than this one.
-  const double near = value_with(j, point_[j] + edge.side);
-  if (!(near <= ceiling)) return std::nullopt;
-  if (std::isfinite(value_at(edge, coordinates_))) {
-    const double on_edge = value_with(j, edge.side * infinity);
-    if (std::isfinite(on_edge)) {
-      return on_edge <= ceiling ? std::optional(edge.side * infinity) : std::nullopt;
-    }
+std::optional<double> ActiveBounds::place_on(ActiveBound bound, double value) {
+  namespace limits = tolerance::bound;
+  const std::size_t j = bound.coordinate;
+  const auto value_after = [&](double distance) {
+    return value_with(j, at_.point[j] + distance * bound.side);
+  };
+  const double ceiling = value + tolerance::negligible(value);
+  // The way there must not lead uphill, or the bound would be another optimum than this one.
+  if (!(value_after(limits::near) <= ceiling)) return std::nullopt;
+  if (std::isfinite(ParameterBound(bound, at_.transform()).value)) {
+    const double on_bound = value_with(j, bound.side * infinity);
+    if (std::isfinite(on_bound))
+      return on_bound <= ceiling ? std::optional(bound.side * infinity) : std::nullopt;
   }
-  // The edge itself gives no number, so see what the objective tends to.
-  const double far = value_with(j, point_[j] + 10 * edge.side);
-  const double farther = value_with(j, point_[j] + 20 * edge.side);
-  if (!(far <= ceiling && farther <= far + negligible(value))) return std::nullopt;
-  if (farther == -infinity ||
-      (far - farther > 1 && value_with(j, point_[j] + 40 * edge.side) < farther - 1)) {
-    unbounded_ = edge;
+  // The bound itself gives no number, so see what the objective tends to.
+  const double far = value_after(limits::far);
+  const double farther = value_after(limits::farther);
+  if (!(far <= ceiling && farther <= far + tolerance::negligible(value))) return std::nullopt;
+  if (farther == -infinity || (far - farther > limits::unbounded_fall &&
+                               value_after(limits::farthest) < farther - limits::unbounded_fall)) {
+    unbounded_ = bound;
   }
-  return far - farther > 1e-6 ? std::nullopt : std::optional(point_[j] + 20 * edge.side);
+  if (far - farther > limits::settled_fall) return std::nullopt;
+  return at_.point[j] + limits::farther * bound.side;
 }
 
-bool Edges::hold_those_no_worse() {
-  const std::size_t already = held_.size();
-  double value = search_.evaluate(objective_, point_.data());
-  for (std::size_t j = 0; j < point_.size() && !unbounded_; ++j) {
-    if (!coordinates_.is_transformed(j) || search_.is_held(j) ||
+bool ActiveBounds::fix_those_no_worse() {
+  const model::Transform& transform = at_.transform();
+  const std::size_t already = active_.size();
+  double value = at_.value();
+  for (std::size_t j = 0; j < at_.point.size() && !unbounded_; ++j) {
+    if (!transform.is_transformed(j) || at_.search.is_fixed(j) ||
         std::ranges::count(released_, j) > 0)
       continue;
-    const auto below = reach({j, -1}, value);
-    const auto above = coordinates_.is_share(j) ? std::nullopt : reach({j, 1}, value);
-    // If both will do, the parameter does not matter: that is a flat direction.
+    const auto below = place_on({j, -1}, value);
+    const auto above = transform.is_of_simplex(j) ? std::nullopt : place_on({j, 1}, value);
+    // If both bounds will do, the parameter does not matter: that is a flat direction.
     if (below.has_value() == above.has_value()) continue;
-    if (coordinates_.is_share(j) && value_with(j, 0) <= value + negligible(value)) continue;
-    point_[j] = below ? *below : *above;
-    held_.push_back({j, below ? -1 : 1});
-    search_.hold(j, true);
-    value = search_.evaluate(objective_, point_.data());
+    if (transform.is_of_simplex(j) && value_with(j, 0) <= value + tolerance::negligible(value))
+      continue;
+    at_.point[j] = below ? *below : *above;
+    active_.push_back({j, below ? -1 : 1});
+    at_.search.fix(j);
+    value = at_.value();
   }
-  return held_.size() > already;
+  return active_.size() > already;
 }
 
-bool Edges::release_those_better_inside() {
-  const double value = search_.evaluate(objective_, point_.data());
-  for (auto edge = held_.begin(); edge != held_.end(); ++edge) {
-    const std::size_t j = edge->coordinate;
-    const double start = coordinates_.is_share(j) ? 0 : search_.origin()[j];
-    for (int rung = 0; rung < 8; ++rung) {
-      const double inside = start + 2.5 * rung * edge->side;
-      if (!(value_with(j, inside) < value - 100 * negligible(value))) continue;
-      point_[j] = inside;
-      search_.hold(j, false);
+bool ActiveBounds::release_one_better_inside() {
+  const double value = at_.value();
+  const double to_beat = value - tolerance::bound::release_fall * tolerance::negligible(value);
+  for (auto bound = active_.begin(); bound != active_.end(); ++bound) {
+    const std::size_t j = bound->coordinate;
+    const double start = at_.transform().is_of_simplex(j) ? 0 : at_.search.origin()[j];
+    for (int trial = 0; trial < tolerance::bound::release_trials; ++trial) {
+      const double inside = start + tolerance::bound::release_spacing * trial * bound->side;
+      if (!(value_with(j, inside) < to_beat)) continue;
+      at_.point[j] = inside;
+      at_.search.release(j);
       released_.push_back(j);
-      held_.erase(edge);
+      active_.erase(bound);
       return true;
     }
   }

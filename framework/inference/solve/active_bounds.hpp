@@ -1,58 +1,41 @@
-// Optima on the edge of the parameter space, where a log or logit coordinate runs off for ever.
+// An active-set method (Nocedal and Wright 2006, section 16.5) for optima on the bounds of the
+// parameters, where a coordinate that is a log or a logit would run off for ever.
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "inference/solve/search.hpp"
+#include "inference/solve/termination.hpp"
 
 namespace thetahat::solve {
 
-/// An end of a coordinate: `side` is -1 or 1. With 0, the coordinate is pinned where it stands, as
-/// it puts an end of the support on an observed value.
-struct Edge {
-  std::size_t coordinate;
-  int side;
-};
-
-class Edges {
+class ActiveBounds {
  public:
-  /// `held` are the edges that the search holds already.
-  Edges(Search& search, const model::Transform& coordinates, const th_objective& objective,
-        double* point, std::vector<Edge> held = {})
-      : search_(search),
-        coordinates_(coordinates),
-        objective_(objective),
-        point_(point, coordinates.dimension()),
-        held_(std::move(held)) {}
+  /// `active` are the bounds on which the search has fixed coordinates already.
+  explicit ActiveBounds(const Iterate& at, std::vector<ActiveBound> active = {})
+      : at_(at), active_(std::move(active)) {}
 
-  /// Holds each coordinate on an edge that is no worse than where it stands. Gives whether any.
-  bool hold_those_no_worse();
-  /// Frees each held coordinate that does better inside, never to hold it again. Likewise.
-  bool release_those_better_inside();
+  /// Fixes each coordinate on a bound that is no worse than where it stands. If there is none, it
+  /// releases one that does better inside, never to fix it again. Gives whether it did either.
+  bool update() { return fix_those_no_worse() || release_one_better_inside(); }
 
-  const std::vector<Edge>& held() const { return held_; }
-  /// An edge towards which the objective falls without limit, if one was seen.
-  std::optional<Edge> unbounded() const { return unbounded_; }
+  const std::vector<ActiveBound>& active() const { return active_; }
+  /// A bound towards which the objective falls without limit, if one was seen.
+  std::optional<ActiveBound> unbounded() const { return unbounded_; }
 
  private:
+  bool fix_those_no_worse();
+  bool release_one_better_inside();
   double value_with(std::size_t coordinate, double moved_to);
-  /// Where to hold the coordinate, if that edge is no worse than `value`.
-  std::optional<double> reach(Edge edge, double value);
+  /// Where to fix the coordinate, if the objective on that bound is no worse than `value`.
+  std::optional<double> place_on(ActiveBound bound, double value);
 
-  Search& search_;
-  const model::Transform& coordinates_;
-  const th_objective& objective_;
-  std::span<double> point_;
-  std::vector<Edge> held_;
+  Iterate at_;
+  std::vector<ActiveBound> active_;
   std::vector<std::size_t> released_;
-  std::optional<Edge> unbounded_;
+  std::optional<ActiveBound> unbounded_;
 };
-
-/// The parameter's value on an edge: a bound, or an infinity.
-double value_at(Edge edge, const model::Transform& coordinates);
-
-/// The change in an objective of this size that is too small to mean anything.
-double negligible(double value);
 
 }  // namespace thetahat::solve

@@ -1,205 +1,159 @@
 #include "inference/solve/gauss_newton_check.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "base/text/text.hpp"
+#include "inference/solve/active_bounds.hpp"
+#include "inference/solve/tolerances.hpp"
 
 namespace thetahat::solve {
-namespace {
 
-/// Squares of distances from the optimum, in standard errors.
-constexpr double within_reach = 1e-3;
-constexpr double squares_converged = 1e-6;
-constexpr double squares_exact = 1e-16;
-
-}  // namespace
-
-SquaresExaminer::SquaresExaminer(Search& search, const model::Transform& coordinates,
-                                 const Examiner& namer, bool needs_root)
-    : search_(search),
-      coordinates_(coordinates),
-      namer_(namer),
-      needs_root_(needs_root),
-      local_(coordinates.dimension()) {}
-
-Verdict SquaresExaminer::examine(const th_objective& objective, double* point) {
-  objective_ = &objective;
-  point_ = {point, coordinates_.dimension()};
-  search_.anchor(objective, point);
-  polish();
-  Edges edges(search_, coordinates_, objective, point);
-  bool settled = is_settled();
-  if (!settled && local_.value < infinity) {
-    while (edges.hold_those_no_worse() || edges.release_those_better_inside()) {
-      search_.minimize(objective, point);
-    }
-    polish();
-    settled = is_settled();
+Termination GaussNewtonCheck::check(const Iterate& at, QuadraticModel& local) {
+  at.search.anchor(at.objective, at.point.data());
+  polish(at);
+  ActiveBounds bounds(at);
+  bool is_converged = has_converged(at);
+  if (!is_converged && last_.value < infinity) {
+    while (bounds.update()) at.minimize();
+    polish(at);
+    is_converged = has_converged(at);
   }
-  if (needs_root_ && is_finite_ && local_.value > squares_converged &&
-      (settled || is_stationary())) {
-    return no_root(edges.held());
+  if (needs_root_ && last_.is_finite && last_.value > tolerance::gauss_newton::solved &&
+      (is_converged || is_stationary(at))) {
+    return failure_on(Reason::no_root, bounds.active(), at.transform());
   }
-  if (!settled) return judge_failure();
-  set_covariance();
-  if (edges.held().empty()) return {};
-  return {Status::boundary, namer_.describe_edges(edges.held()), edges.held()};
+  if (!is_converged) return failure(at);
+
+  // A longer step is one that `polish` found to be no help.
+  const bool keeps_step = last_.decrement <= tolerance::gauss_newton::exact_decrement;
+  local.value = last_.value;
+  local.decrement = keeps_step ? last_.decrement : 0;
+  std::ranges::fill(local.step, 0.0);
+  for (std::size_t k = 0; k < last_.free.size() && keeps_step; ++k)
+    local.step[last_.free[k]] = last_.step[k];
+  return optimum_on(bounds.active(), at.transform());
 }
 
-bool SquaresExaminer::take_covariance(const double* point) {
-  take(point);
-  if (!is_finite_ || qr_.rank() < free_.size()) return false;
-  set_covariance();
-  return true;
+bool GaussNewtonCheck::has_full_rank_at(const Iterate& at) {
+  linearise(at, at.point.data());
+  return last_.is_finite && last_.has_full_rank();
 }
 
-void SquaresExaminer::take(const double* point) {
-  const std::size_t count = objective_->residual_count;
-  free_.clear();
-  for (std::size_t j = 0; j < point_.size(); ++j) {
-    if (!search_.is_held(j)) free_.push_back(j);
+void GaussNewtonCheck::covariance_root(std::size_t dimension, std::vector<double>& root) {
+  const std::vector<std::size_t>& free = last_.free;
+  free_root_.resize(free.size() * free.size());
+  last_.qr.inverse_root(free_root_.data());
+  root.assign(dimension * dimension, 0.0);
+  for (std::size_t k = 0; k < free.size(); ++k) {
+    for (std::size_t l = 0; l < free.size(); ++l)
+      root[free[k] * dimension + free[l]] = free_root_[k * free.size() + l];
   }
+}
+
+void GaussNewtonCheck::linearise(const Iterate& at, const double* point) {
+  const std::size_t count = at.objective.residual_count();
+  at.search.list_free(last_.free);
+  const std::size_t m = last_.free.size();
   residuals_.resize(count);
-  double* const jacobian = qr_.matrix(count, free_.size());
-  local_.value = search_.residuals(*objective_, point, residuals_.data(), jacobian);
-  std::ranges::fill(local_.gradient, 0.0);
-  std::ranges::fill(local_.step, 0.0);
-  for (std::size_t k = 0; k < free_.size(); ++k) {
-    local_.gradient[free_[k]] = sdk::Qr::dot(jacobian + k * count, residuals_.data(), count);
-  }
-  local_.decrement = infinity;
-  is_finite_ = std::isfinite(local_.value) && qr_.factor();
-  if (!is_finite_) return;
+  double* const jacobian = last_.qr.matrix(count, m);
+  last_.value = at.search.residuals(at.objective, point, residuals_.data(), jacobian);
+  last_.gradient.resize(m);
+  for (std::size_t k = 0; k < m; ++k)
+    last_.gradient[k] = sdk::dot(jacobian + k * count, residuals_.data(), count);
+  last_.step.assign(m, 0.0);
+  last_.decrement = infinity;
+  last_.is_finite = std::isfinite(last_.value) && last_.qr.factor();
+  if (!last_.is_finite) return;
 
-  qr_.rotate(residuals_.data());
-  local_.decrement = sdk::Qr::dot(residuals_.data(), residuals_.data(), qr_.rank());
-  scratch_.resize(free_.size());
-  qr_.solve(residuals_.data(), scratch_.data());
-  for (std::size_t k = 0; k < free_.size(); ++k) local_.step[free_[k]] = -scratch_[k];
+  last_.qr.rotate(residuals_.data());
+  last_.decrement = sdk::dot(residuals_.data(), residuals_.data(), last_.qr.rank());
+  last_.qr.solve(residuals_.data(), last_.step.data());
+  for (double& move : last_.step) move = -move;
+}
+
+/// Linearises at the end of the last step, which it leaves in `moved_`.
+void GaussNewtonCheck::step_from(const Iterate& at) {
+  moved_.assign(at.point.begin(), at.point.end());
+  for (std::size_t k = 0; k < last_.free.size(); ++k) moved_[last_.free[k]] += last_.step[k];
+  linearise(at, moved_.data());
 }
 
 /// Gauss-Newton steps, for as long as each is shorter than the last. An optimizer cannot come this
 /// close, as it compares values, and those lose half of the digits.
-void SquaresExaminer::polish() {
-  take(point_.data());
-  for (int round = 0;
-       round < 100 && local_.decrement <= within_reach && local_.decrement > squares_exact;
+void GaussNewtonCheck::polish(const Iterate& at) {
+  namespace limits = tolerance::gauss_newton;
+  linearise(at, at.point.data());
+  for (int round = 0; round < limits::most_steps && last_.decrement <= limits::safe_decrement &&
+                      last_.decrement > limits::exact_decrement;
        ++round) {
-    const double value = local_.value;
-    const double decrement = local_.decrement;
-    moved_.assign(point_.begin(), point_.end());
-    for (const std::size_t j : free_) moved_[j] += local_.step[j];
-    take(moved_.data());
-    if (!(local_.decrement < decrement && local_.value < value + within_reach)) {
-      return take(point_.data());
-    }
-    std::ranges::copy(moved_, point_.begin());
+    const double value = last_.value;
+    const double decrement = last_.decrement;
+    step_from(at);
+    if (!(last_.decrement < decrement && last_.value < value + limits::safe_decrement))
+      return linearise(at, at.point.data());
+    at.move_to(moved_);
   }
 }
 
-bool SquaresExaminer::is_settled() {
-  return local_.decrement <= squares_converged && qr_.rank() == free_.size() && !is_running_off();
+bool GaussNewtonCheck::has_converged(const Iterate& at) {
+  return last_.decrement <= tolerance::converged_decrement && last_.has_full_rank() &&
+         !is_fading(at);
+}
+
+std::vector<std::size_t> GaussNewtonCheck::moving_coordinates(const Iterate& at) const {
+  std::vector<std::size_t> moving;
+  for (std::size_t k = 0; k < last_.free.size(); ++k) {
+    const std::size_t j = last_.free[k];
+    if (!(std::abs(last_.step[k]) <= tolerance::gauss_newton::slight_step * std::abs(at.point[j])))
+      moving.push_back(j);
+  }
+  return moving;
 }
 
 /// Where the residuals only fade away, the step is short in standard errors but not in effect: the
 /// Jacobian at its end is another.
-bool SquaresExaminer::is_running_off() {
-  const auto is_slight = [&](std::size_t j) {
-    return std::abs(local_.step[j]) <= 1e-6 * std::abs(point_[j]);
-  };
-  if (std::ranges::all_of(free_, is_slight)) return false;
-  moved_.assign(point_.begin(), point_.end());
-  for (const std::size_t j : free_) moved_[j] += local_.step[j];
-  const double log_volume = qr_.log_volume();
-  take(moved_.data());
+bool GaussNewtonCheck::is_fading(const Iterate& at) {
+  if (moving_coordinates(at).empty()) return false;
+  const double log_volume = last_.qr.log_volume();
+  step_from(at);
   const bool is_another =
-      !is_finite_ || qr_.rank() < free_.size() || std::abs(qr_.log_volume() - log_volume) > 0.1;
-  take(point_.data());
+      !last_.is_finite || !last_.has_full_rank() ||
+      std::abs(last_.qr.log_volume() - log_volume) > tolerance::gauss_newton::fading_volume;
+  linearise(at, at.point.data());
   return is_another;
 }
 
 /// Whether the objective is level, in the units that the coordinates had at the start.
-bool SquaresExaminer::is_stationary() const {
-  return std::ranges::all_of(free_, [&](std::size_t j) {
-    return std::abs(local_.gradient[j]) * search_.unit()[j] <= 1e-3 * std::sqrt(2 * local_.value);
-  });
+bool GaussNewtonCheck::is_stationary(const Iterate& at) const {
+  const double level = tolerance::gauss_newton::stationary * std::sqrt(2 * last_.value);
+  for (std::size_t k = 0; k < last_.free.size(); ++k) {
+    if (!(std::abs(last_.gradient[k]) * at.search.units()[last_.free[k]] <= level)) return false;
+  }
+  return true;
 }
 
-void SquaresExaminer::set_covariance() {
-  const std::size_t n = point_.size();
-  const std::size_t m = free_.size();
-  scratch_.resize(m * m);
-  qr_.inverse_root(scratch_.data());
-  root_.assign(n * n, 0.0);
-  for (std::size_t k = 0; k < m; ++k) {
-    for (std::size_t l = 0; l < m; ++l) root_[free_[k] * n + free_[l]] = scratch_[k * m + l];
-  }
-  // A longer step is one that `polish` found to be no help.
-  if (local_.decrement <= squares_exact) return;
-  std::ranges::fill(local_.step, 0.0);
-  local_.decrement = 0;
-}
-
-Verdict SquaresExaminer::judge_failure() {
-  if (!is_finite_) {
-    return {Status::not_converged,
-            "the model or its slope is not finite where the search ended; give the parameters a "
-            "start, or bounds"};
-  }
-  if (local_.decrement <= squares_converged) {
-    if (qr_.rank() < free_.size()) return judge_dependence();
-    return {Status::no_maximum,
-            fmt::format("the fit keeps improving, without end, as the search moves {}; simplify "
-                        "the model, or bound the parameters",
-                        names_of_moving())};
-  }
-  return {Status::not_converged,
-          "the optimizer stopped short of an optimum, or on a plateau; give the parameters a "
-          "start, raise its max_iterations, or try another"};
+Termination GaussNewtonCheck::failure(const Iterate& at) {
+  if (!last_.is_finite) return {Reason::residuals_not_finite};
+  if (!(last_.decrement <= tolerance::converged_decrement)) return {Reason::stopped_on_plateau};
+  if (!last_.has_full_rank()) return rank_deficiency(at);
+  return failure_in(Reason::residuals_fade, moving_coordinates(at), at.transform());
 }
 
 /// A dependence that is in the model holds everywhere. Any other is only where the search went.
-Verdict SquaresExaminer::judge_dependence() {
-  std::vector<std::string> names;
-  for (const std::size_t k : qr_.entangled()) names.push_back(namer_.name_of(free_[k]));
-  const std::string fault =
-      names.size() == 1 ? fmt::format("the data say nothing about {}", names[0])
-                        : fmt::format("the data cannot tell {} apart", text::list_of(names));
-  moved_.assign(point_.begin(), point_.end());
-  for (const std::size_t j : free_) {
-    const double start = search_.origin()[j];
-    moved_[j] = start + (start != 0 ? start : search_.unit()[j]) * 0.1 *
+Termination GaussNewtonCheck::rank_deficiency(const Iterate& at) {
+  std::vector<std::size_t> dependent = last_.qr.entangled();
+  for (std::size_t& k : dependent) k = last_.free[k];
+  moved_.assign(at.point.begin(), at.point.end());
+  for (const std::size_t j : last_.free) {
+    const double start = at.search.origin()[j];
+    moved_[j] = start + (start != 0 ? start : at.search.units()[j]) *
+                            tolerance::gauss_newton::rank_probe *
                             std::sin(static_cast<double>(j + 1));
   }
-  take(moved_.data());
-  if (is_finite_ && qr_.rank() == free_.size()) {
-    return {Status::not_converged,
-            fmt::format("where the search ended, {}; give the parameters another start, or "
-                        "simplify the model",
-                        fault)};
-  }
-  return {Status::not_identified,
-          fault + (names.size() == 1 ? "; drop or fix it" : "; drop or fix one of them")};
-}
-
-Verdict SquaresExaminer::no_root(const std::vector<Edge>& edges) const {
-  const std::string nearest =
-      edges.empty() ? "" : ", and come closest where " + namer_.name_edges(edges);
-  return {Status::no_maximum,
-          fmt::format("the estimating equations have no solution for these data{}; try another "
-                      "family or estimator",
-                      nearest)};
-}
-
-std::string SquaresExaminer::names_of_moving() const {
-  std::vector<std::string> names;
-  for (const std::size_t j : free_) {
-    if (std::abs(local_.step[j]) > 1e-6 * std::abs(point_[j])) names.push_back(namer_.name_of(j));
-  }
-  return text::list_of(names);
+  linearise(at, moved_.data());
+  const bool is_local = last_.is_finite && last_.has_full_rank();
+  return failure_in(is_local ? Reason::rank_deficient_here : Reason::rank_deficient, dependent,
+                    at.transform());
 }
 
 }  // namespace thetahat::solve

@@ -1,55 +1,55 @@
-// The Examiner's counterpart for a sum of squares. It takes the rank, the step and the covariance
-// from the QR of the Jacobian J, which has half the condition number, in digits, of J'J.
+// The check of optimality for a sum of squares (Bates and Watts 1988, chapter 2). The rank, the
+// step and the covariance come from the QR of the Jacobian J, which loses half as many digits as
+// J'J.
 #pragma once
 
 #include <thetahat/qr.hpp>
 
-#include "inference/solve/optimality_check.hpp"
+#include "inference/solve/quadratic_model.hpp"
+#include "inference/solve/termination.hpp"
 
 namespace thetahat::solve {
 
-class SquaresExaminer {
+class GaussNewtonCheck {
  public:
   /// With `needs_root`, only a point at which the residuals are 0 will do.
-  SquaresExaminer(Search& search, const model::Transform& coordinates, const Examiner& namer,
-                  bool needs_root);
+  explicit GaussNewtonCheck(bool needs_root) : needs_root_(needs_root) {}
 
-  /// As Examiner::examine, for an objective with residuals. `local` has no Hessian, and
-  /// in place of its covariance there is a root, as in th_conclusion.
-  Verdict examine(const th_objective& objective, double* point);
+  /// As check_optimality, but `local` gets no Hessian and no covariance.
+  Termination check(const Iterate& at, QuadraticModel& local);
 
-  /// Sets the root at another point of the same objective. False if J lacks full rank there.
-  bool take_covariance(const double* point);
+  /// Linearises the residuals at another point. False unless J has full rank there.
+  bool has_full_rank_at(const Iterate& at);
 
-  const Quadratic& local() const { return local_; }
-  const std::vector<double>& covariance_root() const { return root_; }
+  /// At the last point checked: a square B for which B'B is (J'J)^-1, with zeros for coordinates
+  /// that are fixed.
+  void covariance_root(std::size_t dimension, std::vector<double>& root);
 
  private:
-  void take(const double* point);
-  void polish();
-  bool is_settled();
-  bool is_running_off();
-  bool is_stationary() const;
-  void set_covariance();
+  /// The Gauss-Newton model, in which the columns of J are those of the free coordinates.
+  struct Linearisation {
+    double value = 0, decrement = 0;
+    bool is_finite = false;
+    std::vector<std::size_t> free;
+    std::vector<double> gradient, step;  ///< by the free coordinates
+    sdk::Qr qr;
 
-  Verdict judge_failure();
-  Verdict judge_dependence();
-  Verdict no_root(const std::vector<Edge>& edges) const;
-  std::string names_of_moving() const;
+    bool has_full_rank() const { return qr.rank() == free.size(); }
+  };
 
-  Search& search_;
-  const model::Transform& coordinates_;
-  const Examiner& namer_;
+  void linearise(const Iterate& at, const double* point);
+  void step_from(const Iterate& at);
+  void polish(const Iterate& at);
+  bool has_converged(const Iterate& at);
+  bool is_fading(const Iterate& at);
+  bool is_stationary(const Iterate& at) const;
+  std::vector<std::size_t> moving_coordinates(const Iterate& at) const;
+  Termination failure(const Iterate& at);
+  Termination rank_deficiency(const Iterate& at);
+
   bool needs_root_;
-  const th_objective* objective_ = nullptr;
-  std::span<double> point_;
-
-  // At the last point taken. The columns of J are those of the coordinates that are not held.
-  Quadratic local_;
-  sdk::Qr qr_;
-  bool is_finite_ = false;
-  std::vector<std::size_t> free_;
-  std::vector<double> root_, residuals_, moved_, scratch_;
+  Linearisation last_;
+  std::vector<double> residuals_, moved_, free_root_;
 };
 
 }  // namespace thetahat::solve

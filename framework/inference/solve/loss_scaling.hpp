@@ -1,27 +1,24 @@
-// A loss can be in any units, but the search and its examiners expect a rise of 0.5 to be about one
-// standard error. Divided by its spread over the rows, a loss is near enough to that.
+// A loss can be in any units, but the solver expects a rise of 0.5 to be about one standard error.
+// Divided by its spread over the rows, a loss is near enough to that.
 #pragma once
 
-#include "inference/fit/method.hpp"
+#include "inference/solve/model_structure.hpp"
 #include "inference/solve/nonsmooth/smoothing.hpp"
 
 namespace thetahat::solve {
 
-class LossSearch {
+class LossScaling {
  public:
-  LossSearch(graph::Evaluator& evaluator, const fit::Method& method, model::Transform& coordinates,
-             Search& search, Rounding& rounding);
+  explicit LossScaling(const ModelStructure& structure);
 
-  /// Multiplies the search's gain, and searches again if the spread has changed much on the way.
-  void minimize(const th_objective& objective, double* point);
+  /// Searches with the objective divided by the spread, and again if that changes much on the way.
+  /// `smoothing` is null without kinks.
+  void minimize(const Iterate& at, Smoothing* smoothing);
 
  private:
-  double spread_at(const double* point);
+  double spread_at(const Iterate& at);
 
   graph::Evaluator& evaluator_;
-  model::Transform& coordinates_;
-  Search& search_;
-  Rounding& rounding_;
   graph::Tape* sizes_;
 };
 

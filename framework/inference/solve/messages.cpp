@@ -1,145 +1,259 @@
-// The Examiner's verdicts in words: each names the parameters at fault, and says what to try.
+#include "inference/solve/messages.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <utility>
 
 #include "base/text/text.hpp"
-#include "inference/solve/optimality_check.hpp"
 
 namespace thetahat::solve {
 namespace {
 
-std::string unbounded_message(const std::string& parameter, const std::string& end) {
-  return fmt::format(
-      "the likelihood grows without limit as {} goes to {}, as when the model can fit "
-      "the data exactly; fix it, bound it, or add a prior and use map",
-      parameter, end);
+using Parameters = std::span<const compiler::Parameter>;
+
+struct Phrases {
+  const char *grows_without_limit, *keeps_growing, *keeps_rising, *is_infinite;
+  const char *regularise, *regularise_one;
+};
+
+const Phrases& phrases_for(Criterion criterion) {
+  static constexpr Phrases of_likelihood{"the likelihood grows without limit",
+                                         "the likelihood keeps growing",
+                                         "the likelihood keeps rising",
+                                         "the likelihood is infinite",
+                                         "add a prior and use map",
+                                         "give it a prior and use map"};
+  static constexpr Phrases of_loss{
+      "the loss falls without limit", "the loss keeps falling", "the loss keeps falling",
+      "the loss is minus infinity",   "add a penalty",          "give it a penalty"};
+  return criterion == Criterion::loss ? of_loss : of_likelihood;
 }
 
-std::string singular_message(const std::string& element) {
-  return fmt::format(
-      "the likelihood keeps growing as the covariance {} becomes singular, as when an outcome is "
-      "constant or all but follows from the others, or rows are too few; drop an outcome",
-      element.substr(0, element.find('[')));
+std::string list_names(const std::vector<std::uint32_t>& chosen, Parameters parameters) {
+  std::vector<std::string> names;
+  names.reserve(chosen.size());
+  for (const std::uint32_t i : chosen) names.push_back(parameters[i].name);
+  return text::list_of(names);
 }
+
+class Wording {
+ public:
+  Wording(const Termination& termination, Parameters parameters, Criterion criterion)
+      : termination_(termination), parameters_(parameters), say_(phrases_for(criterion)) {}
+
+  std::string reason() const {
+    switch (termination_.reason) {
+      case Reason::interior_optimum: return "";
+      case Reason::optimum_on_bounds:
+        return fmt::format("{}: {}on that edge there is no Wald error", bounds(), meanings());
+      case Reason::infeasible:
+        return "the data are impossible at every point tried; give the parameters a start, or "
+               "bounds";
+      case Reason::stopped_short: return stopped_short("");
+      case Reason::stopped_on_plateau: return stopped_short(", or on a plateau");
+      case Reason::stopped_among_kinks:
+        return "the search stopped short of an optimum among the corners of abs, min or max; give "
+               "the parameters a start";
+      case Reason::residuals_not_finite:
+        return "the model or its slope is not finite where the search ended; give the parameters a "
+               "start, or bounds";
+      case Reason::rank_deficient_here:
+        return fmt::format(
+            "where the search ended, {}; give the parameters another start, or simplify the model",
+            uninformed());
+      case Reason::unbounded: return unbounded();
+      case Reason::unbounded_at_support: return unbounded_at_support();
+      case Reason::unbounded_at_exact_fit:
+        return fmt::format("{} as the model fits the data exactly; fix the scale, bound it, or {}",
+                           say_.grows_without_limit, say_.regularise);
+      case Reason::infinite_objective:
+        return fmt::format("{} at some parameter values", say_.is_infinite);
+      case Reason::running_off: return running_off();
+      case Reason::residuals_fade:
+        return fmt::format(
+            "the fit keeps improving, without end, as the search moves {}; simplify the model, or "
+            "bound the parameters",
+            names());
+      case Reason::certain_in_limit: return certain_in_limit();
+      case Reason::no_root: return no_root();
+      case Reason::component_collapsed: return component_collapsed();
+      case Reason::flat: return flat();
+      case Reason::rank_deficient:
+        return uninformed() + (is_one() ? "; drop or fix it" : "; drop or fix one of them");
+      case Reason::flat_among_kinks:
+        return "at the optimum the fit is flat in some direction; simplify the model";
+      case Reason::component_not_needed: return component_not_needed();
+    }
+    return "";
+  }
+
+ private:
+  std::string names() const { return list_names(termination_.parameters, parameters_); }
+  bool is_one() const { return termination_.parameters.size() == 1; }
+  const std::string& name_at(const ParameterBound& bound) const {
+    return parameters_[bound.parameter].name;
+  }
+  std::string matrix_at(const ParameterBound& bound) const {
+    return name_at(bound).substr(0, name_at(bound).find('['));
+  }
+  /// Whether the bound is the parameter's own, and not one that the data's support sets.
+  bool is_own(const ParameterBound& bound) const {
+    const graph::Bounds own = parameters_[bound.parameter].bounds;
+    return bound.value == own.lower || bound.value == own.upper;
+  }
+
+  /// Such as "size is infinite".
+  std::string bounds() const {
+    std::vector<std::string> parts, pinned;
+    for (const ParameterBound& bound : termination_.bounds) {
+      if (bound.side == 0) {
+        pinned.push_back(name_at(bound));
+        continue;
+      }
+      const std::string place = bound.value == infinity ? "infinite"
+                                : is_own(bound)         ? text::shortest(bound.value)
+                                : bound.side < 0        ? "the greatest value observed"
+                                                        : "the least value observed";
+      parts.push_back(fmt::format("{} is {}", name_at(bound), place));
+    }
+    if (!pinned.empty()) {
+      parts.push_back(fmt::format("{} put{} an end of the support on an observed value",
+                                  text::list_of(pinned), pinned.size() == 1 ? "s" : ""));
+    }
+    return text::list_of(parts);
+  }
+
+  /// A family's phrase for a bound holds only if every parameter that has the phrase is on its
+  /// bound: it may speak of a limit that two reach together.
+  std::string meanings() const {
+    std::map<std::string, std::size_t> reached;
+    for (const ParameterBound& bound : termination_.bounds) {
+      const auto& meanings = parameters_[bound.parameter].bound_meanings;
+      const auto found = meanings.find(bound.value);
+      if (bound.side != 0 && found != meanings.end()) ++reached[found->second];
+    }
+    std::string text;
+    for (const auto& [meaning, count] : reached) {
+      const auto has_it = [&wanted = meaning](const compiler::Parameter& parameter) {
+        return std::ranges::any_of(parameter.bound_meanings,
+                                   [&](const auto& entry) { return entry.second == wanted; });
+      };
+      if (std::cmp_equal(std::ranges::count_if(parameters_, has_it), count)) text += meaning + "; ";
+    }
+    return text;
+  }
+
+  static std::string stopped_short(const char* elsewhere) {
+    return fmt::format(
+        "the optimizer stopped short of an optimum{}; give the parameters a start, raise its "
+        "max_iterations, or try another",
+        elsewhere);
+  }
+
+  std::string unbounded() const {
+    const ParameterBound& bound = termination_.bounds.at(0);
+    if (bound.is_of_covariance) {
+      return fmt::format(
+          "{} as the covariance {} becomes singular, as when an outcome is constant or all but "
+          "follows from the others, or rows are too few; drop an outcome",
+          say_.keeps_growing, matrix_at(bound));
+    }
+    return fmt::format(
+        "{} as {} goes to {}, as when the model can fit the data exactly; fix it, bound it, or {}",
+        say_.grows_without_limit, name_at(bound),
+        is_own(bound) ? text::shortest(bound.value) : "an observed value", say_.regularise);
+  }
+
+  std::string unbounded_at_support() const {
+    return fmt::format(
+        "{} as the end of the support, set by {}, closes on an observed value; bound or fix a "
+        "shape, or {}",
+        say_.grows_without_limit, names(), say_.regularise);
+  }
+
+  std::string running_off() const {
+    return fmt::format(
+        "{} as {} run{} off to infinity, as when the outcomes are separated; drop a term, or {}",
+        say_.keeps_rising, names(), is_one() ? "s" : "", say_.regularise);
+  }
+
+  std::string certain_in_limit() const {
+    return fmt::format(
+        "the data become certain in the limit where {}, as when the outcomes are separated or all "
+        "censored; fix or bound that, or {}",
+        bounds(), say_.regularise);
+  }
+
+  std::string no_root() const {
+    return fmt::format(
+        "the estimating equations have no solution for these data{}; try another family or "
+        "estimator",
+        termination_.bounds.empty() ? "" : ", and come closest where " + bounds());
+  }
+
+  std::string component_collapsed() const {
+    const ParameterBound& bound = termination_.bounds.at(0);
+    const std::string way =
+        bound.is_of_covariance
+            ? fmt::format("the covariance {} becomes singular", matrix_at(bound))
+            : fmt::format("{} goes to {}", name_at(bound), text::shortest(bound.value));
+    return fmt::format(
+        "a component of the mixture collapses onto a few rows, and {} as {}; share that parameter "
+        "between the components, bound it, use fewer of them, or {}",
+        say_.grows_without_limit, way, say_.regularise);
+  }
+
+  std::string uninformed() const {
+    return is_one() ? fmt::format("the data say nothing about {}", names())
+                    : fmt::format("the data cannot tell {} apart", names());
+  }
+
+  std::string flat() const {
+    return (termination_.bounds.empty() ? "" : bounds() + ", and then ") + uninformed() +
+           (is_one() ? fmt::format("; drop it, or {}", say_.regularise_one)
+                     : "; drop or fix one of them");
+  }
+
+  std::string component_not_needed() const {
+    return fmt::format(
+        "the mixture fits as well without a component, which equals another or has no weight, so "
+        "the data say nothing of {}; use fewer components",
+        names());
+  }
+
+  const Termination& termination_;
+  Parameters parameters_;
+  const Phrases& say_;
+};
 
 }  // namespace
 
-const std::string& Examiner::name_of(std::size_t coordinate) const {
-  return parameter_at(coordinate).name;
+std::string describe(const Termination& termination, Parameters parameters, Criterion criterion) {
+  std::string message = Wording(termination, parameters, criterion).reason();
+  if (termination.used_own_start)
+    text::add_remark(message, "the given start led to no optimum, so one from the data was used");
+  if (termination.has_thin_component)
+    text::add_remark(message, "a narrow component of the mixture rests on very few rows");
+  return message;
 }
 
-/// Of the coordinates that take a real part in any of the directions, in the parameters' order.
-std::vector<std::string> Examiner::names_along(const std::vector<Direction>& directions,
-                                               const std::vector<double>& units) const {
-  std::vector<bool> takes_part(parameters_.size());
-  for (const Direction& direction : directions) {
-    const auto size = [&](std::size_t j) {
-      return search_.is_held(j) ? 0 : std::abs(direction[j]) / units[j];
-    };
-    double longest = 0;
-    for (std::size_t j = 0; j < direction.size(); ++j) longest = std::max(longest, size(j));
-    for (std::size_t j = 0; j < direction.size(); ++j) {
-      if (size(j) > 1e-3 * longest) takes_part[coordinates_.parameter_of(j)] = true;
-    }
+std::string describe(const CovarianceSource& source, Parameters parameters) {
+  using Kind = CovarianceSource::Kind;
+  switch (source.kind) {
+    case Kind::curvature: return "";
+    case Kind::score_products:
+      return "the likelihood has corners, so the errors are from the outer product of the scores";
+    case Kind::none_on_kink:
+      return fmt::format("the optimum is on a corner in {}, so there are no Wald errors",
+                         list_names(source.parameters, parameters));
+    case Kind::none_without_curvature:
+      return "the optimum has no curvature, so there are no Wald errors; try a bootstrap";
+    case Kind::none_for_sandwich:
+      return "sandwich errors need the curvature that corners hide; use a bootstrap";
   }
-  std::vector<std::string> names;
-  for (std::size_t i = 0; i < takes_part.size(); ++i) {
-    if (takes_part[i]) names.push_back(parameters_[i].name);
-  }
-  return names;
-}
-
-Verdict Examiner::unbounded(Edge edge) const {
-  if (coordinates_.is_of_covariance(edge.coordinate)) {
-    return {Status::no_maximum, singular_message(name_of(edge.coordinate)), {}, true};
-  }
-  const double end = value_at(edge, coordinates_);
-  const graph::Bounds own = parameter_at(edge.coordinate).bounds;
-  const bool is_own = end == own.lower || end == own.upper;
-  return {Status::no_maximum,
-          unbounded_message(name_of(edge.coordinate),
-                            is_own ? text::shortest(end) : "an observed value"),
-          {},
-          true};
-}
-
-Verdict Examiner::running_off(const std::vector<std::string>& names) {
-  return {Status::no_maximum,
-          fmt::format("the likelihood keeps rising as {} run{} off to infinity, as when the "
-                      "outcomes are separated; drop a term, or add a prior and use map",
-                      text::list_of(names), names.size() == 1 ? "s" : "")};
-}
-
-Verdict Examiner::flat_in(const std::vector<std::string>& names) {
-  return {
-      Status::not_identified,
-      names.size() == 1
-          ? fmt::format("the data say nothing about {}; drop it, or give it a prior and use map",
-                        names[0])
-          : fmt::format("the data cannot tell {} apart; drop or fix one of them",
-                        text::list_of(names))};
-}
-
-Verdict Examiner::flat_on(const std::vector<Edge>& edges, const Verdict& flat) const {
-  const auto is_attained = [&](Edge edge) { return std::isinf(point_[edge.coordinate]); };
-  if (std::abs(local_.value) < 1e-6 && std::ranges::none_of(edges, is_attained)) {
-    return {Status::no_maximum,
-            fmt::format("the data become certain in the limit where {}, as when the outcomes are "
-                        "separated or all censored; fix or bound that, or add a prior and use map",
-                        name_edges(edges))};
-  }
-  return {flat.status, fmt::format("{}, and then {}", name_edges(edges), flat.message)};
-}
-
-std::string Examiner::name_edges(const std::vector<Edge>& edges) const {
-  std::vector<std::string> parts, pinned;
-  for (const Edge edge : edges) {
-    if (edge.side == 0) {
-      pinned.push_back(name_of(edge.coordinate));
-      continue;
-    }
-    const double end = value_at(edge, coordinates_);
-    const graph::Bounds own = parameter_at(edge.coordinate).bounds;
-    const std::string place = end == infinity                        ? "infinite"
-                              : end == own.lower || end == own.upper ? text::shortest(end)
-                              : edge.side < 0                        ? "the greatest value observed"
-                                                                     : "the least value observed";
-    parts.push_back(fmt::format("{} is {}", name_of(edge.coordinate), place));
-  }
-  if (!pinned.empty()) {
-    parts.push_back(fmt::format("{} put{} an end of the support on an observed value",
-                                text::list_of(pinned), pinned.size() == 1 ? "s" : ""));
-  }
-  return text::list_of(parts);
-}
-
-/// A family's phrase for an edge holds only if every parameter that has it is there: it may speak
-/// of a limit that two reach together.
-std::string Examiner::meaning_of(const std::vector<Edge>& edges) const {
-  std::map<std::string, std::size_t> reached;
-  for (const Edge edge : edges) {
-    const auto& meanings = parameter_at(edge.coordinate).edge_meanings;
-    const auto found = meanings.find(value_at(edge, coordinates_));
-    if (edge.side != 0 && found != meanings.end()) ++reached[found->second];
-  }
-  std::string text;
-  for (const auto& [meaning, count] : reached) {
-    const auto has_it = [&wanted = meaning](const compiler::Parameter& parameter) {
-      return std::ranges::any_of(parameter.edge_meanings,
-                                 [&](const auto& entry) { return entry.second == wanted; });
-    };
-    if (std::cmp_equal(std::ranges::count_if(parameters_, has_it), count)) text += meaning + "; ";
-  }
-  return text;
-}
-
-std::string Examiner::describe_edges(const std::vector<Edge>& edges) const {
-  return fmt::format("{}: {}on that edge there is no Wald error", name_edges(edges),
-                     meaning_of(edges));
+  return "";
 }
 
 }  // namespace thetahat::solve

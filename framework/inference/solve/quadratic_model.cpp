@@ -3,21 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/solve/tolerances.hpp"
+
 namespace thetahat::solve {
 
-Quadratic::Quadratic(std::size_t dimension)
-    : gradient(dimension), step(dimension), units(dimension) {}
-
-void Quadratic::take(const Search& search, const th_objective& objective, const double* point) {
-  const std::size_t n = gradient.size();
-  for (auto* matrix : {&hessian, &covariance, &scratch_}) matrix->resize(n * n);
-  value = search.evaluate(objective, point, gradient.data(), hessian.data());
-  independence =
-      numerics::invert_positive_definite(hessian.data(), n, covariance.data(), scratch_.data());
-  if (independence > 0) solve();
+void QuadraticModel::expand(const Search& search, Objective& objective, const double* point) {
+  value = search.evaluate(objective, point, gradient.data(), &hessian);
+  independence = hessian.invert(covariance);
+  if (independence > 0) set_step();
 }
 
-void Quadratic::solve() {
+void QuadraticModel::set_step() {
   const std::size_t n = gradient.size();
   decrement = 0;
   for (std::size_t i = 0; i < n; ++i) {
@@ -27,37 +23,40 @@ void Quadratic::solve() {
   }
 }
 
-void Quadratic::decompose(const std::vector<double>& fallback_units) {
+void QuadraticModel::decompose(const std::vector<double>& fallback_units) {
   const std::size_t n = gradient.size();
   for (std::size_t j = 0; j < n; ++j) {
-    const double curvature = std::abs(hessian[j * n + j]);
-    units[j] = curvature > 1e-290 ? 1 / std::sqrt(curvature) : fallback_units[j];
+    const double curvature = std::abs(hessian.diagonal(j));
+    units[j] = curvature > tolerance::least_diagonal ? 1 / std::sqrt(curvature) : fallback_units[j];
   }
-  for (std::size_t i = 0; i < n * n; ++i) scratch_[i] = hessian[i] * units[i / n] * units[i % n];
-  spectrum = numerics::symmetric_spectrum(scratch_.data(), n);
+  spectrum = hessian.spectrum(units);
+  if (spectrum.values.empty()) {
+    const std::vector<double> unknown(n, not_a_number);
+    spectrum = {unknown, std::vector(n, unknown)};
+  }
 
   std::ranges::fill(covariance, 0.0);
   for (std::size_t k = 0; k < n; ++k) {
-    if (std::abs(spectrum.values[k]) < flat_curvature) continue;
+    if (std::abs(spectrum.values[k]) < tolerance::flat_curvature) continue;
     const std::vector<double> axis = standard_error_along(k);
     for (std::size_t i = 0; i < n; ++i) {
       for (std::size_t j = 0; j < n; ++j) covariance[i * n + j] += axis[i] * axis[j];
     }
   }
-  solve();
+  set_step();
 }
 
-std::vector<double> Quadratic::standard_error_along(std::size_t eigenvector) const {
-  const double curvature = std::max(std::abs(spectrum.values[eigenvector]), flat_curvature);
-  std::vector<double> change = spectrum.vectors[eigenvector];
-  for (std::size_t j = 0; j < change.size(); ++j) change[j] *= units[j] / std::sqrt(curvature);
-  return change;
+std::vector<double> QuadraticModel::standard_error_along(std::size_t eigenvector) const {
+  const double curvature =
+      std::max(std::abs(spectrum.values[eigenvector]), tolerance::flat_curvature);
+  std::vector<double> move = spectrum.vectors[eigenvector];
+  for (std::size_t j = 0; j < move.size(); ++j) move[j] *= units[j] / std::sqrt(curvature);
+  return move;
 }
 
-bool Quadratic::is_finite() const {
+bool QuadraticModel::is_finite() const {
   const auto finite = [](double x) { return std::isfinite(x); };
-  return finite(value) && std::ranges::all_of(gradient, finite) &&
-         std::ranges::all_of(hessian, finite);
+  return finite(value) && std::ranges::all_of(gradient, finite) && hessian.is_finite();
 }
 
 }  // namespace thetahat::solve

@@ -1,44 +1,36 @@
-// What the host tries before it reports that a search has failed: the start that the data suggest
-// in place of the user's, a few parameters at a time, and a barrier along the support's ends.
+// What the solver tries before it reports that a search has failed: the start that the data suggest
+// in place of the user's, a few parameters at a time, and a barrier along the ends of the support.
 #pragma once
 
 #include <memory>
 #include <vector>
 
-#include "inference/fit/model_adapter.hpp"
 #include "inference/solve/log_barrier.hpp"
-#include "inference/solve/optimality_check.hpp"
+#include "inference/solve/quadratic_model.hpp"
+#include "inference/solve/termination.hpp"
 
 namespace thetahat::solve {
 
-class Retries {
+class Restarts {
  public:
-  Retries(Graph& graph, graph::Evaluator& evaluator, const fit::Method& method,
-          fit::LentModel& lent, Examiner& examiner);
+  /// Without a structure, only the stages are tried.
+  explicit Restarts(const ModelStructure* structure) : structure_(structure) {}
 
-  /// As Examiner::examine, of the estimator's search or of a later one.
-  Verdict examine(const th_objective& objective, double* point);
+  /// As check_optimality, after a search that ended in the failure `first`.
+  Termination recover(Termination first, const Iterate& at, QuadraticModel& local);
 
  private:
-  bool is_stuck(const Verdict& verdict) const;
-  bool begin();
-  Verdict from_own_start(Verdict first);
-  Verdict in_stages();
-  Verdict within_walls();
-  template <class Predicate>
-  void minimize_holding(Predicate is_held);
+  bool has_constraints() const {
+    return structure_ != nullptr && !structure_->model.support_constraints.empty();
+  }
+  /// If the start from the data is feasible, it replaces the parameters in `start`.
+  Termination from_own_start(Termination first, std::vector<double>& start, const Iterate& at,
+                             QuadraticModel& local);
+  Termination within_constraints(const Iterate& at, QuadraticModel& local);
 
-  Graph& graph_;
-  graph::Evaluator& evaluator_;
-  const fit::Method& method_;
-  fit::LentModel& lent_;
-  Examiner& examiner_;
+  const ModelStructure* structure_;
   graph::Tape* own_start_ = nullptr;
-  std::unique_ptr<Walls> walls_;
-
-  const th_objective* objective_ = nullptr;
-  double* point_ = nullptr;
-  std::vector<double> start_;  ///< the parameters that the next search starts from
+  std::unique_ptr<LogBarrier> barrier_;
 };
 
 }  // namespace thetahat::solve

@@ -1,66 +1,60 @@
-// Walks along the floor of a valley: one coordinate is set, and the others are searched for. That
-// shows what no Hessian can, where the valley bends or its curvature has faded.
+// Follows a ridge of the likelihood by profiling: one coordinate is set, and the others are
+// searched for (Raue and others 2009). That shows what no Hessian can, where the ridge bends or its
+// curvature has faded.
 #pragma once
 
-#include <optional>
-#include <span>
 #include <vector>
 
-#include "inference/solve/active_bounds.hpp"
+#include "inference/solve/search.hpp"
+#include "inference/solve/termination.hpp"
 
 namespace thetahat::solve {
 
-class Valley {
- public:
-  using Point = std::vector<double>;
-
-  /// Where a walk has ended.
-  struct Finding {
-    enum Kind {
-      nothing,
-      lower_ground,  ///< `point` is better than the one given, and a search should go on from it
-      level_ground,  ///< `point` is far off and just as good
-      limit,         ///< the objective settles as `edges` are approached together
-    };
-    Kind kind = nothing;
-    Point point;
-    /// The edge that was walked to, those of the coordinates that ran off with it, and those that
-    /// were pinned.
-    std::vector<Edge> edges;
+/// What following a ridge has found.
+struct RidgeFinding {
+  enum Kind {
+    nothing,
+    better_point,  ///< `point` is better than the search's, and a search should go on from it
+    equal_point,   ///< `point` is far off and just as good
+    limit,         ///< the objective settles as `bounds` are approached together
   };
+  Kind kind = nothing;
+  std::vector<double> point;
+  /// The bound that was followed; then those of coordinates that ran off with it, or were pinned.
+  std::vector<ActiveBound> bounds;
+};
 
-  /// A search has ended at `point`.
-  Valley(Search& search, const model::Transform& coordinates, const th_objective& objective,
-         std::span<const double> point);
+class RidgeProfile {
+ public:
+  /// A search has ended at this point, which stays as it is.
+  explicit RidgeProfile(const Iterate& end);
 
   /// Steps to both sides, to tell an optimum from an inflection or a ridge.
-  Finding sidestep(std::size_t coordinate);
+  RidgeFinding sidestep(std::size_t coordinate);
 
-  /// Walks from the search's origin, past its end, towards `edge`. The end itself may lie so far
+  /// Goes from the search's origin, past its end, towards `bound`. The end itself may lie so far
   /// out that its derivatives are rounding error.
-  Finding follow(Edge edge);
+  RidgeFinding follow(ActiveBound bound);
 
  private:
   struct Stop {
-    Point point;
+    std::vector<double> point;
     double value;
   };
 
-  void go_on(std::vector<Stop>& stops, std::size_t coordinate, double place);
+  void add_stop(std::vector<Stop>& stops, std::size_t coordinate, double place);
   bool has_settled(const std::vector<Stop>& stops) const;
-  Finding limit_of(Edge edge, const std::vector<Stop>& stops);
-  std::vector<double> variances_at(const Point& point, std::size_t held);
+  RidgeFinding limit_of(ActiveBound bound, const std::vector<Stop>& stops);
+  std::vector<double> variances_at(const std::vector<double>& point, std::size_t fixed);
 
   Search& search_;
-  const model::Transform& coordinates_;
-  const th_objective& objective_;
+  Objective& objective_;
   Stop end_;
-  double level_;  ///< a difference in the objective that is too small to act on
+  double same_height_;
 };
 
-/// The place of a coordinate after some steps from the search's origin towards an edge. Each step
+/// A coordinate's place after some steps from the search's origin towards a bound. Each step
 /// multiplies its parameter's distance by about 4.
-double place_towards(Edge edge, int steps, const Search& search,
-                     const model::Transform& coordinates);
+double place_towards(ActiveBound bound, int steps, const Search& search);
 
 }  // namespace thetahat::solve

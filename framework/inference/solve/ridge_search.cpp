@@ -1,100 +1,89 @@
-// Which valleys the Examiner walks along when the Hessian leaves it in doubt, and what it then
-// does.
+#include "inference/solve/ridge_search.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "inference/solve/optimality_check.hpp"
+#include "inference/solve/stationary_point.hpp"
+#include "inference/solve/tolerances.hpp"
 
 namespace thetahat::solve {
+namespace {
 
-Valley::Finding Examiner::explore(Status so_far) {
-  const bool was_cut_short = so_far == Status::not_converged && !search_.has_default_options();
-  if (was_cut_short || !std::isfinite(local_.value)) return {};
-  const bool is_stationary = so_far == Status::ok || so_far == Status::not_identified;
-  const std::size_t loosest = is_stationary ? loosest_coordinate() : 0;
-  if (so_far == Status::ok && is_bowl_along(loosest)) return {};
-
-  Valley valley(search_, coordinates_, *objective_, point_);
-  for (const Edge edge : edges_ahead()) {
-    Valley::Finding finding = valley.follow(edge);
-    if (finding.kind != Valley::Finding::nothing) return finding;
-  }
-  return is_stationary && !search_.is_held(loosest) ? valley.sidestep(loosest) : Valley::Finding();
+bool has_attainable_bounds(std::size_t coordinate, const model::Transform& transform) {
+  return !transform.is_of_covariance(coordinate) &&
+         (transform.is_transformed(coordinate) || transform.parameter_at(coordinate).is_argument);
 }
 
-/// The one whose variance is greatest for its unit, or that has most part in a flat direction.
-std::size_t Examiner::loosest_coordinate() const {
-  const std::size_t n = point_.size();
-  const bool is_flat = local_.spectrum.values[0] < flat_curvature;
-  Direction errors = local_.standard_error_along(0);
+/// The coordinate whose variance is greatest for its unit, or that has most part in a flat
+/// direction.
+std::size_t loosest_coordinate(const Search& search, const QuadraticModel& local) {
+  const std::size_t n = local.gradient.size();
+  const bool is_flat = local.spectrum.values[0] < tolerance::flat_curvature;
+  Direction errors = local.standard_error_along(0);
   for (std::size_t j = 0; j < n; ++j) {
-    if (!is_flat) errors[j] = std::sqrt(local_.covariance[j * n + j]);
-    errors[j] = search_.is_held(j) ? 0 : std::abs(errors[j]) / search_.unit()[j];
+    if (!is_flat) errors[j] = std::sqrt(local.covariance[j * n + j]);
+    errors[j] = search.is_fixed(j) ? 0 : std::abs(errors[j]) / search.units()[j];
   }
   return std::ranges::max_element(errors) - errors.begin();
 }
 
 /// Whether a standard error to either side costs about 0.5, as the Hessian says that it should.
-bool Examiner::is_bowl_along(std::size_t coordinate) {
-  const std::size_t n = point_.size();
-  const double* const row = &local_.covariance[coordinate * n];
+bool is_quadratic_along(std::size_t coordinate, const Iterate& at, const QuadraticModel& local) {
+  const std::size_t n = at.point.size();
+  const double* const row = &local.covariance[coordinate * n];
   const Direction direction(row, row + n);
   return std::ranges::all_of(std::array{-1.0, 1.0}, [&](double side) {
-    const double rise = rise_along(direction, side / std::sqrt(row[coordinate]));
-    return rise > 0.2 && rise < 1.5;
+    const double rise = rise_along(at, local, direction, side / std::sqrt(row[coordinate]));
+    return rise > tolerance::ridge::least_quadratic_rise &&
+           rise < tolerance::ridge::most_quadratic_rise;
   });
 }
 
-/// A coefficient that runs off is a failure, but an argument of a family reaches a limit of it.
-bool Examiner::has_edges(std::size_t coordinate) const {
-  return !coordinates_.is_of_covariance(coordinate) &&
-         (coordinates_.is_transformed(coordinate) || parameter_at(coordinate).is_argument);
-}
-
-/// The two edges, at most, that the search has gone farthest towards.
-std::vector<Edge> Examiner::edges_ahead() const {
-  std::vector<std::pair<double, Edge>> ranked;
-  for (std::size_t j = 0; j < point_.size(); ++j) {
-    if (search_.is_held(j) || coordinates_.is_share(j) || !has_edges(j)) continue;
-    const double way = point_[j] - search_.origin()[j];
-    const double logs = coordinates_.is_transformed(j)
-                            ? std::abs(way)
-                            : std::log1p(std::abs(way) / search_.unit()[j]) / 2;
-    if (logs > 1) ranked.emplace_back(-logs, Edge{j, way < 0 ? -1 : 1});
+/// The bounds that the search has gone farthest towards.
+std::vector<ActiveBound> bounds_ahead(const Iterate& at) {
+  const model::Transform& transform = at.transform();
+  std::vector<std::pair<double, ActiveBound>> ranked;
+  for (std::size_t j = 0; j < at.point.size(); ++j) {
+    if (at.search.is_fixed(j) || transform.is_of_simplex(j) || !has_attainable_bounds(j, transform))
+      continue;
+    const double move = at.point[j] - at.search.origin()[j];
+    const double logs = transform.is_transformed(j)
+                            ? std::abs(move)
+                            : std::log1p(std::abs(move) / at.search.units()[j]) / 2;
+    if (logs > tolerance::ridge::least_move)
+      ranked.emplace_back(-logs, ActiveBound{j, move < 0 ? -1 : 1});
   }
   std::ranges::stable_sort(ranked, {}, [](const auto& entry) { return entry.first; });
-  std::vector<Edge> edges;
-  for (std::size_t k = 0; k < ranked.size() && k < 2; ++k) edges.push_back(ranked[k].second);
-  return edges;
+  std::vector<ActiveBound> bounds;
+  for (std::size_t k = 0; k < ranked.size() && k < tolerance::ridge::most_bounds_ahead; ++k)
+    bounds.push_back(ranked[k].second);
+  return bounds;
 }
 
-/// Of all that run off towards these edges, if any of them is a coefficient; else none.
-std::vector<std::string> Examiner::names_running_off(const std::vector<Edge>& edges) const {
-  const auto is_sound = [&](Edge edge) {
-    return edge.side == 0 || (has_edges(edge.coordinate) &&
-                              (edge.side < 0 || !coordinates_.is_share(edge.coordinate)));
-  };
-  if (std::ranges::all_of(edges, is_sound)) return {};
-  Direction direction(point_.size());
-  for (const Edge edge : edges) direction[edge.coordinate] = edge.side;
-  return names_along({direction}, std::vector(point_.size(), 1.0));
-}
+}  // namespace
 
-std::vector<std::string> Examiner::names_moved_to(const Valley::Point& other) const {
-  Direction direction = other;
-  for (std::size_t j = 0; j < direction.size(); ++j) direction[j] -= point_[j];
-  return names_along({direction}, search_.unit());
-}
+RidgeFinding search_ridges(const Iterate& at, const QuadraticModel& local, Status so_far) {
+  // Whoever sets an optimizer's options wants to know what that search achieves.
+  const bool was_cut_short = so_far == Status::not_converged && !at.search.has_default_options();
+  if (was_cut_short || !std::isfinite(local.value)) return {};
+  const bool is_stationary = so_far == Status::ok || so_far == Status::not_identified;
+  const std::size_t loosest = is_stationary ? loosest_coordinate(at.search, local) : 0;
+  if (so_far == Status::ok && is_quadratic_along(loosest, at, local)) return {};
 
-/// Those that ran off with the first edge stay free, so that the errors of the rest allow for what
-/// the limit leaves open, such as their ratio.
-void Examiner::go_to(const Valley::Finding& finding) {
-  std::ranges::copy(finding.point, point_.begin());
-  for (const Edge& edge : finding.edges) {
-    if (edge.side == 0 || &edge == finding.edges.data()) search_.hold(edge.coordinate, true);
+  RidgeProfile profile(at);
+  for (const ActiveBound bound : bounds_ahead(at)) {
+    RidgeFinding finding = profile.follow(bound);
+    if (finding.kind != RidgeFinding::nothing) return finding;
   }
-  search_.minimize(*objective_, point_.data());
+  return is_stationary && !at.search.is_fixed(loosest) ? profile.sidestep(loosest) : RidgeFinding();
+}
+
+bool are_attainable(const std::vector<ActiveBound>& bounds, const model::Transform& transform) {
+  return std::ranges::all_of(bounds, [&](ActiveBound bound) {
+    return bound.side == 0 || (has_attainable_bounds(bound.coordinate, transform) &&
+                               (bound.side < 0 || !transform.is_of_simplex(bound.coordinate)));
+  });
 }
 
 }  // namespace thetahat::solve

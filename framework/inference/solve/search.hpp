@@ -1,86 +1,98 @@
-// Runs an optimizer plugin on a centred and scaled copy of an estimator's objective.
+// The searches on one data set, and what they share: where the first one started, the coordinates'
+// units, and which coordinates are fixed.
 #pragma once
 
-#include <thetahat/abi.h>
-
-#include <memory>
+#include <functional>
+#include <span>
 #include <vector>
 
-#include "base/loader/options.hpp"
+#include "inference/solve/scaled_problem.hpp"
 #include "modelling/model/transform.hpp"
 
 namespace thetahat::solve {
 
-struct OptimizerChoice {
-  const th_optimizer* optimizer = nullptr;
-  loader::OptionValues options;
-};
+/// Is shown each point that an optimizer tries.
+using Trace = std::function<void(const model::Transform&, const double* point, double objective)>;
 
 class Search {
  public:
-  /// Throws a PluginError if the optimizer refuses. `choice` must outlive it.
-  Search(const OptimizerChoice& choice, const model::Transform& coordinates);
+  /// `trace` may be null, or empty. Throws a PluginError if the optimizer refuses.
+  Search(model::Transform& transform, OptimizerChoice optimizer, const Trace* trace = nullptr);
+  Search(const Search&) = delete;
+  Search& operator=(const Search&) = delete;
 
-  /// For a new data set. The objective is multiplied by `gain` before anything is asked of it.
-  void begin(std::uint64_t seed, double gain);
-
-  /// For a search from another start on the same data: it forgets its origin and what it holds.
+  /// For a new data set. An objective is multiplied by `objective_scale` before it is used.
+  void begin(std::uint64_t seed, double objective_scale);
+  /// For a search from another start on the same data: forgets the origin, and frees all.
   void restart();
+  /// Restarts at these parameters, whose coordinates it puts in `point`. False if infeasible.
+  bool restart_at(Objective& objective, const double* parameters, double* point);
 
-  /// Moves the coordinates that are not held.
-  void minimize(const th_objective& objective, double* point);
+  /// Moves the coordinates that are free, by the optimizer.
+  void minimize(Objective& objective, double* point);
 
-  /// The objective times the gain, in which a held coordinate is at its optimum with curvature 1.
-  double evaluate(const th_objective& objective, const double* point, double* gradient = nullptr,
-                  double* hessian = nullptr) const;
+  /// The scaled objective, in which a fixed coordinate is at its optimum, with a curvature of 1.
+  double evaluate(Objective& objective, const double* point, double* gradient = nullptr,
+                  Hessian* hessian = nullptr) const;
+  /// The scaled residuals. The Jacobian has rows for the free coordinates only.
+  double residuals(Objective& objective, const double* point, double* values, double* jacobian);
 
-  /// Likewise for an objective with residuals. The Jacobian has no rows for held coordinates.
-  double residuals(const th_objective& objective, const double* point, double* values,
-                   double* jacobian);
+  bool is_fixed(std::size_t coordinate) const { return is_fixed_[coordinate] != 0; }
+  void fix(std::size_t coordinate) { is_fixed_[coordinate] = 1; }
+  void release(std::size_t coordinate) { is_fixed_[coordinate] = 0; }
+  void list_free(std::vector<std::size_t>& coordinates) const;
 
-  bool is_held(std::size_t coordinate) const { return held_[coordinate] != 0; }
-  void hold(std::size_t coordinate, bool held) { held_[coordinate] = held ? 1 : 0; }
-
-  /// Where the data set's first search started, and each coordinate's unit there: its standard
-  /// error given the others, but at most 1 for a log or a logit.
+  /// Where the first search started.
   const std::vector<double>& origin() const { return origin_; }
-  const std::vector<double>& unit() const { return unit_; }
+  /// Each coordinate's standard error at the origin, given the others; at most 1 for a log or
+  /// logit.
+  const std::vector<double>& units() const { return units_; }
   /// Takes the origin and the units at `point`, unless a search has taken them.
-  void anchor(const th_objective& objective, const double* point);
+  void anchor(Objective& objective, const double* point);
 
-  bool has_default_options() const { return has_default_options_; }
-  double gain() const { return gain_; }
-  void set_gain(double gain) { gain_ = gain; }
+  model::Transform& transform() const { return transform_; }
+  bool has_default_options() const { return optimizer_.has_default_options(); }
+  double objective_scale() const { return objective_scale_; }
+  void set_objective_scale(double scale) { objective_scale_ = scale; }
   std::size_t iterations() const { return iterations_; }
 
- private:
-  void prepare();
-  void measure(const th_objective& objective, const double* point, std::vector<double>& units);
-  void keep_zero();
-  void place(const double* scaled);
-  void scale_all(auto n, double* gradient, double* hessian) const;
-  double evaluate_scaled(const double* scaled, double* gradient, double* hessian);
-  double residuals_scaled(const double* scaled, double* values, double* jacobian);
+  void trace(const double* point, double scaled_value) const {
+    if (trace_ != nullptr && *trace_) (*trace_)(transform_, point, scaled_value / objective_scale_);
+  }
 
-  const th_optimizer* optimizer_;
-  const loader::OptionValues& options_;
-  std::unique_ptr<void, void (*)(void*)> state_{nullptr, nullptr};
-  bool is_prepared_ = false;
-  const model::Transform& coordinates_;
-  bool has_default_options_;
+ private:
+  void measure_units(Objective& objective, const double* point, std::vector<double>& units);
+
+  model::Transform& transform_;
+  Optimizer optimizer_;
+  const Trace* trace_;
+  ScaledProblem scaled_;
 
   std::uint64_t seed_ = 0;
-  double gain_ = 1;
-  bool anchored_ = false;
+  double objective_scale_ = 1;
+  bool is_anchored_ = false;
   std::size_t iterations_ = 0;
-  std::vector<char> held_;
-  std::vector<double> origin_, unit_;
+  std::vector<char> is_fixed_;
+  std::vector<double> origin_, units_;
 
-  // Of the search in progress.
-  const th_objective* objective_ = nullptr;
-  std::vector<std::size_t> free_;
-  std::vector<double> centre_, slope_, scaled_, point_, gradient_, hessian_;
-  std::vector<double> residuals_, jacobian_;
+  std::vector<double> local_units_, gradient_, residuals_, jacobian_;
+  Hessian hessian_;
+};
+
+/// An objective and the point that its search has reached: what a check looks at, and may move.
+struct Iterate {
+  Search& search;
+  Objective& objective;
+  std::span<double> point;
+
+  model::Transform& transform() const { return search.transform(); }
+  double value() const { return search.evaluate(objective, point.data()); }
+  double value_at(const std::vector<double>& other) const {
+    return search.evaluate(objective, other.data());
+  }
+  void minimize() const { search.minimize(objective, point.data()); }
+  std::vector<double> copy() const { return {point.begin(), point.end()}; }
+  void move_to(const std::vector<double>& other) const { std::ranges::copy(other, point.begin()); }
 };
 
 }  // namespace thetahat::solve

@@ -1,44 +1,140 @@
 #include "inference/solve/solver.hpp"
 
-#include <thetahat/qr.hpp>
+#include <algorithm>
+#include <cmath>
+#include <thetahat/linear_algebra.hpp>
+#include <thetahat/sizes.hpp>
+#include <utility>
+
+#include "inference/solve/loss_scaling.hpp"
+#include "inference/solve/mixture/multistart.hpp"
+#include "inference/solve/nonsmooth/kink_covariance.hpp"
+#include "inference/solve/nonsmooth/smoothing_continuation.hpp"
+#include "inference/solve/optimality_check.hpp"
+#include "inference/solve/tolerances.hpp"
 
 namespace thetahat::solve {
 
-Judge::Judge(Graph& graph, graph::Evaluator& evaluator, const fit::Method& method,
-             fit::LentModel& lent)
-    : model_(method.model),
-      lent_(lent),
-      examiner_(lent.search, lent.coordinates, model_.parameters,
-                [&lent] { lent.forget_evaluations(); }),
-      retries_(graph, evaluator, method, lent, examiner_),
-      multistart_(evaluator, model_, lent, examiner_),
-      squares_(lent.search, lent.coordinates, examiner_,
-               (method.estimator->flags & TH_ESTIMATOR_EQUATIONS) != 0),
-      corners_(evaluator, method, lent, examiner_) {}
-
-Verdict Judge::examine(const th_objective& objective, double* point, double total_weight) {
-  has_root_ = objective.residuals != nullptr;
-  local_ = has_root_ ? &squares_.local() : &examiner_.local();
-  Verdict verdict = has_root_ ? squares_.examine(objective, point)
-                    : model_.mixtures.starts.empty()
-                        ? retries_.examine(objective, point)
-                        : multistart_.examine(objective, point, total_weight);
-  if (!usable(verdict.status) || lent_.rounding.share() == 0) return verdict;
-
-  // That verdict was on the objective with its corners rounded.
-  verdict = corners_.examine(objective, point, std::move(verdict.edges));
-  local_ = &corners_.local();
-  has_root_ = has_root_ && usable(verdict.status) && corners_.has_errors();
-  if (has_root_ && !squares_.take_covariance(point)) {
-    return {Status::not_identified,
-            "at the optimum the fit is flat in some direction; simplify the model"};
+Solver::Solver(Options options)
+    : options_(std::move(options)),
+      search_(options_.transform, options_.optimizer, options_.trace),
+      local_(options_.transform.dimension()),
+      gauss_newton_(options_.needs_root),
+      restarts_(options_.structure) {
+  for (auto* numbers : {&solution_.point, &solution_.checked_point, &solution_.last_step})
+    numbers->resize(options_.transform.dimension());
+  solution_.parameters.resize(options_.transform.parameters().size());
+  const ModelStructure* const structure = options_.structure;
+  if (structure == nullptr) return;
+  if (!structure->model.mixtures.starts.empty())
+    multistart_ = std::make_unique<Multistart>(*structure);
+  if (!structure->kinks.empty()) {
+    smoothing_ = std::make_unique<Smoothing>(structure->kinks, structure->evaluator);
+    kink_covariance_ = std::make_unique<KinkCovariance>(*structure, *smoothing_);
   }
-  return verdict;
+  if (structure->model.loss) loss_scaling_ = std::make_unique<LossScaling>(*structure);
 }
 
-void Judge::copy_covariance_root(std::vector<double>& root) const {
-  root = has_root_ ? squares_.covariance_root() : local_->covariance;
-  if (!has_root_) sdk::take_root(root.data(), lent_.coordinates.dimension());
+Solver::~Solver() = default;
+
+void Solver::begin(const Conditions& conditions) {
+  total_weight_ = conditions.total_weight;
+  // Weights that sum to 1 would make every point look close to the optimum in standard errors.
+  search_.begin(conditions.seed, std::max(1.0, conditions.rows / conditions.total_weight));
+  set_aside_.clear();
+  if (smoothing_) smoothing_->begin(conditions.smoothing);
+}
+
+void Solver::set_aside(std::size_t coordinate) {
+  search_.fix(coordinate);
+  set_aside_.push_back(coordinate);
+}
+
+void Solver::minimize(Objective& objective, double* point) {
+  const Iterate at{search_, objective, {point, solution_.point.size()}};
+  if (loss_scaling_) return loss_scaling_->minimize(at, smoothing_.get());
+  if (smoothing_) smoothing_->start(at);
+  at.minimize();
+}
+
+const Solution& Solver::finish(Objective& objective, std::span<const double> point) {
+  sdk::copy_few(point.data(), point.size(), solution_.point.data());
+  const Iterate at{search_, objective, solution_.point};
+  Termination& termination = solution_.termination;
+  solution_.covariance_source.kind = CovarianceSource::Kind::curvature;
+
+  termination = check(at);
+  if (termination.is_optimum() && smoothing_ && smoothing_->width() > 0)
+    termination = remove_smoothing(at, std::move(termination.active_bounds));
+  if (!termination.is_optimum()) return solution_;
+  take_last_step();
+  find_covariance(objective.has_residuals() && solution_.covariance_source.exists());
+  return solution_;
+}
+
+Termination Solver::check(const Iterate& at) {
+  if (at.objective.has_residuals()) return gauss_newton_.check(at, local_);
+  if (multistart_) return multistart_->search_on(at, local_, total_weight_);
+  Termination termination = check_optimality(at, local_);
+  // Whoever sets an optimizer's options wants to know what that search achieves.
+  if (termination.is_optimum() || !search_.has_default_options() || !set_aside_.empty())
+    return termination;
+  return restarts_.recover(std::move(termination), at, local_);
+}
+
+Termination Solver::remove_smoothing(const Iterate& at, std::vector<ActiveBound> bounds) {
+  SmoothingContinuation continuation(*smoothing_, at, std::move(bounds));
+  Termination termination = continuation.follow();
+  if (!termination.is_optimum()) return termination;
+  solution_.covariance_source =
+      kink_covariance_->find(at, continuation.last_width(), options_.is_for_sandwich, local_);
+  if (at.objective.has_residuals() && solution_.covariance_source.exists() &&
+      !gauss_newton_.has_full_rank_at(at))
+    return {Reason::flat_among_kinks};
+  return termination;
+}
+
+void Solver::take_last_step() {
+  for (std::size_t j = 0; j < solution_.point.size(); ++j) {
+    solution_.checked_point[j] = solution_.point[j];
+    solution_.last_step[j] = search_.is_fixed(j) ? 0 : local_.step[j];
+    if (!search_.is_fixed(j)) solution_.point[j] += local_.step[j];
+  }
+  solution_.value = (local_.value - local_.decrement / 2) / search_.objective_scale();
+  options_.transform.to_parameters(solution_.point.data(), solution_.parameters.data());
+}
+
+void Solver::find_covariance(bool is_from_jacobian) {
+  Covariance& covariance = solution_.covariance;
+  const std::size_t n = solution_.point.size();
+  const double scale = search_.objective_scale();
+  if (!is_from_jacobian && !options_.keeps_point_root) {
+    covariance.root.clear();
+    covariance.matrix.resize(solution_.parameters.size() * solution_.parameters.size());
+    options_.transform.push_forward(local_.covariance.data(), covariance.matrix.data());
+    for (double& entry : covariance.matrix) entry *= scale;
+    return;
+  }
+  std::vector<double>& root = solution_.point_root;
+  if (is_from_jacobian) {
+    gauss_newton_.covariance_root(n, root);
+  } else {
+    root = local_.covariance;
+    sdk::take_root(root.data(), n);
+  }
+  for (double& entry : root) entry *= std::sqrt(scale);
+  if (!options_.keeps_point_root) return covariance.set_from_root(root, options_.transform);
+  for (std::size_t j = 0; j < n; ++j) {
+    if (search_.is_fixed(j)) root[j * n + j] = 0;
+  }
+}
+
+Solution solve(Objective& objective, std::span<const double> start, const Options& options) {
+  Solver solver(options);
+  solver.begin({.smoothing = tolerance::kink::first_widths[0]});
+  std::vector<double> point(start.begin(), start.end());
+  solver.minimize(objective, point.data());
+  return solver.finish(objective, point);
 }
 
 }  // namespace thetahat::solve

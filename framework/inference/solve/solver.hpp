@@ -1,39 +1,84 @@
-// Hands the point at which an estimator ended to the examiners that its objective calls for.
+// Minimises an objective, and decides what the point that it reached is. An optimizer plugin only
+// moves the point: optimizers disagree on what convergence means, and most report success on
+// separated data.
 #pragma once
 
+#include <memory>
+#include <span>
+
 #include "inference/solve/gauss_newton_check.hpp"
-#include "inference/solve/mixture/multistart.hpp"
-#include "inference/solve/nonsmooth/kink_covariance.hpp"
 #include "inference/solve/restarts.hpp"
+#include "inference/solve/solution.hpp"
 
 namespace thetahat::solve {
 
-class Judge {
+class KinkCovariance;
+class LossScaling;
+class Multistart;
+class Smoothing;
+
+struct Options {
+  model::Transform& transform;  ///< gives the coordinates their meaning
+  OptimizerChoice optimizer;
+  const ModelStructure* structure = nullptr;
+  const Trace* trace = nullptr;
+  bool needs_root = false;        ///< the residuals are equations, and must be 0
+  bool keeps_point_root = false;  ///< see Solution::point_root
+  bool is_for_sandwich = false;   ///< no covariance will do but the inverse Hessian
+};
+
+/// What differs from one data set to the next.
+struct Conditions {
+  std::uint64_t seed = 0;
+  double rows = 1, total_weight = 1;
+  double smoothing = 0;  ///< the width at which a search starts, if there are kinks
+};
+
+/// For many objectives of one model. Unless something is wrong with the data, it allocates nothing.
+class Solver {
  public:
-  Judge(Graph& graph, graph::Evaluator& evaluator, const fit::Method& method, fit::LentModel& lent);
+  /// Throws a PluginError if the optimizer refuses.
+  explicit Solver(Options options);
+  ~Solver();
 
-  /// As Examiner::examine.
-  Verdict examine(const th_objective& objective, double* point, double total_weight);
+  void begin(const Conditions& conditions);
 
-  // After a usable verdict. Only the root has the covariance of a sum of squares.
-  const Quadratic& local() const { return *local_; }
-  /// As in th_conclusion.
-  void copy_covariance_root(std::vector<double>& root) const;
+  /// Keeps a coordinate out of the searches and checks, until the next `begin`.
+  void set_aside(std::size_t coordinate);
+  const std::vector<std::size_t>& coordinates_set_aside() const { return set_aside_; }
 
-  std::string describe_edges(const std::vector<Edge>& edges) const {
-    return examiner_.describe_edges(edges);
-  }
+  /// The first half of a solve: moves `point` to where the optimizer ends.
+  void minimize(Objective& objective, double* point);
+  /// The second half: checks that point, and searches on where it must. The solution lasts until
+  /// the next call.
+  const Solution& finish(Objective& objective, std::span<const double> point);
+
+  /// As the last solve left it, for a profile to go on with.
+  Search& search() { return search_; }
 
  private:
-  const model::Model& model_;
-  fit::LentModel& lent_;
-  Examiner examiner_;
-  Retries retries_;
-  Multistart multistart_;
-  SquaresExaminer squares_;
-  CornerExaminer corners_;
-  const Quadratic* local_ = nullptr;
-  bool has_root_ = false;
+  Termination check(const Iterate& at);
+  Termination remove_smoothing(const Iterate& at, std::vector<ActiveBound> bounds);
+  void take_last_step();
+  void find_covariance(bool is_from_jacobian);
+
+  Options options_;
+  Search search_;
+  QuadraticModel local_;
+  GaussNewtonCheck gauss_newton_;
+  Restarts restarts_;
+  // Each of these is null unless the model calls for it.
+  std::unique_ptr<Multistart> multistart_;
+  std::unique_ptr<Smoothing> smoothing_;
+  std::unique_ptr<KinkCovariance> kink_covariance_;
+  std::unique_ptr<LossScaling> loss_scaling_;
+
+  double total_weight_ = 1;
+  std::vector<std::size_t> set_aside_;
+  Solution solution_;
 };
+
+/// Both halves, for one objective.
+Solution solve(Objective& objective, std::span<const double> start, const Options& options);
 
 }  // namespace thetahat::solve

@@ -163,9 +163,9 @@ void Parameters::note_argument(const distributions::Argument& argument, std::siz
     Parameter& parameter = elements_[index];
     parameter.is_argument = true;
     if (!argument.at_lower_edge.empty())
-      parameter.edge_meanings.emplace(lower, argument.at_lower_edge);
+      parameter.bound_meanings.emplace(lower, argument.at_lower_edge);
     if (!argument.at_upper_edge.empty())
-      parameter.edge_meanings.emplace(upper, argument.at_upper_edge);
+      parameter.bound_meanings.emplace(upper, argument.at_upper_edge);
   }
 }
 

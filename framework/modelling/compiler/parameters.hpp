@@ -22,7 +22,7 @@ struct Parameter {
   /// and no failure.
   bool is_argument = false;
   /// What the family says of an estimate on a bound, by the bound's value.
-  std::map<double, std::string> edge_meanings;
+  std::map<double, std::string> bound_meanings;
 };
 
 /// Parameters that are shares of one whole.

@@ -6,22 +6,26 @@
 
 namespace thetahat::model {
 
-LogDensity::LogDensity(Graph& graph, graph::Evaluator& evaluator, Transform& coordinates,
+LogDensity::LogDensity(Graph& graph, graph::Evaluator& evaluator, Transform& transform,
                        const std::vector<graph::Summation>& terms, bool rearrange)
     : evaluator_(evaluator),
-      coordinates_(coordinates),
+      transform_(transform),
       sum_(graph, evaluator, terms, rearrange),
       parameter_gradient_(evaluator.parameters().size()),
-      point_(coordinates.dimension()),
-      gradient_(coordinates.dimension()) {}
+      point_(transform.dimension()),
+      gradient_(transform.dimension()) {}
 
 double LogDensity::evaluate(const double* point, double* gradient, double* hessian) {
   const int order = point_.empty() || gradient == nullptr ? 0 : hessian == nullptr ? 1 : 2;
-  if (order > known_order_ || !std::equal(point_.begin(), point_.end(), point))
-    compute(point, order);
+  if (!remembers(point, order)) compute(point, order);
   if (order >= 1) sdk::copy_few(gradient_.data(), gradient_.size(), gradient);
   if (order == 2) sdk::copy_few(hessian_.data(), hessian_.size(), hessian);
   return value_;
+}
+
+std::span<const double> LogDensity::gradient_at(const double* point) {
+  if (!remembers(point, 1)) compute(point, 1);
+  return gradient_;
 }
 
 void LogDensity::compute(const double* point, int order) {
@@ -32,12 +36,14 @@ void LogDensity::compute(const double* point, int order) {
   double* const gradient = order >= 1 ? parameter_gradient_.data() : nullptr;
   double* const hessian = order == 2 ? parameter_hessian_.data() : nullptr;
   known_order_ = -1;
-  coordinates_.to_parameters(point, evaluator_.parameters().data());
+  transform_.to_parameters(point, evaluator_.parameters().data());
   value_ = sum_.evaluate(gradient, hessian);
   if (std::isnan(value_)) value_ = -infinity;
-  if (order >= 1) coordinates_.pull_back(gradient, hessian, gradient_.data(), hessian_.data());
+  if (order >= 1) transform_.pull_back(gradient, hessian, gradient_.data(), hessian_.data());
   sdk::copy_few(point, point_.size(), point_.data());
   known_order_ = order;
+  known_epoch_ = evaluator_.epoch();
+  known_version_ = transform_.version();
   ++evaluations_;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "modelling/graph/sums/sum_of_terms.hpp"
@@ -11,29 +13,35 @@ namespace thetahat::model {
 /// evaluation, since the search, the checks and the errors all want the same one.
 class LogDensity {
  public:
-  LogDensity(Graph& graph, graph::Evaluator& evaluator, Transform& coordinates,
+  LogDensity(Graph& graph, graph::Evaluator& evaluator, Transform& transform,
              const std::vector<graph::Summation>& terms, bool rearrange);
 
   /// As th_model's log_likelihood.
   double evaluate(const double* point, double* gradient, double* hessian);
 
+  /// Valid until the next evaluation.
+  std::span<const double> gradient_at(const double* point);
+
   /// Compiles it with both derivatives now, rather than when first asked.
   void compile() { sum_.compile(2); }
-
-  /// To be called when the data or the meaning of the coordinates has changed.
-  void forget() { known_order_ = -1; }
 
   std::size_t evaluations() const { return evaluations_; }
 
  private:
+  bool remembers(const double* point, int order) const {
+    return order <= known_order_ && known_epoch_ == evaluator_.epoch() &&
+           known_version_ == transform_.version() &&
+           std::equal(point_.begin(), point_.end(), point);
+  }
   void compute(const double* point, int order);
 
   graph::Evaluator& evaluator_;
-  Transform& coordinates_;
+  Transform& transform_;
   graph::SumOfTerms sum_;
   std::vector<double> parameter_gradient_, parameter_hessian_;
 
   int known_order_ = -1;
+  std::uint64_t known_epoch_ = 0, known_version_ = 0;
   std::vector<double> point_, gradient_, hessian_;
   double value_ = 0;
   std::size_t evaluations_ = 0;

@@ -93,23 +93,23 @@ Node peak_of(const distributions::Distribution& distribution, const Nodes& outco
   return rows.greatest(joint_log_density(distribution, x));
 }
 
-/// See Mixtures::thinnest. A component counts as narrow if its peak is e times another's.
-Node thinnest_in(const distributions::Mixture& mixture, const Nodes& outcomes,
-                 const ModelStatements& model, const graph::Rows& rows) {
+/// See Mixtures::fewest_rows. A component counts as narrow if its peak is e times another's.
+Node fewest_rows_in(const distributions::Mixture& mixture, const Nodes& outcomes,
+                    const ModelStatements& model, const graph::Rows& rows) {
   Nodes peaks;
   Node lowest = mixture.graph().constant(infinity);
   for (const distributions::DistributionPointer& component : mixture.parts()) {
     lowest = smaller(lowest, peaks.emplace_back(peak_of(*component, outcomes, rows)));
   }
   const Nodes shares = mixture.shares();
-  Node thinnest = mixture.graph().constant(infinity);
+  Node fewest_rows = mixture.graph().constant(infinity);
   for (std::size_t k = 0; k < peaks.size(); ++k) {
     const auto count = static_cast<double>(own_parameters(mixture, k, model).size());
     if (count == 0) continue;
-    thinnest = select(less(lowest + 1, peaks[k]), smaller(thinnest, rows.sum(shares[k]) / count),
-                      thinnest);
+    fewest_rows = select(less(lowest + 1, peaks[k]),
+                         smaller(fewest_rows, rows.sum(shares[k]) / count), fewest_rows);
   }
-  return thinnest;
+  return fewest_rows;
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ Node thinnest_in(const distributions::Mixture& mixture, const Nodes& outcomes,
 Mixtures find_mixtures(const ModelStatements& model, const Centring& centring,
                        const graph::Rows& rows) {
   Graph& graph = model.compiler.graph();
-  Mixtures mixtures{.peak = graph.constant(0), .thinnest = graph.constant(infinity)};
+  Mixtures mixtures{.peak = graph.constant(0), .fewest_rows = graph.constant(infinity)};
   std::size_t start_count = 0;
   for (const Observation& observation : model.likelihood) {
     std::vector<FoundMixture> found;
@@ -127,17 +127,19 @@ Mixtures find_mixtures(const ModelStatements& model, const Centring& centring,
       add_mergers(mixtures.mergers, observation, each, model, centring, rows);
       start_count = std::max(start_count, mixture->start_count());
       std::ranges::move(label_switches_in(*mixture, model, centring, rows),
-                        std::back_inserter(mixtures.swaps));
+                        std::back_inserter(mixtures.label_switches));
       if (!mixture->is_discrete()) {
         const Nodes x = observation.outcomes();
         mixtures.peak = mixtures.peak + peak_of(*mixture, x, rows);
-        mixtures.thinnest = smaller(mixtures.thinnest, thinnest_in(*mixture, x, model, rows));
+        mixtures.fewest_rows =
+            smaller(mixtures.fewest_rows, fewest_rows_in(*mixture, x, model, rows));
       }
       mixtures.has_covariates |= std::ranges::any_of(
           mixture->operands(), [](Node x) { return x->is_vector() && x->has_parameters(); });
     }
   }
-  for (Node* node : {&mixtures.peak, &mixtures.thinnest}) *node = centring.to_working({node, 1})[0];
+  for (Node* node : {&mixtures.peak, &mixtures.fewest_rows})
+    *node = centring.to_working({node, 1})[0];
   for (std::size_t attempt = 0; attempt < start_count; ++attempt) {
     Nodes start = centring.working_values(start_values(model, rows, attempt));
     if (std::ranges::count(mixtures.starts, start) == 0)

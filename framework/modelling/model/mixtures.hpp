@@ -19,13 +19,13 @@ struct ComponentMerger {
 /// All nodes are functions of the working parameters.
 struct Mixtures {
   std::vector<Nodes> starts;  ///< the model's own start comes first; empty without a mixture
-  std::vector<LabelSwitch> swaps;
+  std::vector<LabelSwitch> label_switches;
   std::vector<ComponentMerger> mergers;
   /// The sum over continuous mixtures of the greatest log density at any row.
   Node peak;
   /// The least expected number of rows for each own parameter, among components that are much
   /// narrower than another; infinite if no component is that narrow.
-  Node thinnest;
+  Node fewest_rows;
   /// Whether a mixture's weights or components differ from row to row.
   bool has_covariates = false;
 };

@@ -99,7 +99,7 @@ class Builder {
       } else if (!is_valid_by_construction(argument)) {
         valid = both(valid, is_valid(argument));
         if (argument.domain != distributions::Domain::covariance) continue;
-        model_.unexplained_shares.push_back(
+        model_.unexplained_fractions.push_back(
             rows_.least(distributions::least_unexplained(argument.elements)));
       }
     }
@@ -154,7 +154,7 @@ class Builder {
     const Node range = greatest - rows_.least(select(is_finite(x), x, infinity));
     const Node size =
         select(less(0, range), range, select(less(0, abs(greatest)), abs(greatest), 1));
-    model_.walls.push_back(
+    model_.support_constraints.push_back(
         {limit.end, (limit.is_lower_end ? x - limit.end : limit.end - x) / size});
   }
 

@@ -45,11 +45,11 @@ struct Model {
   // parameter's own.
   Nodes start, lower, upper;
   Nodes own_start;  ///< from the data alone, if the user has given any start; else nothing
-  std::vector<SupportConstraint> walls;
+  std::vector<SupportConstraint> support_constraints;
 
   Mixtures mixtures;
   /// `least_unexplained` of each covariance that is written out, and so has no transform.
-  Nodes unexplained_shares;
+  Nodes unexplained_fractions;
 
   /// The estimates, their covariance and the log likelihood; or nothing.
   Nodes closed_form;

@@ -7,21 +7,27 @@
 namespace thetahat::model {
 namespace {
 
-/// At an edge the slope is 0 and the derivative that it multiplies may be anything.
-double weigh(double slope, double value) { return slope == 0 ? 0 : slope * value; }
+/// A value on or beyond its bound moves inside: by this fraction of one bound, or to this logit
+/// between two.
+constexpr double inside_fraction = 1e-3, inside_logit = 4;
+
+/// On a bound a parameter's derivative is 0, and what that multiplies may be anything.
+double weigh(double derivative, double value) { return derivative == 0 ? 0 : derivative * value; }
 
 /// J M J, for the diagonal J of parameters that each have a coordinate of their own.
-void scale_by_slopes(const std::vector<double>& slopes, const double* matrix, double* scaled) {
-  if (std::ranges::all_of(slopes, [](double slope) { return slope == 1; }))
-    return sdk::copy_few(matrix, slopes.size() * slopes.size(), scaled);
-  for (const double of_row : slopes) {
-    for (const double of_column : slopes) *scaled++ = weigh(of_row, weigh(of_column, *matrix++));
+void scale_by_derivatives(const std::vector<double>& derivatives, const double* matrix,
+                          double* scaled) {
+  if (std::ranges::all_of(derivatives, [](double derivative) { return derivative == 1; }))
+    return sdk::copy_few(matrix, derivatives.size() * derivatives.size(), scaled);
+  for (const double of_row : derivatives) {
+    for (const double of_column : derivatives)
+      *scaled++ = weigh(of_row, weigh(of_column, *matrix++));
   }
 }
 
-double log_distance(double distance, double edge) {
+double log_distance(double distance, double bound) {
   if (distance > 0 && std::isfinite(distance)) return std::log(distance);
-  return edge != 0 ? std::log(1e-3 * std::abs(edge)) : 0;
+  return bound != 0 ? std::log(inside_fraction * std::abs(bound)) : 0;
 }
 
 double coordinate_of(double value, graph::Bounds bounds) {
@@ -30,21 +36,23 @@ double coordinate_of(double value, graph::Bounds bounds) {
   if (upper == infinity) return log_distance(value - lower, lower);
   if (lower == -infinity) return -log_distance(upper - value, upper);
   if (value > lower && value < upper) return std::log((value - lower) / (upper - value));
-  return value <= lower ? -4 : value >= upper ? 4 : 0;
+  return value <= lower ? -inside_logit : value >= upper ? inside_logit : 0;
 }
 
 }  // namespace
 
-Transform::Transform(std::size_t parameter_count, const std::vector<compiler::Simplex>& simplexes,
+Transform::Transform(std::span<const compiler::Parameter> parameters,
+                     const std::vector<compiler::Simplex>& simplexes,
                      const std::vector<compiler::Covariance>& covariances)
-    : bounds_(parameter_count), values_(parameter_count) {
-  std::vector<bool> is_single(parameter_count, true);
+    : parameters_(parameters), values_(parameters.size()) {
+  for (const compiler::Parameter& parameter : parameters) bounds_.push_back(parameter.bounds);
+  std::vector<bool> is_single(parameters.size(), true);
   for (const auto* lists : {&simplexes, &covariances}) {
     for (const auto& list : *lists) {
       for (const std::uint32_t member : list) is_single[member] = false;
     }
   }
-  for (std::uint32_t i = 0; i < parameter_count; ++i) {
+  for (std::uint32_t i = 0; i < parameters.size(); ++i) {
     if (is_single[i]) parameter_of_.push_back(i);
   }
   single_count_ = parameter_of_.size();
@@ -52,13 +60,13 @@ Transform::Transform(std::size_t parameter_count, const std::vector<compiler::Si
     covariances_.emplace_back(covariance, parameter_of_.size());
     parameter_of_.insert(parameter_of_.end(), covariance.begin(), covariance.end());
   }
-  first_share_ = parameter_of_.size();
+  first_of_simplexes_ = parameter_of_.size();
   for (const compiler::Simplex& simplex : simplexes) {
     simplexes_.push_back({simplex, parameter_of_.size()});
     parameter_of_.insert(parameter_of_.end(), simplex.begin() + 1, simplex.end());
   }
-  slopes_.resize(single_count_);
-  curvatures_.resize(single_count_);
+  derivatives_.resize(single_count_);
+  second_derivatives_.resize(single_count_);
 }
 
 void Transform::to_parameters(const double* point, double* parameters) {
@@ -68,71 +76,70 @@ void Transform::to_parameters(const double* point, double* parameters) {
     double& value = parameters[parameter_of_[j]];
     if (lower == -infinity && upper == infinity) {
       value = u;
-      slopes_[j] = 1;
-      curvatures_[j] = 0;
+      derivatives_[j] = 1;
+      second_derivatives_[j] = 0;
     } else if (upper == infinity || lower == -infinity) {
       const double distance = std::exp(upper == infinity ? u : -u);
       value = upper == infinity ? lower + distance : upper - distance;
-      slopes_[j] = std::isinf(u) ? 0 : distance;
-      curvatures_[j] = upper == infinity ? slopes_[j] : -slopes_[j];
+      derivatives_[j] = std::isinf(u) ? 0 : distance;
+      second_derivatives_[j] = upper == infinity ? derivatives_[j] : -derivatives_[j];
     } else {
       const double lesser = 1 / (1 + std::exp(std::abs(u)));
       const double distance = (upper - lower) * lesser;
       value = u < 0 ? lower + distance : upper - distance;
-      slopes_[j] = distance * (1 - lesser);
-      curvatures_[j] = std::copysign(slopes_[j] * (1 - 2 * lesser), -u);
+      derivatives_[j] = distance * (1 - lesser);
+      second_derivatives_[j] = std::copysign(derivatives_[j] * (1 - 2 * lesser), -u);
     }
   }
   for (auto& covariance : covariances_) covariance.to_parameters(point, parameters);
-  for (const Shares& shares : simplexes_) shares_to_parameters(shares, point, parameters);
+  for (const Simplex& simplex : simplexes_) simplex_to_parameters(simplex, point, parameters);
 }
 
-void Transform::shares_to_parameters(const Shares& shares, const double* point,
-                                     double* parameters) {
-  const std::span logs(point + shares.first_coordinate, shares.members.size() - 1);
+void Transform::simplex_to_parameters(const Simplex& simplex, const double* point,
+                                      double* parameters) {
+  const std::span logs(point + simplex.first_coordinate, simplex.members.size() - 1);
   double top = 0;
   for (const double u : logs) top = std::max(top, u);
   double total = 0;
   for (std::size_t k = 0; k <= logs.size(); ++k) {
-    total += values_[shares.members[k]] = std::exp((k == 0 ? 0 : logs[k - 1]) - top);
+    total += values_[simplex.members[k]] = std::exp((k == 0 ? 0 : logs[k - 1]) - top);
   }
-  for (const std::uint32_t member : shares.members) parameters[member] = values_[member] /= total;
+  for (const std::uint32_t member : simplex.members) parameters[member] = values_[member] /= total;
 }
 
 void Transform::from_parameters(const double* parameters, double* point) {
+  ++version_;
   for (std::size_t j = 0; j < single_count_; ++j) {
     point[j] = coordinate_of(parameters[parameter_of_[j]], bounds_[parameter_of_[j]]);
   }
   for (auto& covariance : covariances_) covariance.from_parameters(parameters, point);
-  for (Shares& shares : simplexes_) shares_from_parameters(shares, parameters, point);
+  for (Simplex& simplex : simplexes_) simplex_from_parameters(simplex, parameters, point);
 }
 
-void Transform::shares_from_parameters(Shares& shares, const double* parameters, double* point) {
+void Transform::simplex_from_parameters(Simplex& simplex, const double* parameters, double* point) {
   if (!keeps_references_) {
     // Sorted first, so that the order owes nothing to an earlier data set.
-    std::ranges::sort(shares.members);
+    std::ranges::sort(simplex.members);
     const auto largest =
-        std::ranges::max_element(shares.members, {}, [&](auto i) { return parameters[i]; });
-    std::rotate(shares.members.begin(), largest, largest + 1);
+        std::ranges::max_element(simplex.members, {}, [&](auto i) { return parameters[i]; });
+    std::rotate(simplex.members.begin(), largest, largest + 1);
   }
-  for (std::size_t k = 1; k < shares.members.size(); ++k) {
-    const std::size_t j = shares.first_coordinate + k - 1;
-    parameter_of_[j] = shares.members[k];
-    point[j] = std::log(parameters[shares.members[k]] / parameters[shares.members[0]]);
+  for (std::size_t k = 1; k < simplex.members.size(); ++k) {
+    const std::size_t j = simplex.first_coordinate + k - 1;
+    parameter_of_[j] = simplex.members[k];
+    point[j] = std::log(parameters[simplex.members[k]] / parameters[simplex.members[0]]);
   }
 }
 
-bool Transform::rebase(double* point) {
-  if (keeps_references_) return false;
-  bool changed = false;
-  for (Shares& shares : simplexes_) {
-    const std::span logs(point + shares.first_coordinate, shares.members.size() - 1);
+void Transform::rebase(double* point) {
+  if (keeps_references_) return;
+  for (Simplex& simplex : simplexes_) {
+    const std::span logs(point + simplex.first_coordinate, simplex.members.size() - 1);
     if (std::ranges::none_of(logs, [](double u) { return u > 1; })) continue;
-    shares_to_parameters(shares, point, values_.data());
-    shares_from_parameters(shares, values_.data(), point);
-    changed = true;
+    simplex_to_parameters(simplex, point, values_.data());
+    simplex_from_parameters(simplex, values_.data(), point);
+    ++version_;
   }
-  return changed;
 }
 
 std::optional<std::size_t> Transform::singular_coordinate(const double* point) const {
@@ -143,12 +150,12 @@ std::optional<std::size_t> Transform::singular_coordinate(const double* point) c
   return std::nullopt;
 }
 
-// For shares p, the derivative of p[i] by the coordinate of p[k] is p[i] ([i = k] - p[k]).
+// For a simplex p, the derivative of p[i] by the coordinate of p[k] is p[i] ([i = k] - p[k]).
 
 void Transform::times_transpose(const double* in, std::size_t in_stride, double* out,
                                 std::size_t out_stride) const {
   for (std::size_t j = 0; j < single_count_; ++j) {
-    out[j * out_stride] = weigh(slopes_[j], in[parameter_of_[j] * in_stride]);
+    out[j * out_stride] = weigh(derivatives_[j], in[parameter_of_[j] * in_stride]);
   }
   for (const auto& each : covariances_) each.times_transpose(in, in_stride, out, out_stride);
   for (const auto& [members, first] : simplexes_) {
@@ -164,7 +171,7 @@ void Transform::times_transpose(const double* in, std::size_t in_stride, double*
 void Transform::times_jacobian(const double* in, std::size_t in_stride, double* out,
                                std::size_t out_stride) const {
   for (std::size_t j = 0; j < single_count_; ++j) {
-    out[parameter_of_[j] * out_stride] = weigh(slopes_[j], in[j * in_stride]);
+    out[parameter_of_[j] * out_stride] = weigh(derivatives_[j], in[j * in_stride]);
   }
   for (const auto& each : covariances_) each.times_jacobian(in, in_stride, out, out_stride);
   for (const auto& [members, first] : simplexes_) {
@@ -187,7 +194,7 @@ void Transform::pull_back(const double* gradient, const double* hessian, double*
   const std::size_t size = bounds_.size();
   const std::size_t n = dimension();
   if (single_count_ == size) {
-    scale_by_slopes(slopes_, hessian, point_hessian);
+    scale_by_derivatives(derivatives_, hessian, point_hessian);
   } else {
     scratch_.resize(size * n);
     for (std::size_t i = 0; i < size; ++i)
@@ -196,7 +203,7 @@ void Transform::pull_back(const double* gradient, const double* hessian, double*
   }
 
   for (std::size_t j = 0; j < single_count_; ++j) {
-    point_hessian[j * n + j] += weigh(curvatures_[j], gradient[parameter_of_[j]]);
+    point_hessian[j * n + j] += weigh(second_derivatives_[j], gradient[parameter_of_[j]]);
   }
   for (const auto& each : covariances_)
     each.add_curvature(gradient, point_gradient, point_hessian, n);
@@ -218,27 +225,27 @@ double Transform::add_log_jacobian(const double* point, double* gradient, double
   for (std::size_t j = 0; j < single_count_; ++j) {
     const auto [lower, upper] = bounds_[parameter_of_[j]];
     if (lower == -infinity && upper == infinity) continue;
-    double slope = upper == infinity ? 1 : -1;
+    double derivative = upper == infinity ? 1 : -1;
     if (lower == -infinity || upper == infinity) {
-      total += slope * point[j];
+      total += derivative * point[j];
     } else {
       const double odds = std::exp(-std::abs(point[j]));
       total += std::log(upper - lower) - std::abs(point[j]) - 2 * std::log1p(odds);
-      slope = std::copysign((1 - odds) / (1 + odds), -point[j]);
+      derivative = std::copysign((1 - odds) / (1 + odds), -point[j]);
       if (hessian != nullptr) hessian[j * n + j] -= 2 * odds / ((1 + odds) * (1 + odds));
     }
-    if (gradient != nullptr) gradient[j] += slope;
+    if (gradient != nullptr) gradient[j] += derivative;
   }
   for (const auto& each : covariances_) total += each.add_log_jacobian(point, gradient);
-  // That of shares is their product.
+  // A simplex's Jacobian is the product of its elements.
   for (const auto& [members, first] : simplexes_) {
     const auto count = static_cast<double>(members.size());
     for (const std::uint32_t i : members) total += std::log(values_[i]);
     for (std::size_t j = first; gradient != nullptr && j + 1 < first + members.size(); ++j) {
-      const double share = values_[parameter_of_[j]];
-      gradient[j] += 1 - count * share;
+      const double element = values_[parameter_of_[j]];
+      gradient[j] += 1 - count * element;
       for (std::size_t k = first; hessian != nullptr && k + 1 < first + members.size(); ++k)
-        hessian[j * n + k] -= count * share * ((j == k ? 1 : 0) - values_[parameter_of_[k]]);
+        hessian[j * n + k] -= count * element * ((j == k ? 1 : 0) - values_[parameter_of_[k]]);
     }
   }
   return total;
@@ -247,7 +254,8 @@ double Transform::add_log_jacobian(const double* point, double* gradient, double
 void Transform::push_forward(const double* point_covariance, double* covariance) {
   const std::size_t size = bounds_.size();
   const std::size_t n = dimension();
-  if (single_count_ == size) return scale_by_slopes(slopes_, point_covariance, covariance);
+  if (single_count_ == size)
+    return scale_by_derivatives(derivatives_, point_covariance, covariance);
   scratch_.resize(size * n);
   for (std::size_t j = 0; j < n; ++j)
     times_jacobian(point_covariance + j * n, 1, &scratch_[j * size], 1);

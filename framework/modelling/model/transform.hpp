@@ -1,4 +1,4 @@
-// Unconstrained coordinates for parameters with bounds: logs, logits, log ratios of shares, and
+// Unconstrained coordinates for parameters with bounds: logs, logits, log ratios in a simplex, and
 // the factors of covariances.
 #pragma once
 
@@ -11,35 +11,49 @@
 
 namespace thetahat::model {
 
-/// An infinite coordinate puts its parameter exactly on an edge, where its derivatives are 0.
+/// An infinite coordinate puts its parameter exactly on a bound, where its derivatives are 0.
 class Transform {
  public:
-  Transform(std::size_t parameter_count, const std::vector<compiler::Simplex>& simplexes,
-            const std::vector<compiler::Covariance>& covariances = {});
+  /// `parameters` must outlive it. Their bounds hold until others are set.
+  explicit Transform(std::span<const compiler::Parameter> parameters,
+                     const std::vector<compiler::Simplex>& simplexes = {},
+                     const std::vector<compiler::Covariance>& covariances = {});
+
+  /// A counter that rises whenever the coordinates may have taken another meaning.
+  std::uint64_t version() const { return version_; }
+
+  std::span<const compiler::Parameter> parameters() const { return parameters_; }
 
   std::size_t dimension() const { return parameter_of_.size(); }
   /// The parameter that a coordinate moves most directly.
   std::uint32_t parameter_of(std::size_t coordinate) const { return parameter_of_[coordinate]; }
-  bool is_share(std::size_t coordinate) const { return coordinate >= first_share_; }
+  const compiler::Parameter& parameter_at(std::size_t coordinate) const {
+    return parameters_[parameter_of_[coordinate]];
+  }
+  bool is_of_simplex(std::size_t coordinate) const { return coordinate >= first_of_simplexes_; }
   bool is_of_covariance(std::size_t coordinate) const {
-    return coordinate >= single_count_ && coordinate < first_share_;
+    return coordinate >= single_count_ && coordinate < first_of_simplexes_;
   }
   /// Whether the coordinate is a log or a logit, and so has a natural unit.
   bool is_transformed(std::size_t coordinate) const {
-    return is_share(coordinate) || !bounds_[parameter_of_[coordinate]].is_whole_line();
+    return is_of_simplex(coordinate) || !bounds_[parameter_of_[coordinate]].is_whole_line();
   }
 
   graph::Bounds bounds(std::size_t parameter) const { return bounds_[parameter]; }
-  void set_bounds(std::size_t parameter, graph::Bounds bounds) { bounds_[parameter] = bounds; }
+  void set_bounds(std::size_t parameter, graph::Bounds bounds) {
+    bounds_[parameter] = bounds;
+    ++version_;
+  }
 
   /// Also fixes the point at which the derivatives and the covariance below are carried over.
   void to_parameters(const double* point, double* parameters);
-  /// Measures each simplex against its largest share. A value on or beyond an edge moves inside.
+  /// Measures each simplex against its largest element. A value on or beyond a bound moves inside.
   void from_parameters(const double* parameters, double* point);
-  /// From now on each simplex is measured against its first share, whatever its size.
+  /// From now on each simplex is measured against its first element, whatever its size.
   void keep_references() { keeps_references_ = true; }
-  /// The same for the shares alone, in a point that exists. Gives whether a coordinate changed.
-  bool rebase(double* point);
+  /// Measures each simplex of a point against its largest element, if that has outgrown the
+  /// reference.
+  void rebase(double* point);
 
   /// A coordinate of a covariance that is `nearly_singular`, if there is one.
   std::optional<std::size_t> singular_coordinate(const double* point) const;
@@ -58,28 +72,31 @@ class Transform {
   }
 
  private:
-  struct Shares {
+  struct Simplex {
     compiler::Simplex members;  ///< the first is the reference, and has no coordinate
     std::size_t first_coordinate;
   };
 
-  void shares_to_parameters(const Shares& shares, const double* point, double* parameters);
-  void shares_from_parameters(Shares& shares, const double* parameters, double* point);
+  void simplex_to_parameters(const Simplex& simplex, const double* point, double* parameters);
+  void simplex_from_parameters(Simplex& simplex, const double* parameters, double* point);
   /// J'v and Jv, where J holds the derivatives of the parameters by the coordinates.
   void times_transpose(const double* in, std::size_t in_stride, double* out,
                        std::size_t out_stride) const;
   void times_jacobian(const double* in, std::size_t in_stride, double* out,
                       std::size_t out_stride) const;
 
+  std::span<const compiler::Parameter> parameters_;
+  std::uint64_t version_ = 1;
   std::vector<graph::Bounds> bounds_;
   std::vector<std::uint32_t> parameter_of_;
-  // Single parameters come first, then covariances, then shares.
+  // Single parameters come first, then covariances, then simplexes.
   std::size_t single_count_ = 0;
-  std::size_t first_share_ = 0;
+  std::size_t first_of_simplexes_ = 0;
   bool keeps_references_ = false;
   std::vector<CovarianceTransform> covariances_;
-  std::vector<Shares> simplexes_;
-  std::vector<double> slopes_, curvatures_;  ///< of each single parameter, by its coordinate
+  std::vector<Simplex> simplexes_;
+  std::vector<double> derivatives_,
+      second_derivatives_;  ///< of single parameters, by their coordinates
   std::vector<double> values_, scratch_;
 };
 

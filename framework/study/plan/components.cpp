@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
@@ -53,48 +54,45 @@ loader::OptionValues options_of(const Descriptor& component,
   return {component, given};
 }
 
-using Trait = bool (*)(const th_estimator&);
+using Traits = loader::EstimatorTraits;
+using Trait = std::function<bool(const Traits&)>;
 
-template <std::uint32_t flag>
-bool has(const th_estimator& estimator) {
-  return (estimator.flags & flag) != 0;
-}
-
-bool has_optimizer(const th_estimator& estimator) { return estimator.optimizer != nullptr; }
+bool takes_parameters(const Traits& traits) { return traits.fits_model || traits.minimises_loss; }
 
 /// `set estimator = "map"`, of those that have the trait.
-std::string choose_one_with(Trait trait, const loader::Registry& registry) {
+std::string choose_one_with(const Trait& trait, const loader::Registry& registry) {
   std::vector<std::string> names;
   for (const auto& [name, estimator] : registry.estimators()) {
-    if (trait(*estimator.descriptor)) names.push_back('"' + name + '"');
+    if (trait(Traits(*estimator.descriptor))) names.push_back('"' + name + '"');
   }
   return "set estimator = " + text::list_of(names, "or");
 }
 
 void refuse_ignored_keys(const th_estimator& estimator, const experiment::MethodEntry& entry,
                          const loader::Registry& registry) {
-  const auto refuse_unless = [&](Trait trait, const Location& where, const char* what) {
-    if (trait(estimator)) return;
+  const Traits traits(estimator);
+  const auto refuse_unless = [&](const Trait& trait, const Location& where, const char* what) {
+    if (trait(traits)) return;
     throw InputError(where, fmt::format("{} would ignore this {}", estimator.name, what),
                      "remove it, or " + choose_one_with(trait, registry));
   };
-  if (!entry.prior.empty()) refuse_unless(has<TH_ESTIMATOR_PRIOR>, entry.prior[0].where, "prior");
-  if (entry.optimizer) refuse_unless(has_optimizer, entry.optimizer->name.where, "optimizer");
+  if (!entry.prior.empty()) refuse_unless(&Traits::takes_prior, entry.prior[0].where, "prior");
+  if (entry.optimizer)
+    refuse_unless(&Traits::uses_optimizer, entry.optimizer->name.where, "optimizer");
   if (!entry.parameters.empty()) {
-    refuse_unless(has<TH_ESTIMATOR_LIKELIHOOD | TH_ESTIMATOR_LOSS>,
-                  entry.parameters[0].target.name.where, "parameter");
+    refuse_unless(takes_parameters, entry.parameters[0].target.name.where, "parameter");
   }
-  if (entry.loss) refuse_unless(has<TH_ESTIMATOR_LOSS>, entry.loss->where, "loss");
-  if (entry.penalty) refuse_unless(has<TH_ESTIMATOR_LOSS>, entry.penalty->where, "penalty");
-  if (entry.decision) refuse_unless(has<TH_ESTIMATOR_LOSS>, entry.decision->where, "decision");
-  if (!entry.loss && has<TH_ESTIMATOR_LOSS>(estimator)) {
+  if (entry.loss) refuse_unless(&Traits::minimises_loss, entry.loss->where, "loss");
+  if (entry.penalty) refuse_unless(&Traits::minimises_loss, entry.penalty->where, "penalty");
+  if (entry.decision) refuse_unless(&Traits::minimises_loss, entry.decision->where, "decision");
+  if (!entry.loss && traits.minimises_loss) {
     throw InputError(entry.estimator.name.where, fmt::format("{} needs a 'loss'", estimator.name),
                      R"(add one row's, such as loss = "(y - f)^2")");
   }
   const auto scored = std::ranges::find_if(entry.model, &language::Statement::random);
   if (scored != entry.model.end()) {
-    refuse_unless(has<TH_ESTIMATOR_LIKELIHOOD>, scored->where, "distribution");
-  } else if (has<TH_ESTIMATOR_LIKELIHOOD>(estimator)) {
+    refuse_unless(&Traits::fits_model, scored->where, "distribution");
+  } else if (traits.fits_model) {
     throw InputError(
         entry.model.empty() ? entry.where : entry.model.back().where,
         fmt::format("{} needs a model with a distribution", estimator.name),
@@ -120,7 +118,6 @@ void refuse_errors_of_posterior(const th_estimator& estimator,
 
 /// Both are made from the likelihood, which an estimator that solves equations does not use.
 void refuse_likelihood_errors(const th_estimator& estimator, const experiment::MethodEntry& entry) {
-  if (!has<TH_ESTIMATOR_EQUATIONS>(estimator)) return;
   if (entry.se == experiment::ErrorKind::sandwich) {
     throw InputError(entry.se_where,
                      fmt::format("{} takes its errors from its own equations", estimator.name),
@@ -139,12 +136,13 @@ void choose_components(fit::Method& method, const experiment::MethodEntry& entry
                        compiler::Compiler& compiler) {
   const loader::Registry& registry = compiler.registry();
   method.estimator = registry.estimator(entry.estimator.name).descriptor;
+  method.traits = Traits(*method.estimator);
   refuse_ignored_keys(*method.estimator, entry, registry);
-  refuse_likelihood_errors(*method.estimator, entry);
-  if (method.has(TH_ESTIMATOR_POSTERIOR)) refuse_errors_of_posterior(*method.estimator, entry);
+  if (method.traits.solves_equations) refuse_likelihood_errors(*method.estimator, entry);
+  if (method.traits.gives_posterior) refuse_errors_of_posterior(*method.estimator, entry);
   if (entry.loss && !is_bootstrap(entry.interval)) method.se = experiment::ErrorKind::sandwich;
   method.estimator_options = options_of(*method.estimator, entry.estimator, compiler);
-  if (!has_optimizer(*method.estimator)) return;
+  if (!method.traits.uses_optimizer) return;
 
   const experiment::ComponentChoice choice = entry.optimizer.value_or(
       experiment::ComponentChoice{.name = {method.estimator->optimizer, entry.where}});
@@ -152,8 +150,14 @@ void choose_components(fit::Method& method, const experiment::MethodEntry& entry
   method.optimizer = {optimizer, options_of(*optimizer, choice, compiler)};
 }
 
+solve::OptimizerChoice plot_optimizer(const loader::Registry& registry) {
+  const auto found = registry.optimizers().find("newton");
+  if (found == registry.optimizers().end()) return {};
+  return {found->second.descriptor, {*found->second.descriptor, {}}};
+}
+
 void check_components(const fit::Method& method, const experiment::MethodEntry& entry) {
-  if (entry.interval == experiment::IntervalKind::profile && !solve::corners_of(method).empty()) {
+  if (entry.interval == experiment::IntervalKind::profile && !kinks_of(method).empty()) {
     throw InputError(entry.interval_where,
                      "a profile needs a smooth likelihood and prior, and these have corners",
                      R"(choose a bootstrap such as "percentile")");

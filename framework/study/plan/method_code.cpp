@@ -17,7 +17,7 @@ namespace {
 
 void refuse_too_many(std::size_t parameters, const fit::Method& method,
                      const experiment::MethodEntry& entry) {
-  const bool takes_many = method.has(TH_ESTIMATOR_MANY_PARAMETERS);
+  const bool takes_many = method.traits.takes_many_parameters;
   if (parameters <= (takes_many ? 100'000 : 2000)) return;
   throw InputError(
       entry.model.empty() ? entry.where : entry.model[0].where,
@@ -57,12 +57,12 @@ std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodE
                                   const Replacements& replacements = {}) {
   method.model = build_model(statements, statements.compiler.rows(entry.where),
                              {.fast_paths = std::getenv("THETAHAT_GENERAL_PATHS") == nullptr,
-                              .centres = !method.has(TH_ESTIMATOR_UNCENTRED),
-                              .is_for_posterior = method.has(TH_ESTIMATOR_POSTERIOR)});
+                              .centres = method.traits.takes_centred_covariates,
+                              .is_for_posterior = method.traits.gives_posterior});
 
-  method.lending.columns = compile_columns(method.lent_names, statements.compiler);
+  method.inputs.columns = compile_columns(method.input_names, statements.compiler);
 
-  const bool by_row = (method.estimator->flags & TH_ESTIMATOR_ROW_EXPRESSIONS) != 0;
+  const bool by_row = method.traits.reads_row_expressions;
   std::vector<model::Estimand> estimands =
       rewritten(compile_estimands(statements, entry.derive, by_row ? 0 : std::max(rows, 1UL)),
                 [&](NodeSpan nodes) { return replaced(nodes, replacements); });
@@ -173,24 +173,26 @@ Replacements redirect_outcomes(std::vector<model::Observation>& likelihood, std:
 fit::Method without_errors(fit::Method method) {
   method.se = experiment::ErrorKind::observed;
   method.interval = experiment::IntervalKind::wald;
-  method.resampling = nullptr;
   method.tails = {};
   method.describe_row = [](std::size_t /*row*/) { return std::string(); };
   return method;
 }
 
-fit::Resampling plan_resampling(const fit::Method& original, const CodeContext& context) {
+BootstrapPlan plan_bootstrap(const fit::Method& original, const CodeContext& context) {
   const experiment::MethodEntry& entry = context.entry;
-  if (entry.interval != experiment::IntervalKind::parametric) {
-    return {entry.resamples, reweighted(original, context), context.free_slot};
+  BootstrapPlan bootstrap{.resampling = {entry.resamples, context.free_slot}};
+  if (entry.interval == experiment::IntervalKind::parametric) {
+    bootstrap.refit = without_errors(original);
+    model::ModelStatements statements = model::compile_statements(context.blank, entry);
+    bootstrap.resampling.outcomes = original.model.centring.to_working(
+        draw_outcomes(statements.likelihood, entry.interval_where));
+    const Replacements columns = redirect_outcomes(statements.likelihood, context.free_slot);
+    fill(bootstrap.refit, entry, statements, context.rows, columns);
+  } else {
+    bootstrap.refit = reweighted(original, context);
   }
-  fit::Resampling resampling{entry.resamples, without_errors(original), context.free_slot};
-  model::ModelStatements statements = model::compile_statements(context.blank, entry);
-  resampling.outcomes = original.model.centring.to_working(
-      draw_outcomes(statements.likelihood, entry.interval_where));
-  const Replacements columns = redirect_outcomes(statements.likelihood, context.free_slot);
-  fill(resampling.method, entry, statements, context.rows, columns);
-  return resampling;
+  bootstrap.refit.prediction = nullptr;
+  return bootstrap;
 }
 
 }  // namespace
@@ -216,12 +218,10 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   refuse_too_many(statements.parameters->elements().size(), method, entry);
   CompiledCode code{fill(method, entry, statements, context.rows), statements.likelihood,
                     describe_outcomes(statements.likelihood)};
-  if (!method.has(TH_ESTIMATOR_POSTERIOR))
+  if (!method.traits.gives_posterior)
     method.tails = tails_of(statements.likelihood, method.model.centring);
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
-  if (is_bootstrap(entry.interval)) {
-    method.resampling = std::make_shared<fit::Resampling>(plan_resampling(method, context));
-  }
+  if (is_bootstrap(entry.interval)) code.bootstrap = plan_bootstrap(method, context);
   return code;
 }
 

@@ -1,9 +1,17 @@
 // From a method's code to its model and estimands.
 #pragma once
 
+#include <optional>
+
+#include "inference/procedures/bootstrapped.hpp"
 #include "study/plan/prediction_code.hpp"
 
 namespace thetahat::plan {
+
+struct BootstrapPlan {
+  procedures::Resampling resampling;
+  fit::Method refit;  ///< the method again, for its estimates alone, reading the resample's columns
+};
 
 struct CompiledCode {
   std::vector<model::Estimand> estimands;      ///< of the user's parameters
@@ -11,6 +19,7 @@ struct CompiledCode {
   /// The same for two methods of a scenario if their likelihoods are of the same outcomes, measured
   /// in the same way. Empty without a likelihood.
   std::string outcomes;
+  std::optional<BootstrapPlan> bootstrap;
 };
 
 struct CodeContext {
@@ -21,7 +30,7 @@ struct CodeContext {
   const PredictionTask* task;  ///< or null
 };
 
-/// Sets the method's model, estimands, tails, prediction and resampling; the rest of it is set
+/// Sets the method's model, estimands, tails and prediction; the rest of it is set
 /// already. Throws an InputError.
 CompiledCode compile_code(fit::Method& method, const CodeContext& context);
 

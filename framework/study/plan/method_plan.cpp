@@ -8,8 +8,8 @@
 #include "base/errors/input_error.hpp"
 #include "base/loader/plugin_call.hpp"
 #include "base/text/text.hpp"
+#include "inference/fit/single_fit.hpp"
 #include "study/plan/components.hpp"
-#include "study/plan/method_code.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
 #include "study/truth/divergence.hpp"
@@ -19,7 +19,7 @@ namespace {
 
 /// Throws an InputError for errors or intervals that the method cannot have.
 void check_uncertainty(const fit::Method& method, const experiment::MethodEntry& entry) {
-  const bool has_likelihood = (method.estimator->flags & TH_ESTIMATOR_LIKELIHOOD) != 0;
+  const bool has_likelihood = method.traits.fits_model;
   const char* const resample_rows = R"(resample the rows: interval = "percentile" or "bca")";
   if (entry.se == experiment::ErrorKind::sandwich && is_bootstrap(entry.interval)) {
     throw InputError(entry.se_where, "a bootstrap gives standard errors of its own", "remove 'se'");
@@ -58,9 +58,9 @@ class Planner {
     method().level = experiment.level;
     method().se = entry.se;
     method().interval = entry.interval;
-    method().lent_names = estimator_columns(entry, registry, data);
-    method().lending.ordered = ordered_columns(method().lent_names, data);
-    method().lending.folder = absolute(experiment.folder / ".").lexically_normal();
+    method().input_names = estimator_columns(entry, registry, data);
+    method().inputs.ordered = ordered_columns(method().input_names, data);
+    method().inputs.folder = absolute(experiment.folder / ".").lexically_normal();
     blank_.set_rows(graph::Rows(*plan_.graph, method().weights));
     for (std::size_t point = 0; point < count_candidates(entry); ++point) add_candidate(point);
     refuse_changing_length();
@@ -89,7 +89,8 @@ class Planner {
     }
     method() = candidates_[0].whole;
     add_declared();
-    plan_.keeps_draws = experiment_.replications == 1 && method().has(TH_ESTIMATOR_POSTERIOR);
+    plan_.plot_optimizer = plot_optimizer(blank_.registry());
+    plan_.keeps_draws = experiment_.replications == 1 && method().traits.gives_posterior;
 
     plan_.slots_fitted = scope_.slots_read();
     scope_.lift_truth_guard();
@@ -121,13 +122,12 @@ class Planner {
     define_tuned(candidate, point, entry_, compiler);
     choose_components(whole, entry_, compiler);
     check_uncertainty(whole, entry_);
-    if (whole.estimator->predict != nullptr && !experiment_.predict) {
+    if (whole.traits.predicts && !experiment_.predict) {
       throw InputError(entry_.estimator.name.where,
                        fmt::format("{} has nothing to predict", whole.estimator->name),
                        "add [predict] with a 'target'");
     }
-    if ((whole.estimator->flags & TH_ESTIMATOR_VALUES) != 0)
-      whole.lending.values = readable_values(scope_);
+    if (whole.traits.reads_values) whole.inputs.values = readable_values(scope_);
 
     const CodeContext context{entry_, compiler, plan_.kept.size(), data_.slots().size(),
                               experiment_.predict ? &task_ : nullptr};
@@ -136,6 +136,7 @@ class Planner {
     plan_.estimands = std::move(code.estimands);
     likelihood_ = std::move(code.likelihood);
     plan_.outcomes = std::move(code.outcomes);
+    plan_.bootstrap = std::move(code.bootstrap);
   }
 
   void add_learning() {
@@ -243,12 +244,12 @@ class Planner {
     const numerics::Buffer nothing(1);
     const std::vector<const double*> slots(data_.slots().size(), nothing.data());
     const graph::DataSet no_data{.columns = slots, .drawn = slots};
-    graph::Evaluator evaluator(no_data, method().model.parameters.size());
     try {
-      const fit::Fitter fitter(*plan_.graph, evaluator, method());
-      if (method().prediction) check_losses(*method().prediction, fitter.answers(), task_);
-      plan_.diagnostics = fitter.diagnostics();
-      for (const std::string& name : fitter.declared()) {
+      const fit::Declarations declared =
+          fit::SingleFit(method(), {*plan_.graph, no_data}).declared();
+      if (method().prediction) check_losses(*method().prediction, declared.questions, task_);
+      plan_.diagnostics = declared.diagnostics;
+      for (const std::string& name : declared.estimands) {
         if (std::ranges::count(plan_.estimands, name, &model::Estimand::name) > 0) {
           throw InputError(entry_.estimator.name.where,
                            fmt::format("the estimand '{}' is given twice", name));

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "inference/fit/single_fit.hpp"
 #include "study/plan/learning.hpp"
+#include "study/plan/method_code.hpp"
 #include "study/truth/losses.hpp"
 
 namespace thetahat::plan {
@@ -14,6 +14,8 @@ namespace thetahat::plan {
 struct MethodPlan {
   std::unique_ptr<Graph> graph;
   fit::Method method;
+  std::optional<BootstrapPlan> bootstrap;
+  solve::OptimizerChoice plot_optimizer;
   scenario::RowList kept;            ///< the scenario's rows that miss no column which it reads
   std::vector<std::string> lacking;  ///< the columns that the other rows miss
   scenario::Slots slots_fitted;      ///< those that it reads
@@ -29,8 +31,8 @@ struct MethodPlan {
   bool keeps_draws = false;  ///< a sampler's, as there is only one replication
 
   std::string outcomes;  ///< see CompiledCode
-  scenario::NameSet
-      values_read;  ///< by its code; a value that is only a truth by name is not among them
+  /// By its code. A value that is only a truth by name is not among them.
+  scenario::NameSet values_read;
   std::string key;  ///< a hash of all that its results depend on
 };
 

@@ -39,21 +39,21 @@ double bytes_without_data(const ScenarioPlan& plan) {
   constexpr double of_worker = 16e6, of_program = 100e6;
   double bytes = of_worker;
   for (const MethodPlan& method : plan.methods) {
-    if (fit::runs_a_program(*method.method.estimator)) bytes += of_program;
+    if (method.method.traits.runs_a_program) bytes += of_program;
   }
   return bytes;
 }
 
 /// An estimator promises no errors for the estimands that it declares, so those have their
 /// intervals measured only if some fit gives one.
-bool aims_at_interval(const model::Estimand& estimand, const fit::Method& method) {
+bool aims_at_interval(const model::Estimand& estimand, const MethodPlan& method) {
   const bool has_parameters = estimand.value && estimand.value->has_parameters();
-  return method.resampling || has_parameters || estimand.se || estimand.lower || estimand.upper;
+  return method.bootstrap || has_parameters || estimand.se || estimand.lower || estimand.upper;
 }
 
 /// A posterior mode does not maximise the likelihood, so its AIC is no rival to those that do.
 bool has_aic(const fit::Method& method) {
-  return method.model.prior.empty() && !method.has(TH_ESTIMATOR_POSTERIOR);
+  return method.model.prior.empty() && !method.traits.gives_posterior;
 }
 
 bool has_evidence(const fit::Method& method) { return bool(method.model.prior_outline.log_mass); }
@@ -91,7 +91,7 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
   for (std::size_t i = 0; i < method.estimands.size(); ++i) {
     const Node truth = method.truths[i].value;
     cell.estimands.push_back(
-        {method.estimands[i].name, nulls[i], aims_at_interval(method.estimands[i], method.method),
+        {method.estimands[i].name, nulls[i], aims_at_interval(method.estimands[i], method),
          truth && truth->is_constant(), std::nullopt, method.estimands[i].is_parameter,
          argument_named(method.estimands[i], method.method.model)});
   }

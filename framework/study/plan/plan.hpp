@@ -44,8 +44,9 @@ class Plan {
   }
 
   bool runs_a_program(std::size_t method) const {
-    return fit::runs_a_program(
-        *registry_.estimator(experiment_.methods[method].estimator.name).descriptor);
+    return loader::EstimatorTraits(
+               *registry_.estimator(experiment_.methods[method].estimator.name).descriptor)
+        .runs_a_program;
   }
 
   /// How many workers fit in the run's memory at once: at least 1.

@@ -59,7 +59,7 @@ class Builder {
   }
 
   model::Prediction build() {
-    if (method_.estimator->predict != nullptr) {
+    if (method_.traits.predicts) {
       from_estimator();
     } else if (task_.entry.decision) {
       from_decision(*task_.entry.decision);
@@ -68,7 +68,7 @@ class Builder {
     }
     refuse_leak();
     prediction_.survives_separation =
-        !method_.has(TH_ESTIMATOR_POSTERIOR) &&
+        !method_.traits.gives_posterior &&
         std::ranges::all_of(likelihood_, [](const model::Observation& each) {
           return each.distribution->is_discrete();
         });
@@ -110,9 +110,9 @@ class Builder {
         (target()->is_logical || (levels && std::ranges::all_of(levels->numbers, is_truth)))) {
       set_outcomes(*compiler::counting_levels(2));
     }
-    method_.lending.target = {task_.experiment.predict.value().target.text, target(),
-                              prediction_.labels};
-    for (const fit::PluginInputs::Column& column : method_.lending.columns)
+    method_.inputs.target = {task_.experiment.predict.value().target.text, target(),
+                             prediction_.labels};
+    for (const fit::PluginInputs::Column& column : method_.inputs.columns)
       prediction_.inputs.push_back(in_new_rows(column.values));
   }
 
@@ -165,7 +165,7 @@ class Builder {
 
   /// The statements that the target plays no part in are the same for each outcome, and cancel.
   void by_bayes_rule() {
-    const std::vector<std::size_t> factors = method_.has(TH_ESTIMATOR_POSTERIOR)
+    const std::vector<std::size_t> factors = method_.traits.gives_posterior
                                                  ? independent_factors(statements_)
                                                  : std::vector<std::size_t>(likelihood_.size());
     prediction_.factors = std::ranges::max(factors) + 1;
@@ -204,7 +204,7 @@ class Builder {
       prediction_.mean = in_new_rows(checked(plain, mean(plain)[0]));
       prediction_.variance = in_new_rows(checked(plain, variance(plain)[0]));
       prediction_.quantile = in_new_rows(checked(plain, quantile(plain, at)));
-      if (method_.has(TH_ESTIMATOR_POSTERIOR)) {
+      if (method_.traits.gives_posterior) {
         prediction_.cdf = in_new_rows(checked(plain, exp(log_cdf(plain, at))));
         prediction_.density = exp(prediction_.log_density);
       }

@@ -41,7 +41,7 @@ void add_estimator(Fields& fields, const scenario::MethodContext& context,
   fields << method.estimator->name << context.registry.estimator({method.estimator->name}).file_hash
          << method.estimator_options.canonical()
          << hash_program_files(context.entry, context.registry, context.experiment.folder);
-  for (const std::string& column : method.lending.ordered) fields << "ordered" << column;
+  for (const std::string& column : method.inputs.ordered) fields << "ordered" << column;
 }
 
 void add_optimizer(Fields& fields, const loader::Registry& registry, const fit::Method& method) {

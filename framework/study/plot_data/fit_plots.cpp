@@ -5,7 +5,6 @@
 
 #include "base/loader/plugin_call.hpp"
 #include "inference/posterior/posterior.hpp"
-#include "inference/solve/nonsmooth/kinks.hpp"
 #include "study/plot_data/lone_parameter.hpp"
 #include "study/plot_data/outcome.hpp"
 #include "study/plot_data/posterior_curves.hpp"
@@ -16,7 +15,7 @@ namespace {
 
 constexpr std::size_t most_outcomes = 4, most_estimands = 9, predictive_points = 1024;
 
-/// A curve costs some 70 evaluations of a Hessian. This many rows times parameters times curves
+/// A curve costs some 100 evaluations of a Hessian. This many rows times parameters times curves
 /// keep that to a few hundredths of a second; with more rows a curve is usually a parabola.
 constexpr std::size_t curve_budget = 60'000;
 constexpr std::size_t most_profiled_parameters = 30;
@@ -73,12 +72,11 @@ void add_lone_curves(std::vector<store::EstimandPlot>& plots, const plan::Method
 }
 
 void add_profiles(std::span<store::EstimandPlot> plots, const plan::MethodPlan& plan,
-                  graph::Evaluator& evaluator, const Numbers& start) {
-  const fit::Method& method = plan.method;
-  if (!solve::corners_of(method).empty()) return;
-  ProfileCurves profiles(*plan.graph, evaluator, method.model, start);
+                  graph::Evaluator& evaluator, const Numbers& start, double depth) {
+  if (!kinks_of(plan.method).empty()) return;
+  ProfileCurves profiles(*plan.graph, evaluator, plan.method.model, start);
   for (store::EstimandPlot& plot : plots) {
-    plot.log_likelihood = profiles.trace(method.estimands[plot.estimand], depth_for(method.level));
+    plot.log_likelihood = profiles.trace(plan.method.estimands[plot.estimand], depth);
     plot.is_profile = true;
   }
 }
@@ -88,10 +86,8 @@ std::vector<store::EstimandPlot> plot_estimands(const plan::MethodPlan& plan,
                                                 const Numbers& centre) {
   std::vector<store::EstimandPlot> plots;
   for (const std::size_t place : chosen_estimands(plan.method)) plots.push_back({place});
-  const std::size_t flags = plan.method.estimator->flags;
-  if (plots.empty() || (flags & TH_ESTIMATOR_LIKELIHOOD) == 0 ||
-      (flags & TH_ESTIMATOR_EQUATIONS) != 0)
-    return {};
+  const loader::EstimatorTraits& traits = plan.method.traits;
+  if (plots.empty() || !traits.fits_model || traits.solves_equations) return {};
 
   const std::size_t affordable = curve_budget / (evaluator.data().rows * centre.size());
   if (affordable > 0 && centre.size() == 1) {
@@ -99,7 +95,7 @@ std::vector<store::EstimandPlot> plot_estimands(const plan::MethodPlan& plan,
   } else if (affordable > 0 && centre.size() <= most_profiled_parameters &&
              fit.status == Status::ok) {
     add_profiles(std::span(plots).first(std::min(affordable, plots.size())), plan, evaluator,
-                 centre);
+                 centre, depth_for(plan.method.level));
   }
   std::ranges::sort(plots, {}, [&](const store::EstimandPlot& each) {
     return std::pair(is_element(plan.method.estimands[each.estimand]), each.estimand);
@@ -108,9 +104,10 @@ std::vector<store::EstimandPlot> plot_estimands(const plan::MethodPlan& plan,
 }
 
 store::PlotData plot_fit(const plan::MethodPlan& plan, const scenario::ScenarioData& scenario,
-                         graph::Evaluator& evaluator, const fit::Fit& fit,
-                         posterior::Posterior* posterior) {
+                         const fit::Fit& fit) {
   const fit::Method& method = plan.method;
+  graph::Evaluator& evaluator = *fit.evaluator;
+  posterior::Posterior* const posterior = fit.posterior;
   const Numbers centre = working_parameters(plan, evaluator, fit);
   const bool is_bayesian = posterior != nullptr && !centre.empty();
   FittedModel model(*plan.graph, evaluator,
@@ -126,9 +123,8 @@ store::PlotData plot_fit(const plan::MethodPlan& plan, const scenario::ScenarioD
   plot.estimands = plot_estimands(plan, evaluator, fit, centre);
   for (store::EstimandPlot& each : plot.estimands) {
     if (is_bayesian) {
-      each.posterior =
-          posterior_density(evaluator, method.estimands[each.estimand], posterior->points(),
-                            !std::isnan(fit.sampling.divergences));
+      each.posterior = posterior_density(evaluator, method.estimands[each.estimand],
+                                         posterior->points(), posterior->is_sampled());
     }
     each.prior =
         if_supported([&] { return prior_density(*plan.graph, evaluator, method.model, each); });
@@ -139,16 +135,14 @@ store::PlotData plot_fit(const plan::MethodPlan& plan, const scenario::ScenarioD
 }  // namespace
 
 void attach_plot_data(const plan::MethodPlan& plan, const scenario::ScenarioData& scenario,
-                      graph::Evaluator& evaluator, const fit::Fit& fit,
-                      posterior::Posterior* posterior, store::Attachments& attachments) {
+                      const fit::Fit& fit, store::Attachments& attachments) {
   const model::Model& model = plan.method.model;
   const bool is_tuned = plan.learning && plan.learning->candidates.size() > 1;
   if (!usable(fit.status) || model.observations.empty() ||
       model.parameters.size() > most_parameters || is_tuned)
     return;
   try {
-    attachments[store::plot_data_attachment] =
-        store::pack_plot_data(plot_fit(plan, scenario, evaluator, fit, posterior));
+    attachments[store::plot_data_attachment] = store::pack_plot_data(plot_fit(plan, scenario, fit));
   } catch (const loader::PluginError&) {
     return;  // The family has answered all that the fit asked, and a plot is not worth failing it.
   }

@@ -6,11 +6,9 @@
 
 namespace thetahat::plot_data {
 
-/// Attaches the plot data of a fit that is usable and has a likelihood. `posterior` is null unless
-/// it has one. `evaluator` has the fit's data, and its parameters are spoilt. The work is bounded,
+/// Attaches the plot data of a fit that is usable and has a likelihood. The work is bounded,
 /// but for a pass over the rows for each aggregate in the model.
 void attach_plot_data(const plan::MethodPlan& plan, const scenario::ScenarioData& scenario,
-                      graph::Evaluator& evaluator, const fit::Fit& fit,
-                      posterior::Posterior* posterior, store::Attachments& attachments);
+                      const fit::Fit& fit, store::Attachments& attachments);
 
 }  // namespace thetahat::plot_data

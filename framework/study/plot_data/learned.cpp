@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/loader/plugin_call.hpp"
+#include "inference/predict/predictive_distribution.hpp"
 #include "study/plot_data/regression.hpp"
 
 namespace thetahat::plot_data {
@@ -22,8 +23,9 @@ std::vector<std::size_t> columns_in(NodeSpan nodes) {
 
 class LearnedOutcome {
  public:
-  LearnedOutcome(const graph::DataSet& data, Node weights, predict::Forecast& forecast)
-      : data_(data), forecast_(forecast), prediction_(forecast.prediction()) {
+  LearnedOutcome(const graph::DataSet& data, Node weights,
+                 predict::PredictiveDistribution& predictive)
+      : data_(data), predictive_(predictive), prediction_(predictive.prediction()) {
     const double* const counts = weights ? data.columns[weights->index] : nullptr;
     for (const std::size_t row : sampled_rows(data.rows)) {
       if (counts == nullptr || counts[row] > 0) rows_.push_back(row);
@@ -31,22 +33,22 @@ class LearnedOutcome {
     const Numbers targets =
         in_batches(data, rows_, [&](double* values) { copy(prediction_.target, values); });
     for (std::size_t i = 0; i < rows_.size(); ++i)
-      sightings_.push_back({targets[i], targets[i], counts == nullptr ? 1 : counts[rows_[i]]});
+      observations_.push_back({targets[i], targets[i], counts == nullptr ? 1 : counts[rows_[i]]});
   }
 
   bool has_numbers() const {
-    return !rows_.empty() && std::ranges::all_of(sightings_, [](const SamplePoint& each) {
+    return !rows_.empty() && std::ranges::all_of(observations_, [](const SamplePoint& each) {
       return std::isfinite(each.high);
     });
   }
 
   store::MarginalPlot density() {
-    store::MarginalPlot marginal = histogram_of(sightings_);
+    store::MarginalPlot marginal = histogram_of(observations_);
     if (marginal.observed.empty()) return {};
     store::Curve& fitted = marginal.fitted;
     fitted.x = evenly_spaced(marginal.observed.x.front(), marginal.observed.x.back(), 201);
     fitted.y = in_batches(data_, RowNumbers(fitted.x.size(), rows_[0]), [&](double* values) {
-      forecast_.ask(TH_PREDICT_LOG_DENSITY, fitted.x.data(), values);
+      predictive_.ask(TH_PREDICT_LOG_DENSITY, fitted.x.data(), values);
     });
     for (double& y : fitted.y) y = std::exp(y);
     return marginal;
@@ -66,21 +68,21 @@ class LearnedOutcome {
       x = centres(data_, rows_);
     }
     if (!std::ranges::all_of(x, [](double value) { return std::isfinite(value); })) return {};
-    set_observed(regression, x, sightings_, prediction_.is_finite());
+    set_observed(regression, x, observations_, prediction_.is_finite());
     return regression;
   }
 
  private:
   void copy(Node node, double* values) {
-    std::copy_n(forecast_.evaluate(node), forecast_.rows(), values);
+    std::copy_n(predictive_.evaluate(node), predictive_.rows(), values);
   }
 
   template <class Fill>
   Numbers in_batches(const graph::DataSet& data, const RowNumbers& rows, Fill fill) {
     Numbers values(rows.size());
-    for (std::size_t first = 0; first < rows.size(); first += predict::Forecast::most_rows) {
-      forecast_.load(data, std::span(rows).subspan(
-                               first, std::min(predict::Forecast::most_rows, rows.size() - first)));
+    for (std::size_t first = 0; first < rows.size(); first += predict::RowBatch::most_rows) {
+      predictive_.load(data, std::span(rows).subspan(first, std::min(predict::RowBatch::most_rows,
+                                                                     rows.size() - first)));
       fill(&values[first]);
     }
     return values;
@@ -89,9 +91,9 @@ class LearnedOutcome {
   Numbers centres(const graph::DataSet& data, const RowNumbers& rows) {
     return in_batches(data, rows, [&](double* values) {
       if (prediction_.decision) return copy(prediction_.decision, values);
-      if (!prediction_.is_finite()) return forecast_.ask(TH_PREDICT_MEAN, nullptr, values);
-      const Numbers& logs = forecast_.outcomes().log_probabilities[1];
-      for (std::size_t i = 0; i < forecast_.rows(); ++i) values[i] = std::exp(logs[i]);
+      if (!prediction_.is_finite()) return predictive_.ask(TH_PREDICT_MEAN, nullptr, values);
+      const Numbers& logs = predictive_.outcomes().log_probabilities[1];
+      for (std::size_t i = 0; i < predictive_.rows(); ++i) values[i] = std::exp(logs[i]);
     });
   }
 
@@ -107,36 +109,41 @@ class LearnedOutcome {
   }
 
   const graph::DataSet& data_;
-  predict::Forecast& forecast_;
+  predict::PredictiveDistribution& predictive_;
   const model::Prediction& prediction_;
   RowNumbers rows_;
-  SamplePoints sightings_;
+  SamplePoints observations_;
 };
 
 /// A decision on a class may be a label or a score, so it has no curve to be held against the data.
-bool has_centre(const model::Prediction& prediction, std::uint32_t answers) {
+bool has_centre(const predict::PredictiveDistribution& predictive) {
+  const model::Prediction& prediction = predictive.prediction();
   if (prediction.decision) return !prediction.is_finite() && !prediction.decision->is_logical;
   return prediction.is_finite() ? prediction.outcomes == Numbers{0, 1}
-                                : (answers & TH_PREDICT_MEAN) != 0;
+                                : predictive.answers(TH_PREDICT_MEAN);
 }
 
 }  // namespace
 
 void attach_learned_plot_data(const plan::MethodPlan& plan, const scenario::ScenarioData& scenario,
-                              const graph::DataSet& data, predict::Forecast& forecast,
-                              std::uint32_t answers, store::Attachments& attachments) {
-  const model::Prediction& prediction = forecast.prediction();
+                              const fit::Fit& fit, store::Attachments& attachments) {
+  if (!usable(fit.status) || fit.predictive == nullptr) return;
+  predict::PredictiveDistribution& predictive = *fit.predictive;
+  const graph::DataSet& data = fit.evaluator->data();
+  const model::Prediction& prediction = predictive.prediction();
   if (prediction.source == model::Prediction::Source::model || prediction.is_text ||
       prediction.target->kind != graph::Kind::column)
     return;
-  LearnedOutcome learned(data, plan.method.weights, forecast);
+  LearnedOutcome learned(data, plan.method.weights, predictive);
   if (!learned.has_numbers()) return;
   store::OutcomePlots outcome{name_of_numbers(scenario, prediction.target->index)};
   const Nodes inputs = prediction.decision ? Nodes{prediction.decision} : prediction.inputs;
   try {
-    if (inputs.empty() && !prediction.is_finite() && (answers & TH_PREDICT_LOG_DENSITY) != 0)
+    if (inputs.empty() && !prediction.is_finite() &&
+        prediction.source == model::Prediction::Source::estimator &&
+        predictive.answers(TH_PREDICT_LOG_DENSITY))
       outcome.marginal = learned.density();
-    if (!inputs.empty() && has_centre(prediction, answers))
+    if (!inputs.empty() && has_centre(predictive))
       outcome.regression = learned.regression(scenario, inputs);
   } catch (const loader::PluginError&) {
     return;  // It has answered for the rows that count, and a plot is not worth failing the fit.

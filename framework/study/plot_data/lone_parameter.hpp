@@ -1,10 +1,10 @@
-// A model with one parameter, whose likelihood is simply evaluated: corners and edges do no harm.
+// A model with one parameter, whose likelihood is simply evaluated: kinks and bounds do no harm.
 #pragma once
 
 #include <functional>
 
 #include "inference/fit/method.hpp"
-#include "inference/intervals/delta_method.hpp"
+#include "inference/intervals/estimate.hpp"
 #include "study/plot_data/fitted_model.hpp"
 #include "study/store/plot_data.hpp"
 

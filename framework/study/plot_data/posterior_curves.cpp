@@ -49,17 +49,17 @@ store::Curve smoothed(const std::vector<Jump>& jumps, double from, double to, do
 distributions::DistributionPointer own_prior(Graph& graph, const model::Model& model,
                                              std::uint32_t parameter) {
   std::vector<distributions::DistributionPointer> found;
-  for (const model::Observation& belief : model.prior_terms) {
-    const std::vector<std::uint32_t> subjects = graph::parameters_of(belief.outcomes());
+  for (const model::Observation& statement : model.prior_terms) {
+    const std::vector<std::uint32_t> subjects = graph::parameters_of(statement.outcomes());
     if (!std::ranges::binary_search(subjects, parameter)) continue;
-    if (belief.distribution->length() > 0) return nullptr;
-    const std::vector<std::uint32_t>& order = belief.outcome->table;
+    if (statement.distribution->length() > 0) return nullptr;
+    const std::vector<std::uint32_t>& order = statement.outcome->table;
     const Node place = graph.constant(std::ranges::find(order, parameter) - order.begin());
-    const Nodes operands = graph::substitute(belief.distribution->operands(), [&](Node node) {
+    const Nodes operands = graph::substitute(statement.distribution->operands(), [&](Node node) {
       return node->kind == graph::Kind::counter ? place : Node();
     });
     if (!graph::parameters_of(operands).empty()) return nullptr;
-    found.push_back(belief.distribution->with_operands(graph, operands));
+    found.push_back(statement.distribution->with_operands(graph, operands));
   }
   return found.size() == 1 ? found[0] : nullptr;
 }

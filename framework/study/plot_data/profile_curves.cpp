@@ -46,7 +46,7 @@ ProfileCurves::ProfileCurves(Graph& graph, graph::Evaluator& evaluator, const mo
                              const Numbers& start)
     : graph_(graph),
       evaluator_(evaluator),
-      coordinates_(model.parameters.size(), model.simplexes, model.covariances),
+      coordinates_(model.parameters, model.simplexes, model.covariances),
       likelihood_(graph, evaluator, coordinates_, model.likelihood, model.is_fast),
       best_(coordinates_.dimension()) {
   const std::vector<graph::Bounds> bounds = parameter_bounds(evaluator, model);

@@ -2,8 +2,9 @@
 
 #include <chrono>
 
+#include "inference/fit/goodness_of_fit.hpp"
 #include "inference/posterior/posterior.hpp"
-#include "inference/procedures/learner.hpp"
+#include "study/plan/procedure.hpp"
 #include "study/plot_data/fit_plots.hpp"
 #include "study/plot_data/learned.hpp"
 #include "study/runner/scorer.hpp"
@@ -18,7 +19,8 @@ scenario::Slots slots_read(const plan::ScenarioPlan& plan) {
   return all;
 }
 
-void record(const fit::Fit& fit, store::Block& block, std::size_t place) {
+/// A fit that was abandoned may have fewer estimates than the block has columns.
+void record(const fit::Fit& fit, std::size_t estimands, store::Block& block, std::size_t place) {
   const auto set = [&](store::FitField field, double value) { block.column(field)[place] = value; };
   set(store::FitField::status, static_cast<double>(fit.status));
   set(store::FitField::message,
@@ -30,14 +32,18 @@ void record(const fit::Fit& fit, store::Block& block, std::size_t place) {
   set(store::FitField::objective, fit.objective);
   set(store::FitField::iterations, fit.iterations);
   set(store::FitField::evaluations, fit.evaluations);
-  set(store::FitField::kolmogorov_smirnov, fit.statistics.kolmogorov_smirnov);
-  set(store::FitField::anderson_darling, fit.statistics.anderson_darling);
+  // Sorting the rows would cost a study more than its fits do.
+  const bool is_first = block.range().first + place == 0;
+  const fit::GoodnessOfFit distances = is_first ? goodness_of_fit(fit) : fit::GoodnessOfFit();
+  set(store::FitField::kolmogorov_smirnov, distances.kolmogorov_smirnov);
+  set(store::FitField::anderson_darling, distances.anderson_darling);
   set(store::FitField::log_evidence, fit.log_evidence);
   set(store::FitField::max_rhat, fit.sampling.max_rhat);
   set(store::FitField::min_ess, fit.sampling.min_ess);
   set(store::FitField::divergences, fit.sampling.divergences);
-  for (std::size_t i = 0; i < fit.estimates.size(); ++i) {
-    const intervals::Estimate& estimate = fit.estimates[i];
+  for (std::size_t i = 0; i < estimands; ++i) {
+    static constexpr intervals::Estimate none;
+    const intervals::Estimate& estimate = i < fit.estimates.size() ? fit.estimates[i] : none;
     block.column(i, store::EstimandField::estimate)[place] = estimate.value;
     block.column(i, store::EstimandField::se)[place] = estimate.se;
     block.column(i, store::EstimandField::lower)[place] = estimate.lower;
@@ -54,75 +60,58 @@ class ScenarioRun::MethodRun {
       : plan_(plan),
         plotted_(scenario.has_plots_ ? &scenario.plan_.data : nullptr),
         rows_(scenario.plan_.data, scenario.generator_.data(), plan.slots, plan.kept),
-        evaluator_(rows_.data(), plan.method.model.parameters.size()),
+        truth_evaluator_(rows_.data(), plan.method.model.parameters.size()),
         scorer_(plan, rows_.data()) {
     if (const std::optional<scenario::DataGenerator>& fresh = scenario.fresh_) {
       all_fresh_ = scenario::RowList(fresh->data().rows);
       fresh_rows_.emplace(*scenario.plan_.fresh, fresh->data(), plan.slots, all_fresh_);
     }
-    if (plan.learning) {
-      learner_.emplace(plan, rows_.data(), fresh_rows_ ? &fresh_rows_->data() : nullptr);
-    } else {
-      fitter_.emplace(*plan.graph, evaluator_, plan.method);
-    }
     Nodes values;
     for (const truth::Truth& truth : plan.truths) {
       values.push_back(truth.value ? truth.value : plan.graph->constant(not_a_number));
     }
-    truth_tape_ = &evaluator_.compile(values);
+    truth_tape_ = &truth_evaluator_.compile(values);
     for (std::size_t i = 0; i < values.size(); ++i) {
       truths_.push_back(truth_tape_->result(i) + plan.truths[i].row);
     }
-    if (fitter_) fitter_->set_truths(truths_);
-    if (learner_) learner_->set_truths(truths_);
+    procedure_ = make_procedure(plan, {*plan.graph, rows_.data(), &scenario.trace_, truths_},
+                                fresh_rows_ ? &fresh_rows_->data() : nullptr);
   }
 
   void fit(store::Block& block, std::size_t place) {
     rows_.load();
-    evaluator_.data_changed();
+    if (fresh_rows_) fresh_rows_->load();
+    truth_evaluator_.data_changed();
     truth_tape_->run();
-    const fit::Fit& fit = fitter_ ? fitter_->fit() : learn(learner_.value(), block, place);
-    record(fit, block, place);
-    for (std::size_t k = 0; k < fit.diagnostics.size(); ++k)
-      block.score(plan_.losses.list.size() + k)[place] = fit.diagnostics[k];
-    if (plan_.keeps_draws) attach_draws(block);
-    for (std::size_t i = 0; i < truths_.size(); ++i) {
+    const fit::Fit& fit = procedure_->fit();
+    record(fit, truths_.size(), block, place);
+    for (std::size_t i = 0; i < truths_.size(); ++i)
       block.column(i, store::EstimandField::truth)[place] = *truths_[i];
-    }
-    scorer_.score(block, place);
-    if (plotted_ != nullptr) plot_fit(fit, block.attachments());
+    record_scores(fit, block, place);
+    attach(fit, block.attachments());
   }
 
   void finish(store::Block& block) { scorer_.finish(block); }
 
  private:
-  const fit::Fit& learn(procedures::Learner& learner, store::Block& block, std::size_t place) {
-    if (fresh_rows_) fresh_rows_->load();
-    const fit::Fit& fit = learner.fit();
-    std::size_t k = block.scores() - learner.scores().size();
-    for (const double score : learner.scores()) block.score(k++)[place] = score;
-    if (!learner.predictions().empty())
-      block.attachments()[store::predictions_attachment] = std::move(learner.predictions());
-    return fit;
+  /// The losses of the estimates, then the estimator's diagnostics, then the risks of predictions.
+  void record_scores(const fit::Fit& fit, store::Block& block, std::size_t place) {
+    scorer_.score(block, place);
+    std::size_t next = plan_.losses.list.size();
+    for (std::size_t k = 0; k < plan_.diagnostics.size(); ++k)
+      block.score(next++)[place] = k < fit.diagnostics.size() ? fit.diagnostics[k] : not_a_number;
+    for (const double risk : fit.risks) block.score(next++)[place] = risk;
   }
 
-  posterior::Posterior* posterior() const {
-    return fitter_ ? fitter_->posterior() : learner_.value().posterior();
-  }
-
-  void plot_fit(const fit::Fit& fit, store::Attachments& attachments) {
-    plot_data::attach_plot_data(plan_, *plotted_, evaluator_, fit, posterior(), attachments);
-    procedures::Predictor* const predictor =
-        learner_ && usable(fit.status) ? learner_->chosen() : nullptr;
-    if (predictor == nullptr) return;
-    plot_data::attach_learned_plot_data(plan_, *plotted_, rows_.data(), predictor->forecast(),
-                                        predictor->fitter().answers(), attachments);
-  }
-
-  void attach_draws(store::Block& block) {
-    if (posterior() == nullptr) return;
-    std::vector<double> draws = posterior()->draws();
-    if (!draws.empty()) block.attachments()[store::draws_attachment] = std::move(draws);
+  void attach(const fit::Fit& fit, store::Attachments& attachments) const {
+    if (!fit.predictions.empty()) attachments[store::predictions_attachment] = fit.predictions;
+    if (plan_.keeps_draws && fit.posterior != nullptr) {
+      std::vector<double> draws = fit.posterior->draws();
+      if (!draws.empty()) attachments[store::draws_attachment] = std::move(draws);
+    }
+    if (plotted_ == nullptr) return;
+    plot_data::attach_plot_data(plan_, *plotted_, fit, attachments);
+    plot_data::attach_learned_plot_data(plan_, *plotted_, fit, attachments);
   }
 
   const plan::MethodPlan& plan_;
@@ -130,12 +119,11 @@ class ScenarioRun::MethodRun {
   scenario::MethodRows rows_;
   scenario::RowList all_fresh_;
   std::optional<scenario::MethodRows> fresh_rows_;
-  graph::Evaluator evaluator_;
-  std::optional<fit::Fitter> fitter_;
-  std::optional<procedures::Learner> learner_;  ///< in its place, if the experiment predicts
+  graph::Evaluator truth_evaluator_;
   Scorer scorer_;
   graph::Tape* truth_tape_;
   std::vector<const double*> truths_;
+  std::unique_ptr<fit::Procedure> procedure_;
 };
 
 ScenarioRun::ScenarioRun(const plan::Plan& plan, std::size_t scenario)

@@ -20,13 +20,16 @@ class ScenarioRun {
     if (fresh_) fresh_->generate(replication);
   }
 
+  /// It is shown each point that an optimizer tries from now on.
+  void set_trace(solve::Trace trace) { trace_ = std::move(trace); }
+
   /// Fits a method to the data last generated, and writes the fit at `place` in the block.
   void fit(std::size_t method, store::Block& block, std::size_t place);
   /// Completes a block, all of whose places have been fitted.
   void finish(std::size_t method, store::Block& block);
   /// Those that the method's estimator has named so far.
   const std::set<std::string>& files_loaded(std::size_t method) const {
-    return *plan_.methods[method].method.lending.files_loaded;
+    return *plan_.methods[method].method.inputs.files_loaded;
   }
 
  private:
@@ -36,6 +39,7 @@ class ScenarioRun {
   scenario::DataGenerator generator_;
   std::optional<scenario::DataGenerator> fresh_;
   std::vector<std::unique_ptr<MethodRun>> methods_;  ///< each made when it is first fitted
+  solve::Trace trace_;
   bool has_plots_, is_timed_;
 };
 

@@ -1,5 +1,6 @@
 #include "study/scenario/estimator_options.hpp"
 
+#include "base/loader/estimator_traits.hpp"
 #include "base/loader/options.hpp"
 
 namespace thetahat::scenario {
@@ -26,7 +27,8 @@ std::vector<Name> columns_named(const experiment::ComponentChoice& estimator,
 
 bool takes_all_columns(const experiment::ComponentChoice& estimator,
                        const loader::Registry& registry) {
-  return (registry.estimator(estimator.name)->flags & TH_ESTIMATOR_ALL_COLUMNS) != 0 &&
+  return loader::EstimatorTraits(*registry.estimator(estimator.name).descriptor)
+             .reads_all_columns &&
          columns_named(estimator, registry).empty();
 }
 

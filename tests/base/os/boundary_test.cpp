@@ -38,7 +38,8 @@ bool reaches_the_system(const std::string& line) {
 TEST(SystemCalls, AreMadeOnlyInTheOsFolder) {
   const fs::path framework = SOURCE_DIR "/framework";
   std::vector<std::string> inside, outside;
-  for (const fs::path file : fs::recursive_directory_iterator(framework)) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(framework)) {
+    const fs::path& file = entry.path();
     if (file.extension() != ".cpp" && file.extension() != ".hpp") continue;
     std::vector<std::string>& found =
         file.parent_path() == framework / "base/os" ? inside : outside;

@@ -1,46 +1,40 @@
-// The optimum of a model with corners, and those standard errors that mean something there.
+// The standard errors that mean something at the optimum of a model with kinks.
 //
-// Where each row has a corner, as in a Laplace likelihood, the curvature is all in the corners and
-// the Hessian misses it. The information is then the outer product of the rows' scores. An estimate
-// that is on a single corner, as under a Laplace prior, is not near normal, and gets no errors.
+// Where each row has a kink, as in a Laplace likelihood, the curvature is all in the kinks and the
+// Hessian misses it. The information is then the outer product of the rows' scores (Berndt, Hall,
+// Hall and Hausman 1974). An estimate on a lone kink, as under a Laplace prior, is far from normal,
+// and gets no errors.
 #pragma once
 
-#include <memory>
-#include <string>
+#include <optional>
 
-#include "inference/fit/model_adapter.hpp"
-#include "inference/intervals/sandwich.hpp"
-#include "inference/solve/nonsmooth/smoothing_continuation.hpp"
+#include "inference/solve/model_structure.hpp"
+#include "inference/solve/nonsmooth/smoothing.hpp"
+#include "inference/solve/quadratic_model.hpp"
+#include "inference/solve/solution.hpp"
+#include "modelling/model/row_scores.hpp"
 
 namespace thetahat::solve {
 
-inline constexpr auto no_sandwich_at_corners =
-    "sandwich errors need the curvature that corners hide; use a bootstrap";
-
-class CornerExaminer {
+class KinkCovariance {
  public:
-  CornerExaminer(graph::Evaluator& evaluator, const fit::Method& method, fit::LentModel& lent,
-                 const Examiner& namer);
+  KinkCovariance(const ModelStructure& structure, Smoothing& smoothing)
+      : structure_(structure), smoothing_(smoothing) {}
 
-  /// As CornerPath::follow. Then `local` has the value, no step, and the covariance or NaN.
-  Verdict examine(const th_objective& objective, double* point, std::vector<Edge> edges);
-
-  const Quadratic& local() const { return local_; }
-  bool has_errors() const { return has_errors_; }
+  /// At an optimum of the exact objective, whose kinks are placed to within `last_width`. `local`
+  /// gets the value, no step, and the covariance or NaN.
+  CovarianceSource find(const Iterate& at, double last_width, bool is_for_sandwich,
+                        QuadraticModel& local);
 
  private:
-  std::string find_covariance(const th_objective& objective, const double* point);
-  std::string describe(const std::vector<std::size_t>& reached) const;
-  bool has_own_curvature(const th_objective& objective, const double* point);
-  bool invert_score_products(const double* point);
+  CovarianceSource choose(const Iterate& at, double on_kink, bool is_for_sandwich,
+                          QuadraticModel& local);
+  bool has_own_curvature(const Iterate& at, const QuadraticModel& local);
+  bool invert_score_products(const Iterate& at, double on_kink, std::vector<double>& covariance);
 
-  graph::Evaluator& evaluator_;
-  const fit::Method& method_;
-  fit::LentModel& lent_;
-  CornerPath path_;
-  Quadratic local_;
-  std::unique_ptr<intervals::Sandwich> scores_;
-  bool has_errors_ = false;
+  const ModelStructure& structure_;
+  Smoothing& smoothing_;
+  std::optional<model::RowScores> scores_;
 };
 
 }  // namespace thetahat::solve

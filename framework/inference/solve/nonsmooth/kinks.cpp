@@ -10,13 +10,13 @@
 namespace thetahat::solve {
 namespace {
 
-std::pair<Node, Node> sides_of(Node corner) {
-  const Node a = corner->inputs[0];
-  return {a, corner->is(numerics::Operation::abs) ? -a : corner->inputs[1]};
+std::pair<Node, Node> sides_of(Node kink) {
+  const Node a = kink->inputs[0];
+  return {a, kink->is(numerics::Operation::abs) ? -a : kink->inputs[1]};
 }
 
 /// Not if one side always wins, as in abs(s) for a positive s.
-bool is_corner(Node node, graph::Ranges& ranges) {
+bool is_kink(Node node, graph::Ranges& ranges) {
   if (!node->has_parameters() || node->is_logical) return false;
   if (!node->is(numerics::Operation::abs) && !node->is(numerics::Operation::min) &&
       !node->is(numerics::Operation::max))
@@ -27,11 +27,10 @@ bool is_corner(Node node, graph::Ranges& ranges) {
 
 }  // namespace
 
-Nodes corners_of(const fit::Method& method) {
-  if (method.has(TH_ESTIMATOR_EQUATIONS | TH_ESTIMATOR_POSTERIOR)) return {};
+Nodes kinks_of(const model::Model& model) {
   std::set<Node, graph::ById> reached;
   Nodes pending;
-  for (const auto* terms : {&method.model.likelihood, &method.model.prior}) {
+  for (const auto* terms : {&model.likelihood, &model.prior}) {
     for (const graph::Summation& term : *terms) pending.push_back(term.summand);
   }
   while (!pending.empty()) {
@@ -43,21 +42,20 @@ Nodes corners_of(const fit::Method& method) {
   }
 
   std::vector<graph::Bounds> bounds;
-  for (const compiler::Parameter& parameter : method.model.parameters)
-    bounds.push_back(parameter.bounds);
+  for (const compiler::Parameter& parameter : model.parameters) bounds.push_back(parameter.bounds);
   graph::Ranges ranges(std::move(bounds));
-  Nodes corners;
+  Nodes kinks;
   for (const Node node : reached) {
-    if (is_corner(node, ranges)) corners.push_back(node);
+    if (is_kink(node, ranges)) kinks.push_back(node);
   }
-  return corners;
+  return kinks;
 }
 
-/// With z = |a - b| / width and r = sqrt(1 + z^2), the rounded max is the exact one plus
-/// width / (2 (r + z)). That form keeps its digits far from the corner.
-class Corners::RoundedExtreme final : public graph::Kernel {
+/// With z = |a - b| / width and r = sqrt(1 + z^2), the smoothed max is the exact one plus
+/// width / (2 (r + z)). That form keeps its digits far from the kink.
+class Kinks::SmoothExtreme final : public graph::Kernel {
  public:
-  explicit RoundedExtreme(bool is_min) : sign_(is_min ? -1 : 1) {}
+  explicit SmoothExtreme(bool is_min) : sign_(is_min ? -1 : 1) {}
 
   void evaluate(const th_batch& batch) const override {
     const auto put = [](double* const* outputs, std::size_t entry, std::size_t row, double value) {
@@ -66,17 +64,18 @@ class Corners::RoundedExtreme final : public graph::Kernel {
     for (std::size_t row = 0; row < batch.rows; ++row) {
       const double a = sign_ * batch.inputs[0][row * batch.strides[0]];
       const double b = sign_ * batch.inputs[1][row * batch.strides[1]];
-      const double gap = a == b ? 0 : a - b;
-      const double z = width > 0 ? std::abs(gap) / width : infinity;
+      const double difference = a == b ? 0 : a - b;
+      const double z = width > 0 ? std::abs(difference) / width : infinity;
       const double r = std::sqrt(1 + z * z);
       const double bump = 0.5 / (r + z);
-      batch.value[row] = std::isnan(gap) ? gap : sign_ * (std::max(a, b) + width * bump);
+      batch.value[row] =
+          std::isnan(difference) ? difference : sign_ * (std::max(a, b) + width * bump);
       if (batch.gradient == nullptr) continue;
 
-      const double losers_share = bump / r;
-      const bool a_wins = gap + lean > 0;
-      put(batch.gradient, 0, row, a_wins ? 1 - losers_share : losers_share);
-      put(batch.gradient, 1, row, a_wins ? losers_share : 1 - losers_share);
+      const double by_loser = bump / r;
+      const bool a_wins = difference + shift > 0;
+      put(batch.gradient, 0, row, a_wins ? 1 - by_loser : by_loser);
+      put(batch.gradient, 1, row, a_wins ? by_loser : 1 - by_loser);
       const double curvature = width > 0 ? sign_ * 0.5 / (width * (r * r * r)) : 0;
       put(batch.hessian, 0, row, curvature);
       put(batch.hessian, 2, row, -curvature);
@@ -84,28 +83,28 @@ class Corners::RoundedExtreme final : public graph::Kernel {
     }
   }
 
-  double width = 0, lean = 0;
+  double width = 0, shift = 0;
 
  private:
   double sign_;
 };
 
-Corners::Corners(graph::Evaluator& evaluator, const fit::Method& method)
-    : evaluator_(evaluator), weights_(method.weights) {
-  for (const Node node : corners_of(method)) {
+Kinks::Kinks(graph::Evaluator& evaluator, NodeSpan nodes, Node weights)
+    : evaluator_(evaluator), weights_(weights) {
+  for (const Node node : nodes) {
     const auto [a, b] = sides_of(node);
-    const auto kernel = std::make_shared<RoundedExtreme>(node->is(numerics::Operation::min));
-    replacements_.emplace(node, call(kernel, {rounded(a), rounded(b)}));
-    corners_.push_back({a - b, kernel});
+    const auto kernel = std::make_shared<SmoothExtreme>(node->is(numerics::Operation::min));
+    replacements_.emplace(node, call(kernel, {smoothed(a), smoothed(b)}));
+    kinks_.push_back({a - b, kernel});
   }
 }
 
-bool Corners::has_any_by_row() const {
-  return std::ranges::any_of(corners_,
-                             [](const Corner& each) { return each.gap->extent == per_row; });
+bool Kinks::has_any_by_row() const {
+  return std::ranges::any_of(kinks_,
+                             [](const Kink& each) { return each.difference->extent == per_row; });
 }
 
-Node Corners::rounded(Node node) const {
+Node Kinks::smoothed(Node node) const {
   if (replacements_.empty()) return node;
   return graph::substitute({&node, 1}, [this](Node part) {
     const auto found = replacements_.find(part);
@@ -114,23 +113,23 @@ Node Corners::rounded(Node node) const {
   })[0];
 }
 
-std::vector<graph::Summation> Corners::rounded(std::vector<graph::Summation> terms) const {
-  for (graph::Summation& term : terms) term.summand = rounded(term.summand);
+std::vector<graph::Summation> Kinks::smoothed(std::vector<graph::Summation> terms) const {
+  for (graph::Summation& term : terms) term.summand = smoothed(term.summand);
   return terms;
 }
 
-void Corners::measure() {
+void Kinks::measure() {
   if (distances_ == nullptr) {
     Nodes results;
-    for (const Corner& corner : corners_) {
+    for (const Kink& kink : kinks_) {
       // A branch that is not taken may be NaN.
-      const Node counts = is_finite(corner.gap);
-      const Node for_mean = select(counts, abs(corner.gap), 0);
-      const Node for_least = select(counts, abs(corner.gap), infinity);
-      if (corner.gap->extent == per_row) {
-        const graph::Rows rows(*corner.gap->graph, weights_);
+      const Node counts = is_finite(kink.difference);
+      const Node for_mean = select(counts, abs(kink.difference), 0);
+      const Node for_least = select(counts, abs(kink.difference), infinity);
+      if (kink.difference->extent == per_row) {
+        const graph::Rows rows(*kink.difference->graph, weights_);
         results.insert(results.end(), {rows.average(for_mean), rows.least(for_least)});
-      } else if (corner.gap->is_vector()) {
+      } else if (kink.difference->is_vector()) {
         results.insert(results.end(), {reduce(graph::Kind::mean, for_mean),
                                        reduce(graph::Kind::least, for_least)});
       } else {
@@ -142,13 +141,14 @@ void Corners::measure() {
   distances_->run();
 }
 
-std::vector<std::uint32_t> Corners::parameters_at(std::size_t corner) const {
-  return graph::parameters_of({&corners_[corner].gap, 1});
+std::vector<std::uint32_t> Kinks::parameters_at(std::size_t kink) const {
+  return graph::parameters_of({&kinks_[kink].difference, 1});
 }
 
-void Corners::set(std::size_t corner, double width, double lean) {
-  corners_[corner].kernel->width = width;
-  corners_[corner].kernel->lean = lean;
+void Kinks::set(std::size_t kink, double width, double shift) {
+  kinks_[kink].kernel->width = width;
+  kinks_[kink].kernel->shift = shift;
+  evaluator_.forget_results();
 }
 
 }  // namespace thetahat::solve

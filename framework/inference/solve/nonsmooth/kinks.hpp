@@ -1,57 +1,59 @@
-// The corners of a likelihood or prior: each abs, min and max of the parameters, rounded off.
+// The kinks of a likelihood, prior or loss: each abs, min and max of the parameters. They are
+// smoothed by the hyperbola of Chen and Harker (1993), Kanzow (1996) and Smale (1987):
 //
 //   max(a, b) becomes (a + b + sqrt((a - b)^2 + width^2)) / 2, and abs(a) is max(a, -a)
 //
 // The widths are set at run time, and at a width of 0 the function is exact. Only what derivatives
-// pass through counts, so the abs inside inv_logit, or in a condition, is no corner.
+// pass through counts, so the abs inside inv_logit, or in a condition, is no kink.
 #pragma once
 
 #include <map>
 #include <memory>
 #include <vector>
 
-#include "inference/fit/method.hpp"
 #include "modelling/graph/evaluate/evaluator.hpp"
+#include "modelling/model/model.hpp"
 
 namespace thetahat::solve {
 
-/// The abs, min and max nodes that the method's estimator meets, inner ones first.
-Nodes corners_of(const fit::Method& method);
+/// The abs, min and max nodes of the model's likelihood and prior, inner ones first.
+Nodes kinks_of(const model::Model& model);
 
-class Corners {
+class Kinks {
  public:
-  Corners(graph::Evaluator& evaluator, const fit::Method& method);
+  /// `nodes` are as `kinks_of` gives them. `weights` may be none.
+  Kinks(graph::Evaluator& evaluator, NodeSpan nodes, Node weights);
 
-  bool empty() const { return corners_.empty(); }
-  std::size_t size() const { return corners_.size(); }
-  /// Whether each row has a corner of its own there.
-  bool is_by_row(std::size_t corner) const { return corners_[corner].gap->extent == per_row; }
+  bool empty() const { return kinks_.empty(); }
+  std::size_t size() const { return kinks_.size(); }
+  /// Whether each row has a kink of its own at this node.
+  bool is_by_row(std::size_t kink) const { return kinks_[kink].difference->extent == per_row; }
   bool has_any_by_row() const;
 
-  Node rounded(Node node) const;
-  std::vector<graph::Summation> rounded(std::vector<graph::Summation> terms) const;
+  Node smoothed(Node node) const;
+  std::vector<graph::Summation> smoothed(std::vector<graph::Summation> terms) const;
 
   /// Takes the distances |a - b| at the evaluator's parameters.
   void measure();
-  double mean_distance(std::size_t corner) const { return distances_->number(2 * corner); }
-  double least_distance(std::size_t corner) const { return distances_->number(2 * corner + 1); }
-  /// The parameters that move a corner.
-  std::vector<std::uint32_t> parameters_at(std::size_t corner) const;
+  double mean_distance(std::size_t kink) const { return distances_->number(2 * kink); }
+  double least_distance(std::size_t kink) const { return distances_->number(2 * kink + 1); }
+  /// The parameters that move a kink.
+  std::vector<std::uint32_t> parameters_at(std::size_t kink) const;
 
-  /// At a width of 0, the derivatives are those of a where a - b + lean > 0, and else of b.
-  void set(std::size_t corner, double width, double lean = 0);
+  /// At a width of 0, the derivatives are those of a where a - b + shift > 0, and else those of b.
+  void set(std::size_t kink, double width, double shift = 0);
 
  private:
-  class RoundedExtreme;
+  class SmoothExtreme;
 
-  struct Corner {
-    Node gap;
-    std::shared_ptr<RoundedExtreme> kernel;
+  struct Kink {
+    Node difference;  ///< a - b
+    std::shared_ptr<SmoothExtreme> kernel;
   };
 
   graph::Evaluator& evaluator_;
   Node weights_;
-  std::vector<Corner> corners_;
+  std::vector<Kink> kinks_;
   std::map<Node, Node, graph::ById> replacements_;
   graph::Tape* distances_ = nullptr;
 };

@@ -1,7 +1,7 @@
-// How much the corners are rounded at present: one share of a scale that each has for itself.
+// How much the kinks are smoothed at present. Each kink has a scale of its own, and the *width* is
+// one fraction of all those scales.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "inference/solve/nonsmooth/kinks.hpp"
@@ -9,35 +9,32 @@
 
 namespace thetahat::solve {
 
-class Rounding {
+class Smoothing {
  public:
-  /// `on_change` is called whenever the objective becomes another function.
-  Rounding(Corners& corners, graph::Evaluator& evaluator, model::Transform& coordinates,
-           const Search& search, std::function<void()> on_change);
+  Smoothing(Kinks& kinks, graph::Evaluator& evaluator)
+      : kinks_(kinks), evaluator_(evaluator), scales_(kinks.size()) {}
 
-  /// For a new fit. The corners are sharp until a search starts, which rounds them by this share.
-  void begin(double first_share);
-  /// Takes each corner's scale at the start of a search, and rounds it by the first share.
-  void start(const th_objective& objective, const double* point);
+  /// For a new fit. The objective is exact until a search starts, at this width.
+  void begin(double first_width);
+  /// Takes each kink's scale at the start of a search, and sets the first width.
+  void start(const Iterate& at);
 
-  double share() const { return share_; }
-  void set(double share);
-  /// Sharp, with one side's derivatives within this share of a corner: which, its sign says.
-  void lean(double share);
+  double width() const { return width_; }
+  void set(double width);
+  /// Makes the objective exact, with one side's derivatives for a point within |width| of a kink:
+  /// those of the kink's first operand if `width` is positive, and else those of the second.
+  void take_one_side(double width);
 
-  /// The corners, other than those of single rows, that `point` is on to within this share.
-  std::vector<std::size_t> reached(const double* point, double share);
+  /// The kinks, other than those of single rows, that the point is within `width` of.
+  std::vector<std::size_t> kinks_within(double width, const Iterate& at);
 
  private:
-  void measure(const double* point);
-  double telling_width(std::size_t corner, const th_objective& objective, const double* point);
+  void measure(const Iterate& at);
+  double scale_by_effect(std::size_t kink, const Iterate& at);
 
-  Corners& corners_;
+  Kinks& kinks_;
   graph::Evaluator& evaluator_;
-  model::Transform& coordinates_;
-  const Search& search_;
-  std::function<void()> on_change_;
-  double first_share_ = 0, share_ = 0;
+  double first_width_ = 0, width_ = 0;
   std::vector<double> scales_;
 };
 

@@ -1,64 +1,50 @@
-// From the optimum of an objective with rounded corners to that of the exact one.
+// From the optimum of a smoothed objective to that of the exact one (Chen 2012, on smoothing
+// methods).
 //
 // The width shrinks tenfold at each stage, and Newton's method finds the optimum again. Once it is
-// plain which corners the optimum is on, the path is straight in the width: each stage then starts
-// almost at its end, and the last one reaches on to a width of 0. At every stage the rounded
-// gradient is 0, which makes the corners' rounded slopes a witness that no direction leads down.
+// plain which kinks the optimum is on, the path is straight in the width: each stage then starts
+// almost at its end, and the last one is extrapolated to a width of 0. At every stage the smoothed
+// gradient is 0, which in the limit shows that 0 is a subgradient.
 #pragma once
 
 #include <vector>
 
+#include "inference/solve/nonsmooth/damped_newton.hpp"
 #include "inference/solve/nonsmooth/smoothing.hpp"
-#include "inference/solve/optimality_check.hpp"
+#include "inference/solve/termination.hpp"
 
 namespace thetahat::solve {
 
-class CornerPath {
+class SmoothingContinuation {
  public:
-  CornerPath(Rounding& rounding, Search& search, const model::Transform& coordinates,
-             const Examiner& namer);
+  /// The point is an optimum of the smoothed objective, on these bounds.
+  SmoothingContinuation(Smoothing& smoothing, const Iterate& at, std::vector<ActiveBound> bounds);
 
-  /// From a `point` that has been examined with the corners rounded, and found to be an optimum on
-  /// these edges. It leaves the corners sharp.
-  Verdict follow(const th_objective& objective, double* point, std::vector<Edge> edges);
+  /// Moves the point, and leaves the objective exact.
+  Termination follow();
 
-  /// The share of their scales within which the path has placed the corners.
-  double last_share() const { return last_share_; }
+  /// The width to within which the path has placed the kinks.
+  double last_width() const { return width_; }
 
  private:
-  using Point = std::vector<double>;
-
-  bool take_stage();
-  bool descend();
-  bool solve_for_step();
-  bool search_line();
   void measure_gap();
-  double resolution() const;
+  bool needs_another_stage(double size) const;
+  bool take_stage(double size);
+  void move_unless_worse(const std::vector<double>& candidate, double slack = 0);
+  std::vector<double> extrapolated(double fraction_of_last_move) const;
+  void go_to_width_zero();
+  bool descends_along(const std::vector<double>& direction, double value) const;
+  bool has_no_descent_direction() const;
 
-  void try_point(const Point& candidate, double slack = 0);
-  Point extrapolated(double share_of_last_move) const;
-  void finish();
-  bool leads_down(const Point& direction, double value);
-  bool passes_directional_check();
+  Smoothing& smoothing_;
+  Iterate at_;
+  DampedNewton newton_;
 
-  Rounding& rounding_;
-  Search& search_;
-  const model::Transform& coordinates_;
-  const Examiner& namer_;
-
-  const th_objective* objective_ = nullptr;
-  std::span<double> point_;
-  std::vector<Edge> edges_;
-  Point before_;  ///< the optimum of the stage before
-  Point units_;   ///< standard errors at the first stage, each given the other coordinates
-  double last_share_ = 0;
-  double gap_ = 0;  ///< between the rounded objective and the exact one
-  double size_ =
-      1;  ///< the first gap, if that is under 1: what the later ones are measured against
-
-  double value_ = 0, decrement_ = 0;
-  bool is_convex_ = false;
-  Point gradient_, hessian_, step_, ridged_, inverse_, scratch_, trial_;
+  // Of the last stage that succeeded.
+  std::vector<ActiveBound> bounds_;
+  std::vector<double> before_;  ///< the optimum of the stage before it
+  double width_ = 0, value_ = 0;
+  double gap_ = 0;  ///< between the smoothed objective and the exact one
 };
 
 }  // namespace thetahat::solve

@@ -3,21 +3,40 @@
 
 #include <vector>
 
-#include "base/numerics/buffer.hpp"
-#include "base/numerics/random.hpp"
+#include "inference/fit/procedure.hpp"
+#include "modelling/graph/evaluate/evaluator.hpp"
 
 namespace thetahat::procedures {
 
+/// The weights and the clusters of a data set's rows.
+class Grouping {
+ public:
+  /// Either node may be none.
+  Grouping(const fit::Context& context, Node weights, Node cluster);
+
+  /// For a new data set.
+  void load();
+
+  // Each is null for none.
+  const double* weights() const { return weights_; }
+  const double* clusters() const { return clusters_; }
+
+ private:
+  graph::Evaluator evaluator_;
+  graph::Tape* tape_;
+  const double *weights_, *clusters_;
+};
+
 /// The units that are drawn are clusters if there are any; else rows, a row of weight w being w
 /// units.
-class Resampler {
+class SamplingUnits {
  public:
-  explicit Resampler(std::size_t capacity) : weights_(capacity), uniforms_(capacity) {}
+  explicit SamplingUnits(std::size_t capacity) : weights_(capacity + 1), uniforms_(capacity + 1) {}
 
   /// For a new data set. `weights` and `cluster` may be null.
   void begin(std::size_t rows, const double* weights, const double* cluster);
 
-  double unit_count() const { return unit_count_; }
+  double count() const { return unit_count_; }
 
   /// What the calls below set. The array never moves.
   const double* weights() const { return weights_.data(); }
@@ -46,8 +65,5 @@ class Resampler {
   std::vector<std::uint32_t> unit_of_row_, counts_, group_of_unit_;
   numerics::Buffer weights_, uniforms_;
 };
-
-/// The binomial draw that the uniform u stands for.
-double binomial_draw(double trials, double p, double u);
 
 }  // namespace thetahat::procedures

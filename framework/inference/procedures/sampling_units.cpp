@@ -1,4 +1,4 @@
-#include "inference/procedures/resampler.hpp"
+#include "inference/procedures/sampling_units.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,13 @@
 
 namespace thetahat::procedures {
 
-/// Spends u on the probabilities from the mode outwards, which takes about one sd of steps.
+namespace {
+
+/// Probabilities under this cannot change a uniform.
+constexpr double least_probability = 1e-18;
+
+/// The binomial draw that the uniform u stands for. It spends u on the probabilities from the mode
+/// outwards, which takes about one sd of steps.
 double binomial_draw(double trials, double p, double u) {
   if (trials == 0 || p <= 0 || p >= 1) return p >= 1 ? trials : 0;
   const double mode = std::min(std::floor((trials + 1) * p), trials);
@@ -21,7 +27,7 @@ double binomial_draw(double trials, double p, double u) {
   double low = mode;
   double high = mode;
   if ((u -= below) <= 0) return mode;
-  while (below + above > 1e-18) {
+  while (below + above > least_probability) {
     above *= odds * (trials - high) / (high + 1);
     high = std::min(high + 1, trials);
     if ((u -= above) <= 0) return high;
@@ -32,7 +38,22 @@ double binomial_draw(double trials, double p, double u) {
   return mode;
 }
 
-void Resampler::begin(std::size_t rows, const double* weights, const double* cluster) {
+}  // namespace
+
+Grouping::Grouping(const fit::Context& context, Node weights, Node cluster)
+    : evaluator_(context.data, 0) {
+  const auto or_zero = [&](Node column) { return column ? column : context.graph.constant(0); };
+  tape_ = &evaluator_.compile(Nodes{or_zero(weights), or_zero(cluster)});
+  weights_ = weights ? tape_->result(0) : nullptr;
+  clusters_ = cluster ? tape_->result(1) : nullptr;
+}
+
+void Grouping::load() {
+  evaluator_.data_changed();
+  tape_->run();
+}
+
+void SamplingUnits::begin(std::size_t rows, const double* weights, const double* cluster) {
   rows_ = rows;
   given_ = weights;
   is_clustered_ = cluster != nullptr;
@@ -52,17 +73,18 @@ void Resampler::begin(std::size_t rows, const double* weights, const double* clu
   unit_count_ = static_cast<double>(counts_.size());
 }
 
-void Resampler::draw(numerics::RandomStream stream) {
+void SamplingUnits::draw(numerics::RandomStream stream) {
   numerics::random_kernels().fill_uniform(stream, 0, 0, uniforms_.data(), rows_);
   if (draws_within_rows()) {
-    // A multinomial draw, as each row's binomial share of what is left.
+    // A multinomial draw, as each row's binomial fraction of what is left.
     double units_left = unit_count_;
     double weight_left = total_weight_;
     for (std::size_t row = 0; row < rows_; ++row) {
-      const double share = given_[row] == 0 ? 0 : given_[row] / std::max(weight_left, given_[row]);
-      const double count = binomial_draw(units_left, share, uniforms_[row]);
-      weights_[row] = count * (total_weight_ / unit_count_);
-      units_left -= count;
+      const double fraction =
+          given_[row] == 0 ? 0 : given_[row] / std::max(weight_left, given_[row]);
+      const double drawn = binomial_draw(units_left, fraction, uniforms_[row]);
+      weights_[row] = drawn * (total_weight_ / unit_count_);
+      units_left -= drawn;
       weight_left -= given_[row];
     }
     return;
@@ -75,7 +97,7 @@ void Resampler::draw(numerics::RandomStream stream) {
     weights_[row] = given(row) * counts_[unit_of_row_[row]];
 }
 
-std::size_t Resampler::plan_omissions(std::size_t most, numerics::RandomStream stream) {
+std::size_t SamplingUnits::plan_omissions(std::size_t most, numerics::RandomStream stream) {
   if (draws_within_rows()) return rows_;
   group_of_unit_.resize(counts_.size());
   numerics::random_kernels().fill_uniform(stream, 1, 0, uniforms_.data(), counts_.size());
@@ -88,7 +110,7 @@ std::size_t Resampler::plan_omissions(std::size_t most, numerics::RandomStream s
   return std::min(most, counts_.size());
 }
 
-Resampler::Omission Resampler::omit(std::size_t which) {
+SamplingUnits::Omission SamplingUnits::omit(std::size_t which) {
   if (draws_within_rows()) {
     const double size = std::min(given_[which], 1.0);
     std::copy_n(given_, rows_, weights_.begin());

@@ -1,0 +1,26 @@
+// From the optimum that an estimator claims to the one that a fit reports.
+#pragma once
+
+#include <vector>
+
+#include "inference/fit/estimator.hpp"
+
+namespace thetahat::fit {
+
+/// In the coordinates of the model's transform.
+struct Optimum {
+  std::vector<double> point;  ///< short of any infinite bound that was reached only in the limit
+  std::vector<solve::ActiveBound> active_bounds;
+};
+
+/// Has the solver check the claim, and the estimator conclude. It sets the fit's status and
+/// message; and for a usable fit its finite parameters, covariance, log likelihood and objective.
+/// Otherwise the optimum's point is the last that was tried. A closed form gives no point.
+void check_optimum(Answer& answer, const ModelServices& services, Estimator& estimator,
+                   Optimum& optimum, Fit& fit);
+
+/// Sets the fit's parameters, with those on the active bounds exactly there. These have no error.
+/// The others keep theirs, given them.
+void place_on_bounds(const Optimum& optimum, model::Transform& transform, Fit& fit);
+
+}  // namespace thetahat::fit
