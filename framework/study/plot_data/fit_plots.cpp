@@ -71,16 +71,6 @@ void add_lone_curves(std::vector<store::EstimandPlot>& plots, const plan::Method
   }
 }
 
-void add_profiles(std::span<store::EstimandPlot> plots, const plan::MethodPlan& plan,
-                  graph::Evaluator& evaluator, const Numbers& start, double depth) {
-  if (!kinks_of(plan.method).empty()) return;
-  ProfileCurves profiles(*plan.graph, evaluator, plan.method.model, start);
-  for (store::EstimandPlot& plot : plots) {
-    plot.log_likelihood = profiles.trace(plan.method.estimands[plot.estimand], depth);
-    plot.is_profile = true;
-  }
-}
-
 std::vector<store::EstimandPlot> plot_estimands(const plan::MethodPlan& plan,
                                                 graph::Evaluator& evaluator, const fit::Fit& fit,
                                                 const Numbers& centre) {
