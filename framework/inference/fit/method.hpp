@@ -17,6 +17,8 @@ struct Method {
   model::Model model;
   std::vector<model::Estimand> estimands;  ///< the host's to compute, of the working parameters
   Node weights, cluster;                   ///< or none
+  /// Whether a row of weight w stands for w rows. If not, only the weights' ratios have a meaning.
+  bool are_weights_counts = true;
   RowDescriber describe_row;
 
   const th_estimator* estimator = nullptr;
