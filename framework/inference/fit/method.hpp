@@ -23,6 +23,9 @@ struct Method {
 
   const th_estimator* estimator = nullptr;
   loader::EstimatorTraits traits;
+  /// Whether the estimator minimises something else than the model's likelihood, loss or posterior.
+  /// The model's scores then make no sandwich for it, and its likelihood no AIC.
+  bool has_own_objective = false;
   loader::OptionValues estimator_options;
   solve::OptimizerChoice optimizer;
   std::vector<model::Estimand> row_expressions;  ///< the estimator's to compute with

@@ -7,11 +7,11 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/loader/plugin_call.hpp"
-#include "base/text/text.hpp"
 #include "inference/fit/single_fit.hpp"
 #include "study/plan/components.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
+#include "study/plan/weights.hpp"
 #include "study/truth/divergence.hpp"
 
 namespace thetahat::plan {
@@ -53,7 +53,7 @@ class Planner {
         loss_scope_(data.values(), *plan_.graph),
         task_{experiment, entry, data, scope_, loss_scope_},
         blank_(*plan_.graph, registry, scope_) {
-    if (const std::optional<Name>& weights = data.source().weights) read_weights(*weights);
+    read_weights(method(), data, scope_);
     if (const std::optional<Name>& cluster = data.source().cluster) read_cluster(*cluster);
     method().level = experiment.level;
     method().se = entry.se;
@@ -151,26 +151,6 @@ class Planner {
     }
   }
 
-  void read_weights(const Name& name) {
-    const compiler::Value weights = scope_.column(name);
-    if (weights.text) {
-      throw InputError(name.where, fmt::format("the weights '{}' are text", name.text),
-                       "name a column of counts or shares");
-    }
-    method().weights = weights.nodes[0];
-    if (data_.made().contains(name.text)) return;
-    const data::Column& column = data_.table().columns()[weights.nodes[0]->index];
-    for (std::size_t i = 0; i < data_.rows(); ++i) {
-      const double weight = column.values[data_.table_rows()[i]];
-      if (!(weight < 0 || weight == infinity)) continue;
-      throw InputError(
-          name.where,
-          fmt::format("the weight on {} of the data is {}",
-                      data_.table().describe_row(data_.table_rows()[i]), text::shortest(weight)),
-          "a weight must be finite, and 0 or more");
-    }
-  }
-
   /// Only the methods that use the clusters lose the rows that lack one.
   void read_cluster(const Name& name) {
     const bool is_used = uses_folds() || entry_.loss ||
@@ -207,12 +187,7 @@ class Planner {
 
   void add_checks(fit::Method& candidate) {
     std::vector<model::DataCheck> first = scope_.checks();
-    if (const std::optional<Name>& name = data_.source().weights;
-        name && data_.made().contains(name->text)) {
-      first.push_back(
-          {distributions::is_valid({"", distributions::Domain::nonnegative, {method().weights}}),
-           method().weights, "the weight " + name->text, "must be 0 or more"});
-    }
+    std::ranges::copy(weight_checks(candidate, data_), std::back_inserter(first));
     std::vector<model::DataCheck>& checks = candidate.model.checks;
     checks.insert(checks.begin(), first.begin(), first.end());
   }

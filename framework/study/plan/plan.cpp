@@ -10,6 +10,7 @@
 #include "base/numerics/hash.hpp"
 #include "base/os/resources.hpp"
 #include "study/plan/review.hpp"
+#include "study/plan/weights.hpp"
 #include "study/truth/information_bound.hpp"
 
 namespace thetahat::plan {
@@ -176,6 +177,7 @@ void Plan::add_scenarios(const scenario::SourceTable& table, Review& review) {
   scenario::RowGrouper grouper(table, registry_);
   for (std::size_t point = 0; point < scenario::grid_size(experiment_.grid); ++point) {
     const scenario::ScenarioValues values(experiment_, registry_, point);
+    const std::size_t first = scenarios_.size();
     for (const auto& group : grouper.at(values)) scenarios_.push_back({&table, point, group});
     review.add_read(values, grouper.values_read());
     if (scenarios_.size() > most_scenarios) {
@@ -183,6 +185,9 @@ void Plan::add_scenarios(const scenario::SourceTable& table, Review& review) {
                        "these groups make more than 100,000 scenarios",
                        "group by a column with fewer levels, or keep some of them with 'where'");
     }
+    const std::span groups = std::span(scenarios_).subspan(first);
+    const bool are_counts = are_weights_counts(experiment_, registry_, groups);
+    for (scenario::Scenario& group : groups) group.are_weights_counts = are_counts;
   }
 }
 

@@ -29,6 +29,7 @@ class Fields {
 /// The simulator, and those columns of the source's table that the method's results depend on.
 void add_data(Fields& fields, const scenario::ScenarioData& data, const MethodPlan& plan) {
   fields << data.identity() << data.source().weights.value_or(Name()).text
+         << (plan.method.are_weights_counts ? "" : "no counts")
          << (plan.method.cluster ? data.source().cluster.value_or(Name()).text : "");
   scenario::NameSet columns;
   for (const std::size_t column : data.given_behind(plan.slots))

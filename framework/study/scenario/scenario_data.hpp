@@ -17,6 +17,7 @@ struct Scenario {
   const SourceTable* table;
   std::size_t point;
   std::shared_ptr<const RowGroup> group;
+  bool are_weights_counts = true;  ///< the same in every group
 };
 
 class ScenarioData {
@@ -43,6 +44,7 @@ class ScenarioData {
   /// The scenario's level of `by`.
   const std::string& group() const { return scenario_.group->label; }
   std::size_t rows() const { return rows_; }
+  bool are_weights_counts() const { return scenario_.are_weights_counts; }
 
   const std::map<std::string, Made>& made() const { return made_; }
   /// Each slot's node, in the simulator's graph.
