@@ -11,7 +11,7 @@
 #include <optional>
 #include <stdexcept>
 #include <thetahat/estimator.hpp>
-#include <thetahat/qr.hpp>
+#include <thetahat/linear_algebra.hpp>
 #include <vector>
 
 #include "scale_parameter.hpp"
@@ -43,7 +43,7 @@ std::optional<ScaleParameter> free_scale(sdk::Quantity mean, sdk::Quantity sd,
 }
 
 double length(const double* values, std::size_t count) {
-  return std::sqrt(sdk::Qr::dot(values, values, count));
+  return std::sqrt(sdk::dot(values, values, count));
 }
 
 class LeastSquares {
@@ -104,7 +104,7 @@ class LeastSquares {
     for (std::size_t i = 0; i < rows; ++i) values[i] -= outcome_[i];
     weigh(values);
     for (std::size_t j = 0; jacobian != nullptr && j < dimension_; ++j) weigh(jacobian + j * rows);
-    const double value = sdk::Qr::dot(values, values, rows) / 2;
+    const double value = sdk::dot(values, values, rows) / 2;
     return std::isnan(value) ? infinity : value;
   }
 

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <string>
 #include <thetahat/estimator.hpp>
-#include <thetahat/qr.hpp>
+#include <thetahat/linear_algebra.hpp>
 #include <vector>
 
 #include "sample_moments.hpp"
@@ -120,7 +120,7 @@ class Moments {
     for (std::size_t k = 0; k < n_; ++k) {
       for (std::size_t j = 0; j < n_; ++j) {
         conclusion.covariance_root[k * n_ + j] =
-            k < count ? sdk::Qr::dot(&changes[k * count], &inverse_[j * count], count) : 0;
+            k < count ? sdk::dot(&changes[k * count], &inverse_[j * count], count) : 0;
       }
     }
   }
@@ -138,7 +138,7 @@ class Moments {
         jacobian[j * count + k] = root_count_ * derivative * gradient[j];
       }
     }
-    return sdk::Qr::dot(values, values, count) / 2;
+    return sdk::dot(values, values, count) / 2;
   }
 
   /// G'G is the exact Hessian at a solution.
@@ -148,9 +148,9 @@ class Moments {
         residuals(point, gaps_.data(), gradient != nullptr ? jacobian_.data() : nullptr);
     for (std::size_t i = 0; i < n_ && gradient != nullptr; ++i) {
       const double* const column = jacobian_.data() + i * count;
-      gradient[i] = sdk::Qr::dot(column, gaps_.data(), count);
+      gradient[i] = sdk::dot(column, gaps_.data(), count);
       for (std::size_t j = 0; j < n_ && hessian != nullptr; ++j) {
-        hessian[i * n_ + j] = sdk::Qr::dot(column, jacobian_.data() + j * count, count);
+        hessian[i * n_ + j] = sdk::dot(column, jacobian_.data() + j * count, count);
       }
     }
     return value;

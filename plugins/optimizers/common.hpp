@@ -3,11 +3,13 @@
 
 #include <cmath>
 #include <cstddef>
+#include <thetahat/linear_algebra.hpp>
 #include <thetahat/math.hpp>
 #include <thetahat/options.hpp>
 
 namespace thetahat {
 
+using sdk::dot;
 using sdk::infinity;
 
 constexpr th_option max_iterations_option(double default_value, const char* summary) {
@@ -19,17 +21,6 @@ inline constexpr th_option tolerance_option = sdk::number_option(
 
 /// A generous bound on the rounding error of an objective that is a long sum.
 inline double rounding_noise(double value) { return 1e-9 + 1e-11 * std::abs(value); }
-
-inline double dot(const double* a, const double* b, std::size_t n) {
-  double sum = 0;
-  std::size_t i = 0;
-  // Adding four products to one another first shortens the chain of dependent additions.
-  for (; i + 4 <= n; i += 4) {
-    sum += (a[i] * b[i] + a[i + 1] * b[i + 1]) + (a[i + 2] * b[i + 2] + a[i + 3] * b[i + 3]);
-  }
-  for (; i < n; ++i) sum += a[i] * b[i];
-  return sum;
-}
 
 inline double norm(const double* a, std::size_t n) { return std::sqrt(dot(a, a, n)); }
 

@@ -14,6 +14,8 @@ namespace {
 
 /// The fraction of the radius, or of the best possible fall, by which a step may miss.
 constexpr double slack = 0.1;
+/// A smaller pivot has no finite reciprocal.
+constexpr double least_pivot = 1e-300;
 
 /// The most that any step within the radius could fall, from one that was solved with `shift`.
 double fall_bound(const Step& step, double shift, double radius) {
@@ -33,13 +35,24 @@ struct QuadraticModel::Bracket {
   }
 };
 
+/// Factors A = H + shift I + ridge |diag(H)|. False unless A is positive definite by more than
+/// rounding error, a test that does not depend on the coordinates' units.
 bool QuadraticModel::factor(double shift, double ridge) {
-  return sdk::with_size(n_, [&](auto n) { return cholesky_.factor(hessian_, n, shift, ridge); });
+  const auto reciprocal = [&](double unshifted, double diagonal) {
+    const double pivot = unshifted + (shift + ridge * std::abs(diagonal));
+    const bool is_positive =
+        pivot > sdk::negligible_pivot * std::abs(diagonal) && pivot > least_pivot;
+    return is_positive ? std::optional(1 / pivot) : std::nullopt;
+  };
+  return sdk::with_size(n_, [&](auto n) {
+    const auto entry = [&](std::size_t i, std::size_t j) { return hessian_[i * n + j]; };
+    return sdk::factor_ldl(n, entry, factors_.data(), reciprocal);
+  });
 }
 
-/// As Cholesky::solve, with the last factors.
+/// As sdk::solve_ldl, with the last factors.
 double QuadraticModel::divide(double* x) const {
-  return sdk::with_size(n_, [&](auto n) { return cholesky_.solve(x, n); });
+  return sdk::with_size(n_, [&](auto n) { return sdk::solve_ldl(n, factors_.data(), x); });
 }
 
 /// The step p = -(H + shift I)^-1 g, with the last factorisation.

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cholesky.hpp"
+#include "common.hpp"
 
 namespace thetahat {
 
@@ -18,7 +18,7 @@ struct Step {
 class QuadraticModel {
  public:
   explicit QuadraticModel(std::size_t max_dimension)
-      : cholesky_(max_dimension), move_(max_dimension), scratch_(max_dimension) {}
+      : factors_(max_dimension * max_dimension), move_(max_dimension), scratch_(max_dimension) {}
 
   /// The derivatives are borrowed, and must be finite.
   void set(const double* gradient, const double* hessian, std::size_t dimension) {
@@ -55,7 +55,7 @@ class QuadraticModel {
   const double* gradient_ = nullptr;
   const double* hessian_ = nullptr;
   std::size_t n_ = 0;
-  Cholesky cholesky_;
+  std::vector<double> factors_;
   std::vector<double> move_;
   std::vector<double> scratch_;
 };

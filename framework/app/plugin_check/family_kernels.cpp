@@ -36,7 +36,7 @@ std::vector<Function> functions_of(const Member& member) {
 }
 
 /// A derivative may be NaN where the direction does not go, as by a count.
-double dot(const Numbers& direction, const double* derivatives) {
+double derivative_along(const Numbers& direction, const double* derivatives) {
   double sum = 0;
   for (std::size_t i = 0; i < direction.size(); ++i) {
     if (direction[i] != 0) sum += direction[i] * derivatives[i];
@@ -72,14 +72,14 @@ void check_derivatives_at(Member& member, graph::SumOfTerms& sum, const Numbers&
     const Derivatives below = derivatives_at(member, sum, moved(point, direction, -step));
     if (!std::isfinite(above.value + below.value)) continue;
     const std::string along = " of " + what + " along " + describe_numbers(direction);
-    compare(dot(direction, here.gradient.data()), above.value - below.value,
+    compare(derivative_along(direction, here.gradient.data()), above.value - below.value,
             "the derivative" + along);
     Numbers bend(point.size());
     for (std::size_t i = 0; i < bend.size(); ++i)
-      bend[i] = dot(direction, &here.hessian[i * bend.size()]);
+      bend[i] = derivative_along(direction, &here.hessian[i * bend.size()]);
     for (const Numbers& other : directions) {
-      compare(dot(other, bend.data()),
-              dot(other, above.gradient.data()) - dot(other, below.gradient.data()),
+      compare(derivative_along(other, bend.data()),
+              derivative_along(other, above.gradient.data()) - derivative_along(other, below.gradient.data()),
               "a second derivative" + along);
     }
   }

@@ -3,53 +3,47 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <thetahat/linear_algebra.hpp>
 #include <thetahat/sizes.hpp>
 
 namespace thetahat::numerics {
 namespace {
 
-double dot(const double* a, const double* b, std::size_t count) {
-  double sum = 0;
-  for (std::size_t k = 0; k < count; ++k) sum += a[k] * b[k];
-  return sum;
-}
-
-/// Cholesky's L, in the lower triangle, with the reciprocals of its diagonal.
-double factorise(const double* matrix, auto size, double* factor) {
-  double least_share = 1;
-  for (std::size_t i = 0; i < size; ++i) {
-    double* const row = factor + i * size;
-    for (std::size_t j = 0; j < i; ++j) {
-      const double* const earlier = factor + j * size;
-      row[j] = (matrix[i * size + j] - dot(row, earlier, j)) * earlier[j];
-    }
-    const double pivot = matrix[i * size + i] - dot(row, row, i);
-    if (!(pivot > 0 && std::isfinite(pivot))) return 0;
-    least_share = std::min(least_share, pivot / matrix[i * size + i]);
-    row[i] = 1 / std::sqrt(pivot);
-  }
-  return least_share;
-}
-
+/// A^-1 = M' D^-1 M, where M is the inverse of L.
 double invert(const double* __restrict matrix, auto size, double* __restrict inverse,
-              double* __restrict scratch) {
-  const double least_share = factorise(matrix, size, scratch);
-  if (least_share == 0) return 0;
-  // The upper triangle takes the transpose of L's inverse, which shares that diagonal.
+              double* __restrict factors) {
+  double least_fraction = 1;
+  const auto entry = [&](std::size_t i, std::size_t j) { return matrix[i * size + j]; };
+  const auto reciprocal = [&](double pivot, double diagonal) {
+    least_fraction = std::min(least_fraction, pivot / diagonal);
+    return sdk::reciprocal_if_positive(pivot, diagonal);
+  };
+  if (!sdk::factor_ldl(size, entry, factors, reciprocal)) return 0;
+
+  // The upper triangle takes M'.
   for (std::size_t j = 0; j < size; ++j) {
-    double* const column = scratch + j * size;
+    double* const column = factors + j * size;
     for (std::size_t i = j + 1; i < size; ++i) {
-      const double* const row = scratch + i * size;
-      column[i] = -dot(row + j, column + j, i - j) * row[i];
+      const double* const row = factors + i * size;
+      column[i] = -(row[j] + sdk::dot(row + j + 1, column + j + 1, i - j - 1));
+    }
+  }
+  // The first row of the result holds each row of M' D^-1 in turn, until it is the last to be set.
+  double* const scaled = inverse;
+  for (std::size_t i = size; i-- > 0;) {
+    const std::size_t after = size - i - 1;
+    for (std::size_t k = i + 1; k < size; ++k)
+      scaled[k] = factors[i * size + k] * factors[k * size + k];
+    for (std::size_t j = 0; j <= i; ++j) {
+      const double* const other = factors + j * size;
+      inverse[i * size + j] = factors[i * size + i] * (j == i ? 1 : other[i]) +
+                              sdk::dot(scaled + i + 1, other + i + 1, after);
     }
   }
   for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j <= i; ++j) {
-      inverse[i * size + j] = inverse[j * size + i] =
-          dot(scratch + i * size + i, scratch + j * size + i, size - i);
-    }
+    for (std::size_t j = 0; j < i; ++j) inverse[j * size + i] = inverse[i * size + j];
   }
-  return least_share;
+  return least_fraction;
 }
 
 }  // namespace

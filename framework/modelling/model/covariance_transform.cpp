@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <thetahat/linear_algebra.hpp>
 #include <utility>
 
 #include "modelling/distributions/triangle.hpp"
@@ -32,25 +33,17 @@ void CovarianceTransform::to_parameters(const double* point, double* parameters)
   }
 }
 
-bool CovarianceTransform::factorise(const double* parameters) {
+void CovarianceTransform::from_parameters(const double* parameters, double* point) const {
+  const auto entry = [&](std::size_t i, std::size_t j) {
+    return parameters[members_[packed(i, j)]];
+  };
+  std::vector<double> factors(side_ * side_);
+  const bool is_valid = sdk::factor_ldl(side_, entry, factors.data(), sdk::reciprocal_if_positive);
   for (std::size_t i = 0; i < side_; ++i) {
-    for (std::size_t j = 0; j <= i; ++j) {
-      double rest = parameters[members_[packed(i, j)]];
-      for (std::size_t k = 0; k < j; ++k) rest -= t_[packed(i, k)] * d_[k] * t_[packed(j, k)];
-      (j < i ? t_[packed(i, j)] : d_[i]) = j < i ? rest / d_[j] : rest;
-    }
-    if (!(d_[i] > 0 && d_[i] < infinity)) return false;
-  }
-  return true;
-}
-
-void CovarianceTransform::from_parameters(const double* parameters, double* point) {
-  const bool is_valid = factorise(parameters);
-  for (std::size_t i = 0; i < side_; ++i) {
-    const double variance = is_valid ? d_[i] : parameters[members_[packed(i, i)]];
+    const double variance = is_valid ? 1 / factors[i * side_ + i] : entry(i, i);
     point[first_ + packed(i, i)] = variance > 0 && variance < infinity ? std::log(variance) : 0;
     for (std::size_t k = 0; k < i; ++k)
-      point[first_ + packed(i, k)] = is_valid ? t_[packed(i, k)] : 0;
+      point[first_ + packed(i, k)] = is_valid ? factors[i * side_ + k] : 0;
   }
 }
 

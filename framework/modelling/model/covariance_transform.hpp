@@ -21,7 +21,7 @@ class CovarianceTransform {
 
   void to_parameters(const double* point, double* parameters);
   /// If the parameters are not positive definite, their correlations are dropped.
-  void from_parameters(const double* parameters, double* point);
+  void from_parameters(const double* parameters, double* point) const;
 
   /// The least fraction of an outcome's variance that the earlier ones leave unexplained.
   double least_unexplained(const double* point) const;
@@ -40,7 +40,6 @@ class CovarianceTransform {
   /// Calls visit(parameter, coordinate, derivative) for each derivative that is not always 0.
   template <class Visit>
   void for_each_derivative(Visit visit) const;
-  bool factorise(const double* parameters);
 
   compiler::Covariance members_;
   std::size_t first_, side_;

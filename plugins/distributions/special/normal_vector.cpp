@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <thetahat/library.hpp>
+#include <thetahat/linear_algebra.hpp>
 
 namespace thetahat::distributions {
 namespace {
@@ -48,17 +49,19 @@ class Exponent {
   double& inverse_root(std::size_t i, std::size_t j) { return inverse_root_[i * side_ + j]; }
   double& precision(std::size_t i, std::size_t j) { return precision_[i * side_ + j]; }
 
-  /// Finds the Cholesky factor L of S, and its inverse.
+  /// Finds the Cholesky factor L of S, and its inverse. They are NaN unless S is positive definite.
   void invert_root(auto input) {
+    const auto entry = [&](std::size_t i, std::size_t j) {
+      return input(side_ + Symmetric::place(i, j));
+    };
+    if (!sdk::factor_ldl(side_, entry, root_.data(), sdk::reciprocal_if_positive))
+      std::ranges::fill(root_, not_a_number);
     log_determinant_ = 0;
     for (std::size_t i = 0; i < side_; ++i) {
-      for (std::size_t j = 0; j <= i; ++j) {
-        double rest = input(side_ + Symmetric::place(i, j));
-        for (std::size_t k = 0; k < j; ++k) rest -= root(i, k) * root(j, k);
-        root(i, j) = j < i ? rest * inverse_root(j, j) : rest > 0 ? sqrt(rest) : not_a_number;
-      }
-      log_determinant_ += 2 * log(root(i, i));
-      inverse_root(i, i) = 1 / root(i, i);
+      log_determinant_ -= log(root(i, i));
+      inverse_root(i, i) = sqrt(root(i, i));
+      root(i, i) = 1 / inverse_root(i, i);
+      for (std::size_t j = 0; j < i; ++j) root(i, j) *= root(j, j);
       for (std::size_t j = 0; j < i; ++j) {
         double sum = 0;
         for (std::size_t k = j; k < i; ++k) sum += root(i, k) * inverse_root(k, j);

@@ -1,11 +1,16 @@
 #include "chain.hpp"
 
 #include <algorithm>
+#include <thetahat/linear_algebra.hpp>
 
 namespace thetahat::bayes {
 namespace {
 
 constexpr double divergent_rise = 1000;
+
+double kinetic_energy(const Numbers& momentum) {
+  return sdk::dot(momentum.data(), momentum.data(), momentum.size()) / 2;
+}
 
 }  // namespace
 
@@ -25,7 +30,7 @@ void Chain::draw_momentum(End& end) {
   end.point = here_;
   end.momentum.resize(here_.position.size());
   for (double& part : end.momentum) part = random_.normal();
-  start_energy_ = dot(end.momentum, end.momentum) / 2 - here_.log_density;
+  start_energy_ = kinetic_energy(end.momentum) - here_.log_density;
 }
 
 double Chain::leapfrog(End& end, double step) {
@@ -37,7 +42,7 @@ double Chain::leapfrog(End& end, double step) {
   point.log_density = model_.log_posterior(point.position.data(), point.gradient.data());
   metric_.apply_transpose(point.gradient, point.force);
   for (std::size_t j = 0; j < n; ++j) momentum[j] += step / 2 * point.force[j];
-  const double fall = start_energy_ - (dot(momentum, momentum) / 2 - point.log_density);
+  const double fall = start_energy_ - (kinetic_energy(momentum) - point.log_density);
   return std::isnan(fall) ? -infinity : fall;
 }
 

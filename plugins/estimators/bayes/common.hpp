@@ -25,12 +25,6 @@ inline constexpr th_option point_option =
 
 inline double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
-inline double dot(const Numbers& a, const Numbers& b) {
-  double sum = 0;
-  for (std::size_t j = 0; j < a.size(); ++j) sum += a[j] * b[j];
-  return sum;
-}
-
 inline th_posterior blank_posterior(const sdk::EstimatorSetup& setup) {
   return {.size = sizeof(th_posterior),
           .reports_median = static_cast<std::uint32_t>(setup.options()["point"]),

@@ -1,6 +1,6 @@
 #include "metric.hpp"
 
-#include <thetahat/qr.hpp>
+#include <thetahat/linear_algebra.hpp>
 
 namespace thetahat::bayes {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 void stretch(const Metric& metric, Numbers& x) {
   for (std::size_t k = 0; k < metric.directions.size(); ++k) {
     const double* const direction = metric.directions[k].data();
-    const double gain = metric.stretches[k] * sdk::Qr::dot(direction, x.data(), x.size());
+    const double gain = metric.stretches[k] * sdk::dot(direction, x.data(), x.size());
     for (std::size_t j = 0; j < x.size(); ++j) x[j] += gain * direction[j];
   }
 }

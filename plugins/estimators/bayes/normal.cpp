@@ -1,6 +1,6 @@
 #include "normal.hpp"
 
-#include <thetahat/qr.hpp>
+#include <thetahat/linear_algebra.hpp>
 
 #include "quantiles.hpp"
 
@@ -24,7 +24,7 @@ std::size_t Normal::match(const Numbers& point, const Numbers& gradient, Numbers
       for (std::size_t j = 0; j <= i && entry != 0; ++j) row[j] -= entry * root[i * n + j];
     }
     for (std::size_t j = 0; j <= k; ++j) row[j] /= pivot;
-    const double z = sdk::Qr::dot(row, gradient.data(), k + 1);
+    const double z = sdk::dot(row, gradient.data(), k + 1);
     for (std::size_t j = 0; j <= k; ++j) mean[j] += z * row[j];
     decrement += z * z;
     log_peak += std::log(pivot) - log_sqrt_two_pi;
