@@ -50,8 +50,12 @@ add_suite(input/experiment thetahat_experiment nlohmann_json::nlohmann_json)
 
 add_suite(modelling/graph thetahat_graph)
 add_suite(modelling/distributions thetahat_model program_under_test)
+add_suite(modelling/model thetahat_model)
 
+add_suite(inference/solve thetahat_solve NEEDS bundled_plugins)
+add_suite(inference/intervals thetahat_intervals NEEDS bundled_plugins)
 add_suite(inference/posterior thetahat_posterior)
+add_suite(inference/procedures thetahat_procedures)
 
 add_suite(study/store thetahat_store SQLite::SQLite3 PkgConfig::xxhash)
 add_suite(study/measures thetahat_measures)
