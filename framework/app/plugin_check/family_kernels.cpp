@@ -79,7 +79,8 @@ void check_derivatives_at(Member& member, graph::SumOfTerms& sum, const Numbers&
       bend[i] = derivative_along(direction, &here.hessian[i * bend.size()]);
     for (const Numbers& other : directions) {
       compare(derivative_along(other, bend.data()),
-              derivative_along(other, above.gradient.data()) - derivative_along(other, below.gradient.data()),
+              derivative_along(other, above.gradient.data()) -
+                  derivative_along(other, below.gradient.data()),
               "a second derivative" + along);
     }
   }

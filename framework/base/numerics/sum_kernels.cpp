@@ -91,12 +91,14 @@ double extreme_loop(const double* values, std::size_t count, bool greatest) {
   const Vector sign = all(greatest ? -1 : 1);
   Vector least = all(infinity);
   auto any_nan = hn::FirstN(doubles, 0);
-  for (std::size_t i = 0; i < count; i += width) {
-    const Vector x =
-        hn::IfThenElse(rows_at(i, count), sign * hn::Load(doubles, values + i), all(infinity));
+  const auto take = [&](Vector x) {
     any_nan = hn::Or(any_nan, hn::IsNaN(x));
     least = hn::Min(least, x);
-  }
+  };
+  std::size_t i = 0;
+  for (; i + width <= count; i += width) take(sign * hn::Load(doubles, values + i));
+  if (i < count)
+    take(hn::IfThenElse(rows_at(i, count), sign * hn::Load(doubles, values + i), all(infinity)));
   if (!hn::AllFalse(doubles, any_nan)) return not_a_number;
   // Adding 0 gives a zero one sign, whichever lane it came from.
   return hn::GetLane(sign * hn::MinOfLanes(doubles, least)) + 0.0;

@@ -34,8 +34,8 @@ inline constexpr double negligible_pivot = 1e-14;
 ///
 /// `entry(i, j)` gives A[i, j] for j <= i. `factors` gets L below its diagonal, and the reciprocals
 /// of D on it; its upper triangle is left alone, and so may hold A. For each pivot D[i],
-/// `reciprocal(pivot, A[i, i])` gives 1 / pivot; or 0, to leave that variable out; or none, to stop,
-/// and then the result is false.
+/// `reciprocal(pivot, A[i, i])` gives 1 / pivot; or 0, to leave that variable out; or none, to
+/// stop, and then the result is false.
 template <class Entry, class Reciprocal>
 [[gnu::always_inline]] inline bool factor_ldl(auto n, Entry entry, double* factors,
                                               Reciprocal reciprocal) {
@@ -77,8 +77,8 @@ inline double solve_ldl(auto n, const double* __restrict factors, double* __rest
   return size;
 }
 
-/// Turns a positive semidefinite matrix into an upper triangular B of which it is B'B. It reads only
-/// the upper triangle. A variable that the earlier ones explain gets a row of zeros.
+/// Turns a positive semidefinite matrix into an upper triangular B of which it is B'B. It reads
+/// only the upper triangle. A variable that the earlier ones explain gets a row of zeros.
 inline void take_root(double* matrix, std::size_t size) {
   const auto upper = [&](std::size_t i, std::size_t j) { return matrix[j * size + i]; };
   factor_ldl(size, upper, matrix, [](double pivot, double diagonal) -> std::optional<double> {
