@@ -41,7 +41,7 @@ add_suite(sdk thetahat_sdk)
 add_suite(base/text thetahat_text)
 add_suite(base/errors thetahat_errors)
 add_suite(base/os thetahat_os)
-add_suite(base/numerics thetahat_numerics)
+add_suite(base/numerics thetahat_numerics thetahat_sdk)
 add_suite(base/loader thetahat_loader NEEDS fixtures)
 
 add_suite(input/data thetahat_data ZLIB::ZLIB)

@@ -31,6 +31,11 @@ Trial study(const std::string& constants, const std::string& simulate, const std
       replications, constants, simulate, method));
 }
 
+Trial study_of_family(const std::string& constants, const std::string& call) {
+  return study(constants, "'x ~ " + call + "'",
+               "model = 'x ~ " + call.substr(0, call.find('(')) + "'");
+}
+
 // The Cramér-Rao bound of a normal mean is sd^2/n.
 TEST(Efficiency, IsTheBoundOverTheMse) {
   const Trial trial = study("mean = 1, sd = 3", "'x ~ normal(mean, sd)'", "model = 'x ~ normal'");
@@ -148,7 +153,8 @@ TEST(Simulation, AddsColumnsToAFile) {
                     {{"d.csv", "x,g\n1,in\n50,out\n2,in\n3,in\n"}});
   expect_within_four_errors(measure(trial, "bias", "b"), 0);
   expect_within_four_errors(measure(trial, "variance", "b"), 1.0 / 14);
-  expect_bounds(trial, {{"b", 20.0 / 14}}, 0.01);
+  EXPECT_RELATIVE(measure(trial, "efficiency", "b").number("value"),
+                  1.0 / 14 / measure(trial, "mse", "b").number("value"), 0.01);
 }
 
 TEST(Comparisons, ArePairedOnTheReplicationsUsableForBoth) {
