@@ -168,6 +168,12 @@ DistributionPointer make_interval_censored(DistributionPointer inner) {
   return std::make_shared<IntervalCensored>(std::move(inner));
 }
 
+bool is_interval_censored(const Distribution& distribution) {
+  const std::vector<DistributionPointer> parts = distribution.parts();
+  return dynamic_cast<const IntervalCensored*>(&distribution) != nullptr ||
+         (!parts.empty() && is_interval_censored(*parts[0]));
+}
+
 DistributionPointer beneath_censoring(const DistributionPointer& distribution,
                                       const Change& change) {
   const auto* censoring = dynamic_cast<const PartlyObserved*>(distribution.get());

@@ -16,6 +16,9 @@ DistributionPointer make_censored(DistributionPointer inner, Node right, Node le
 /// that the value was observed exactly.
 DistributionPointer make_interval_censored(DistributionPointer inner);
 
+/// Whether an outcome is a pair of ends, as it is for a mixture of such distributions too.
+bool is_interval_censored(const Distribution& distribution);
+
 using Change = std::function<DistributionPointer(DistributionPointer)>;
 
 /// Applies `change` to the distribution of the true value, beneath any censoring.

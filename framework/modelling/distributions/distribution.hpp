@@ -139,6 +139,8 @@ class Distribution : public std::enable_shared_from_this<Distribution> {
 
   // Functions of either kind of outcome, as lists of one node or of `length` nodes.
   virtual Nodes sample(Draws& /*draws*/) const { return {}; }
+  /// One number of a draw, moved just inside if it has rounded to an open end of the support.
+  virtual Node off_open_ends(Node draw) const { return draw; }
   virtual Nodes mean() const { return {}; }
   /// For a vector outcome, the triangle of the covariance matrix.
   virtual Nodes variance() const { return {}; }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <string_view>
 
 #include "base/loader/plugin_call.hpp"
@@ -20,6 +21,14 @@ constexpr std::size_t most_closed_form_operands = 64;
 constexpr std::size_t most_closed_form_operands_with_matrix = 600;
 
 std::string text_of(const char* optional) { return optional != nullptr ? optional : ""; }
+
+/// The step from an open end to a number that is surely inside. It is never subnormal, as
+/// arithmetic on those numbers is slow and loses digits.
+Node step_inside(Node end) {
+  using Limits = std::numeric_limits<double>;
+  const Node half_spacing = abs(end) * (Limits::epsilon() / 2 * (1 + Limits::epsilon()));
+  return select(is_finite(end), larger(half_spacing, Limits::min()), 0);
+}
 
 class Family final : public Distribution {
  public:
@@ -71,6 +80,12 @@ class Family final : public Distribution {
 
   Nodes sample(Draws& draws) const override {
     return build(TH_SAMPLE, {arguments_, {}, width(), &draws});
+  }
+  Node off_open_ends(Node draw) const override {
+    if (is_discrete() || !has(TH_DISTRIBUTION_OPEN_BELOW | TH_DISTRIBUTION_OPEN_ABOVE)) return draw;
+    const auto [lower, upper] = support();
+    if (has(TH_DISTRIBUTION_OPEN_BELOW)) draw = larger(draw, lower + step_inside(lower));
+    return has(TH_DISTRIBUTION_OPEN_ABOVE) ? smaller(draw, upper - step_inside(upper)) : draw;
   }
   Nodes mean() const override { return build(TH_MEAN, {arguments_, {}, width()}); }
   Nodes variance() const override {

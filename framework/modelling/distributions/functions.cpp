@@ -1,6 +1,9 @@
 #include "modelling/distributions/functions.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <set>
 
 #include "modelling/distributions/numerical.hpp"
 #include "modelling/graph/algebra.hpp"
@@ -55,6 +58,36 @@ Node unless_narrow(const Distribution& distribution, Node lower, Node upper, Nod
 void require_formula(const Distribution& distribution, const std::string& what) {
   if (distribution.length() == 0) return;
   throw Unsupported(distribution.name() + " has no formula for " + what);
+}
+
+Nodes unbounded_sample(const Distribution& distribution, Draws& draws) {
+  if (Nodes draw = distribution.sample(draws); !draw.empty()) return draw;
+  require_formula(distribution, "a draw");
+  const Node p = draws.next(distribution.graph(), graph::Kind::uniform);
+  const Node exact = distribution.quantile(p);
+  return {exact ? exact : numerical_quantile(distribution, p)};
+}
+
+/// Whether a draw, beyond the `arguments` that it reads, has a step that can overflow. Sums,
+/// products and logarithms of uniform and normal draws do not, and so need no check.
+bool may_overflow(Node draw, const Nodes& arguments) {
+  using Operation = numerics::Operation;
+  const Nodes given = graph::reachable(arguments);
+  const std::set<Node, graph::ById> earlier(given.begin(), given.end());
+  return std::ranges::any_of(graph::reachable({&draw, 1}), [&](Node step) {
+    if (!step->is_random || earlier.contains(step)) return false;
+    if (step->kind == graph::Kind::call) return true;
+    return step->is(Operation::exp) || step->is(Operation::expm1) || step->is(Operation::power) ||
+           (step->is(Operation::divide) && step->inputs[1]->is_random);
+  });
+}
+
+/// An infinity is in no support, so a draw that overflows becomes the greatest finite number.
+Node off_infinity(const Distribution& distribution, Node draw) {
+  constexpr double greatest = std::numeric_limits<double>::max();
+  const auto [lower, upper] = distribution.support();
+  if (lower->is_constant(-infinity)) draw = larger(draw, -greatest);
+  return upper->is_constant() && upper->number < infinity ? draw : smaller(draw, greatest);
 }
 
 }  // namespace
@@ -122,11 +155,13 @@ Node joint_log_density(const Distribution& distribution, NodeSpan x) {
 }
 
 Nodes joint_sample(const Distribution& distribution, Draws& draws) {
-  if (Nodes draw = distribution.sample(draws); !draw.empty()) return draw;
-  require_formula(distribution, "a draw");
-  const Node p = draws.next(distribution.graph(), graph::Kind::uniform);
-  const Node exact = distribution.quantile(p);
-  return {exact ? exact : numerical_quantile(distribution, p)};
+  Nodes sample = unbounded_sample(distribution, draws);
+  if (distribution.is_discrete()) return sample;
+  const bool can_be_infinite = may_overflow(sample[0], distribution.operands());
+  for (Node& draw : sample) {
+    draw = distribution.off_open_ends(can_be_infinite ? off_infinity(distribution, draw) : draw);
+  }
+  return sample;
 }
 
 Nodes mean(const Distribution& distribution) {

@@ -30,9 +30,11 @@ class Standalone {
     tails_.emplace_back(evaluator_, *copy, x);
     if (!integrand) return;
     add_components(*copy, x, false);
-    const Node density = exp(log_density(*copy, x));
+    const Node log_f = log_density(*copy, x);
+    const Node density = exp(log_f);
     const NodeSpan extra = NodeSpan(inputs).subspan(inputs.size() - 1 - extra_count, extra_count);
-    weighted_ = &evaluator_.compile(Nodes{weigh(density, integrand(*copy, extra, x)), density});
+    const Node g = integrand(*copy, extra, x);
+    weighted_ = &evaluator_.compile(Nodes{weigh(density, g), density, g, log_f});
   }
 
   /// False if the row's operands are not valid. A quantile's tail takes the place of x.
@@ -68,6 +70,15 @@ class Standalone {
     return weighted_->number(0);
   }
   double density() const { return weighted_->number(1); }
+
+  /// g(x) f(x) times exp(`log_factor`), which keeps its digits where f(x) alone would underflow.
+  double weighted(double x, double log_factor) {
+    weighted(x);
+    const double g = weighted_->number(2);
+    const double log_f = weighted_->number(3);
+    if (log_f == -infinity) return 0;
+    return std::copysign(std::exp(std::log(std::abs(g)) + log_f + log_factor), g);
+  }
 
   const bool discrete;
 
@@ -150,24 +161,97 @@ class Integral {
       if (std::isinf(term) && std::isfinite(distribution_.density())) infinite_ = term;
       return std::isfinite(term) ? term * std::abs(unit) : 0.0;
     };
+    add_integral(total, f, 0, is_endless ? infinity : 1.0);
+  }
+
+  template <class Function>
+  static void add_integral(Estimate& total, const Function& f, double from, double to) {
     static boost::math::quadrature::tanh_sinh<double, Quiet> rule(7);
     Estimate own;
-    total.value +=
-        rule.integrate(f, 0.0, is_endless ? infinity : 1.0, 1e-12, &own.error, &own.size);
+    total.value += rule.integrate(f, from, to, 1e-12, &own.error, &own.size);
     total.error += own.error;
     total.size += own.size;
   }
 
-  /// An endless stretch is measured from its finite end, in units of the piece's median's distance.
+  /// The integrand in u, where x = origin + unit (e^u - 1). A tail that falls as a power of x falls
+  /// as an exponential of u.
+  double on_log_scale(double origin, double unit, double u) {
+    return distribution_.weighted(origin + unit * std::expm1(u), u + std::log(std::abs(unit)));
+  }
+
+  /// Whether the integrand still counts some 10^8 units from `origin`.
+  bool is_heavy(double origin, double unit) {
+    constexpr double far = 20, negligible = 1e-16;
+    const double near = std::max(std::abs(on_log_scale(origin, unit, 0.5)),
+                                 std::abs(on_log_scale(origin, unit, 1)));
+    const double beyond = std::abs(on_log_scale(origin, unit, far));
+    return std::isfinite(beyond) && beyond > negligible * near;
+  }
+
+  /// Adds the integral in u from 0 to `last`, over spans that double.
+  void add_on_log_scale(Estimate& total, double origin, double unit, double last) {
+    const auto f = [&](double u) {
+      const double term = on_log_scale(origin, unit, u);
+      return std::isfinite(term) ? term : 0.0;
+    };
+    double from = 0;
+    while (from < last) {
+      const double to = std::min(2 * from + 1, last);
+      add_integral(total, f, from, to);
+      from = to;
+    }
+  }
+
+  /// Much of a moment may lie beyond the greatest double. So the integral stops where squares are
+  /// still finite, and goes on as that of h(u) = h(last) exp(-decay (u - last)), with the decay
+  /// found there. It diverges if there is no decay.
+  void add_heavy_tail(Estimate& total, double origin, double unit) {
+    constexpr double farthest = 1e130, least_last = 20, step = 8, least_decay = 1e-10;
+    double last = std::max(std::log(farthest / std::max(std::abs(unit), 1.0)), least_last);
+    // A family's own formula may overflow or underflow sooner.
+    while (last > least_last && !std::isnormal(on_log_scale(origin, unit, last)))
+      last = std::max(last / 2, least_last);
+    add_on_log_scale(total, origin, unit, last);
+    const double height = on_log_scale(origin, unit, last);
+    const double decay =
+        std::log(std::abs(on_log_scale(origin, unit, last - step) / height)) / step;
+    if (decay > least_decay) {
+      total.value += height / decay;
+    } else {
+      infinite_ = std::copysign(infinity, height);
+    }
+  }
+
+  /// Adds the integral from `origin` to an `end` of the support. `scale` is a distance within which
+  /// much of its probability lies.
+  void add_tail(Estimate& total, double origin, double end, double scale) {
+    constexpr double long_tail = 1e3;  // in multiples of the scale
+    const double unit = std::copysign(scale, end - origin);
+    const double length = (end - origin) / unit;
+    if (std::isinf(end) && is_heavy(origin, unit)) {
+      add_heavy_tail(total, origin, unit);
+    } else if (std::isinf(end)) {
+      add_stretch(total, origin, unit, true);
+    } else if (length > long_tail && std::isfinite(length)) {
+      add_on_log_scale(total, origin, unit, std::log1p(length));
+    } else {
+      add_stretch(total, std::min(origin, end), std::abs(end - origin), false);
+    }
+  }
+
+  /// A stretch to an end of the support is measured in units of the piece's median's distance.
   Estimate across(double low, double high, double middle_level) {
     const std::vector<double> stops = stops_between(low, high, landmarks_);
     Estimate total;
     for (std::size_t i = 0; i + 1 < stops.size(); ++i) {
-      const bool downward = stops[i] == -infinity;
-      const bool is_endless = downward || stops[i + 1] == infinity;
+      const bool downward = stops[i] == distribution_.tails().lower();
+      if (!downward && stops[i + 1] != distribution_.tails().upper()) {
+        add_stretch(total, stops[i], stops[i + 1] - stops[i], false);
+        continue;
+      }
       const double origin = stops[downward ? i + 1 : i];
-      const double length = std::abs((is_endless ? cut(middle_level) : stops[i + 1]) - origin);
-      add_stretch(total, origin, downward ? -length : length, is_endless);
+      const double end = stops[downward ? i : i + 1];
+      add_tail(total, origin, end, std::abs(cut(middle_level) - origin));
     }
     return total;
   }

@@ -61,6 +61,16 @@ class Truncated final : public Modified {
     return {inverse_cdf(draws.next(graph(), graph::Kind::uniform), graph().constant(1e-6))};
   }
 
+  // A mixture's moments come from its components', each of whose tails falls as one power.
+  Nodes mean() const override {
+    const auto* mixture = dynamic_cast<const Mixture*>(&inner());
+    return mixture != nullptr ? distributed_over(*mixture).mean() : Nodes();
+  }
+  Nodes variance() const override {
+    const auto* mixture = dynamic_cast<const Mixture*>(&inner());
+    return mixture != nullptr ? distributed_over(*mixture).variance() : Nodes();
+  }
+
   RowLogLikelihood row_log_likelihood(NodeSpan x) const override {
     RowLogLikelihood row = inner().row_log_likelihood(x);
     row.log_likelihood = row.log_likelihood - log_kept();

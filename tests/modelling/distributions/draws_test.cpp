@@ -60,6 +60,25 @@ void expect_average(const Numbers& sample, double wanted) {
   EXPECT_LE(std::abs(sum), 4.5 * std::sqrt(squares)) << wanted;
 }
 
+// Each of these has a large share of its draws within rounding of an end, or beyond the doubles.
+TEST(OpenSupports, HoldEveryDraw) {
+  const auto expect_inside = [](const std::string& code, double lower, double upper) {
+    for (const Numbers& column : simulated(code, 2000)) {
+      EXPECT_GT(std::ranges::min(column), lower) << code;
+      EXPECT_LT(std::ranges::max(column), upper) << code;
+    }
+  };
+  for (const char* code : {"x ~ beta(0.001, 0.001)", "x ~ truncated(beta(2, 0.01), lower = 0.5)",
+                           "x ~ mixture(0.5, beta(0.001, 1), beta(1, 0.001))"})
+    expect_inside(code, 0, 1);
+  for (const char* code :
+       {"x ~ gamma(0.001, 1)", "x ~ inverse_gamma(0.001, 1)", "x ~ chi_squared(0.001)",
+        "x ~ weibull(0.001, 1)", "x ~ lognormal(0, 1000)", "x ~ loglogistic(0.001, 1)",
+        "x ~ pareto(1, 0.001)", "x ~ dirichlet([0.001, 0.001, 0.001])"})
+    expect_inside(code, 0, infinity);
+  expect_inside("x ~ student_t(0.001, 0, 1)", -infinity, infinity);
+}
+
 TEST(CombinedDraws, FollowTheirDistributionFunctions) {
   for (const std::string distribution :
        {"truncated(normal(1, 2), 0, 4)", "truncated(normal(0, 1), lower = 9)",

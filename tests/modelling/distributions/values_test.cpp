@@ -32,6 +32,32 @@ TEST(CombinedValues, AgreeWithMpmath) {
   EXPECT_GT(count, 100);
 }
 
+// Exact: a Pareto above c is a Pareto from c; the mean excess of a generalized Pareto is linear; a
+// Student t has E|T| = 2 sqrt(df) Gamma((df + 1)/2) / (sqrt(pi) (df - 1) Gamma(df/2)); and a
+// lognormal above its median has the mean 2 exp(s^2/2) Phi(s).
+TEST(CombinedValues, HaveTheMomentsOfHeavyTails) {
+  const std::string half_t = "2*sqrt(1.01/pi)*exp(lgamma(1.005) - lgamma(0.505))/0.01";
+  const std::vector<std::pair<std::string, std::string>> equals{
+      {"mean(truncated(pareto(1, 1.001), lower = 3))", "3*1.001/0.001"},
+      {"mean(truncated(pareto(1e-9, 1.05), lower = 2e-9))", "2e-9*21"},
+      {"var(truncated(pareto(1, 2.01), lower = 1e6))", "1e12*2.01/(1.01^2*0.01)"},
+      {"mean(truncated(pareto(1, 1.1), upper = 1e30))", "11*(1 - 1e-3)"},
+      {"mean(truncated(generalized_pareto(2, 0.99), lower = 5))", "5 + (2 + 0.99*5)/0.01"},
+      {"mean(truncated(student_t(1.01, 0, 1), lower = 0))", half_t},
+      {"mean(truncated(student_t(1.01, 7, 1), upper = 7))", "7 - " + half_t},
+      {"mean(truncated(lognormal(0, 9), lower = 1))", "2*exp(40.5)*cdf(normal(0, 1), 9)"},
+      {"mean(truncated(loglogistic(1.02, 1), lower = 0))", "mean(loglogistic(1.02, 1))"},
+      {"mean(truncated(inverse_gamma(1.02, 3), lower = 0))", "3/0.02"},
+      {"mean(truncated(mixture(0.5, pareto(1, 1.01), pareto(1, 1.02)), lower = 1))", "76"}};
+  for (const auto& [code, exact] : equals) {
+    const double wanted = std::stod(evaluated(exact));
+    EXPECT_NEAR(std::stod(evaluated(code)), wanted, 1e-8 * std::abs(wanted)) << code;
+  }
+  EXPECT_EQ(evaluated("mean(truncated(pareto(1, 1), lower = 2))"), "inf");
+  EXPECT_EQ(evaluated("var(truncated(pareto(1, 1.99), lower = 2))"), "inf");
+  EXPECT_EQ(evaluated("mean(truncated(cauchy(0, 1), upper = 2))"), "-inf");
+}
+
 TEST(CombinedValues, AreArraysForAVector) {
   const std::string d = "multivariate_normal([1, 2], [[4, 1], [1, 9]])";
   EXPECT_EQ(evaluated("mean(" + d + ")"), "[1, 2]");
