@@ -55,8 +55,11 @@ class StudyAnswer {
                     const measures::EstimandPerformance& estimand);
   void add_optimism(std::size_t scenario, std::size_t method,
                     const measures::Performance& performance);
+  void add_undefined(std::size_t scenario, std::size_t method,
+                     const measures::Performance& performance);
   void add_contest(std::size_t scenario, const std::vector<measures::CellMeasures>& cells,
                    const Criterion& criterion);
+  std::string on_undefined() const;
   std::string on_coverage() const;
   std::string on_leaders(const std::set<std::size_t>& methods, Wins wins, bool is_first) const;
   std::string on_contest(const Criterion& criterion) const;
@@ -66,7 +69,8 @@ class StudyAnswer {
   std::optional<Criterion> criterion_;
 
   std::size_t coverages_ = 0, short_ = 0, over_ = 0;
-  Record shortest_, most_over_, most_biased_, most_optimistic_;
+  Record shortest_, most_over_, most_biased_, most_optimistic_, most_undefined_;
+  std::size_t undefined_ = 0;  ///< the cases in which usable fits lack an estimand's value
   bool has_bias_ = false;
   std::string first_mean_;
 

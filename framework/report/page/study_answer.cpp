@@ -88,6 +88,7 @@ void StudyAnswer::add(std::size_t scenario, const std::vector<measures::CellMeas
     for (std::size_t place = 0; place < estimands.size(); ++place)
       add_estimand(scenario, method, place, estimands[place]);
     add_optimism(scenario, method, cells[method].performance);
+    add_undefined(scenario, method, cells[method].performance);
   }
   if (criterion_) add_contest(scenario, cells, *criterion_);
 }
@@ -108,6 +109,21 @@ void StudyAnswer::add_optimism(std::size_t scenario, std::size_t method,
                                            : "The mean",
                                        scores[k].measure, with_error(train), with_error(test),
                                        design_.origin(scenario, method))};
+}
+
+void StudyAnswer::add_undefined(std::size_t scenario, std::size_t method,
+                                const measures::Performance& performance) {
+  for (std::size_t place = 0; place < performance.estimands.size(); ++place) {
+    const std::uint64_t lacking = performance.fits_without_value(place);
+    if (lacking == 0) continue;
+    ++undefined_;
+    const double share = static_cast<double>(lacking) / performance.usable_fits;
+    if (share <= most_undefined_.extremity) continue;
+    most_undefined_ = {share, fmt::format("There is no value for {}{} in {} of {}",
+                                          design_.cell(scenario, method).estimands[place].name,
+                                          design_.origin(scenario, method), grouped(lacking),
+                                          counted(performance.usable_fits, "usable fit"))};
+  }
 }
 
 void StudyAnswer::add_estimand(std::size_t scenario, std::size_t method, std::size_t place,
@@ -191,6 +207,13 @@ void StudyAnswer::add_contest(std::size_t scenario,
   wins_[leaders].clear += is_clear ? 1 : 0;
 }
 
+std::string StudyAnswer::on_undefined() const {
+  const std::string others =
+      undefined_ > 1 ? "; values are lacking in " + counted(undefined_ - 1, "other case") + " too"
+                     : "";
+  return most_undefined_.sentence + ", which its figures leave out" + others + ".";
+}
+
 std::string StudyAnswer::on_coverage() const {
   if (coverages_ == 0) return "";
   const std::string intervals = fmt::format("The {} intervals", percent(design_.catalogue().level));
@@ -253,8 +276,9 @@ std::vector<std::string> StudyAnswer::sentences(const StudyFindings& findings) c
                                !leads && !has_winner ? contest : "",
                                is_unbiased ? "No bias stands out from its Monte Carlo error." : ""};
   std::erase(all, "");
-  if (all.empty() && !first_mean_.empty()) return {first_mean_};
+  if (all.empty() && !first_mean_.empty()) all = {first_mean_};
   all.resize(std::min<std::size_t>(all.size(), 2));
+  if (undefined_ > 0) all.insert(all.begin(), on_undefined());
   return all;
 }
 

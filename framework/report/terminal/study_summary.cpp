@@ -89,6 +89,25 @@ void StudySummary::add(std::size_t scenario, const store::Cell& cell,
           labels_.row(scenario, cell, {estimand, measure, with_error(performance.scores[k])}));
   }
   add_failures(scenario, cell, performance);
+  add_undefined(scenario, cell, performance);
+}
+
+// The first few estimands are named once each, so that a large grid cannot crowd one out.
+void StudySummary::add_undefined(std::size_t scenario, const store::Cell& cell,
+                                 const measures::Performance& performance) {
+  for (std::size_t place = 0; place < cell.estimands.size(); ++place) {
+    const std::uint64_t lacking = performance.fits_without_value(place);
+    if (lacking == 0) continue;
+    const std::string& name = cell.estimands[place].name;
+    if (undefined_.size() == most_warnings || undefined_.contains(name)) {
+      ++further_undefined_;
+      continue;
+    }
+    undefined_[name] = fmt::format(
+        "'{}' by {}: it has no value in {} of {}, so its mean, bias and spread leave those out",
+        text::printable(name), labels_.phrase(scenario, cell), grouped(lacking),
+        counted(performance.usable_fits, "usable fit"));
+  }
 }
 
 // A line for each status, under its commonest message; failures.csv has the others.
@@ -148,7 +167,12 @@ void StudySummary::add_to(Page& page) const {
 
 std::vector<std::string> StudySummary::warnings() const {
   std::vector<std::string> sentences;
-  sentences.reserve(doubtful_variances_.size() + 1);
+  sentences.reserve(undefined_.size() + doubtful_variances_.size() + 2);
+  for (const auto& [name, sentence] : undefined_) sentences.push_back(sentence);
+  if (further_undefined_ > 0) {
+    sentences.push_back(fmt::format("usable fits lack a value in {} of the table",
+                                    counted(further_undefined_, "more row")));
+  }
   for (const std::string& subject : doubtful_variances_) {
     sentences.push_back(
         subject +

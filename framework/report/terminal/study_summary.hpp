@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -33,12 +34,17 @@ class StudySummary {
   void add_failures(std::size_t scenario, const store::Cell& cell,
                     const measures::Performance& performance);
 
+  void add_undefined(std::size_t scenario, const store::Cell& cell,
+                     const measures::Performance& performance);
+
   const store::Catalogue& catalogue_;
   CellLabels labels_;
   measures::CoverageCheck coverage_check_;
   TextTable table_;
   TextTable risks_;
   MessageList failures_{"Failed fits, which the figures leave out", failures_file, true};
+  std::map<std::string, std::string> undefined_;  ///< a warning by each estimand that lacks values
+  std::uint64_t further_undefined_ = 0;
   std::vector<std::string> doubtful_variances_;
   std::uint64_t further_doubtful_variances_ = 0;
 };

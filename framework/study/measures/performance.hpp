@@ -44,6 +44,12 @@ struct Performance {
   Figure failure_rate;
   std::vector<FailureGroup> failures;
   Figure rows, iterations, evaluations;  ///< means over the usable fits of the early replications
+
+  /// The usable fits in which an estimand has no value, as a ratio of 0 to 0 has none.
+  std::uint64_t fits_without_value(std::size_t estimand) const {
+    const Figure* mean = estimands[estimand].find("mean");
+    return mean == nullptr ? 0 : usable_fits - mean->replications;
+  }
 };
 
 /// From the cell's first `replications`. Throws an InputError if the store lacks any of them.
