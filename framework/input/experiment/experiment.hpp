@@ -56,6 +56,8 @@ struct DataSource {
 struct ParameterEntry {
   language::Target target;  ///< the name, and its shape if one is given
   std::optional<language::Expression> lower, upper, start;
+  /// Whether an earlier entry has the name, so that the brackets pick an element and give no shape.
+  bool is_element = false;
 };
 
 /// An estimator or optimizer: `"name"`, or `{ name = "name", option = value }`.
@@ -94,7 +96,8 @@ struct MethodEntry {
   std::optional<Tuning> tune;
   std::vector<DeriveEntry> derive;
   std::vector<Definition> truth;
-  bool has_truths = true;  ///< false for `truth = false`
+  std::vector<Name> without_truth;  ///< the estimands whose entry in `truth` is false
+  bool has_truths = true;           ///< false for `truth = false`
   ErrorKind se = ErrorKind::observed;
   IntervalKind interval = IntervalKind::transformed;
   std::size_t resamples = 2000;

@@ -96,14 +96,17 @@ void read_parameters(const Setting& setting, MethodEntry& method) {
                                     ? read_bounded_parameter(entry)
                                     : ParameterEntry{.target = language::parse_target(
                                                          snippet_of(as_nonempty_text(entry)))});
-    names.push_back(method.parameters.back().target.name);
+    ParameterEntry& added = method.parameters.back();
+    added.is_element = setting.kind == Kind::table && !added.target.indices.empty() &&
+                       std::ranges::count(names, added.target.name.text, &Name::text) > 0;
+    if (!added.is_element) names.push_back(added.target.name);
   }
   refuse_repeats(names, "parameter");
 }
 
 CanonicalText parameters_text(const MethodEntry& method) {
   CanonicalText text;
-  for (const auto& [target, lower, upper, start] : method.parameters) {
+  for (const auto& [target, lower, upper, start, is_element] : method.parameters) {
     text.insert(text.end(), {target.name.text, std::to_string(target.indices.size())});
     for (const language::Expression& size : target.indices) text.push_back(canonical(size));
     for (const auto* part : {&lower, &upper, &start}) text.push_back(canonical_or_empty(*part));
@@ -178,7 +181,15 @@ void derive_code(const MethodEntry& method, MethodCode& code) {
 
 void read_truth(const Setting& truth, MethodEntry& method) {
   if (truth.kind == Kind::table) {
-    method.truth = read_definitions(truth);
+    for (const Setting& entry : truth.children) {
+      if (entry.kind != Kind::boolean) {
+        method.truth.push_back({entry.key, as_expression(entry)});
+      } else if (entry.number == 0) {
+        method.without_truth.push_back(entry.key);
+      } else {
+        refuse(entry, "an expression, or false for no truth", "write 1 for the number");
+      }
+    }
   } else if (truth.kind == Kind::boolean && truth.number == 0) {
     method.has_truths = false;
   } else {
@@ -191,6 +202,7 @@ CanonicalText truth_text(const MethodEntry& method) {
   CanonicalText text;
   for (const auto& [name, value] : method.truth)
     text.insert(text.end(), {name.text, canonical(value)});
+  for (const Name& name : method.without_truth) text.insert(text.end(), {name.text, ""});
   return text;
 }
 

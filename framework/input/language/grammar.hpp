@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tao/pegtl.hpp>
 
+#include "input/language/labels.hpp"
 #include "input/language/tree_builder.hpp"
 
 namespace thetahat::language::grammar {
@@ -62,10 +63,10 @@ struct Gap : sor<seq<apply0<SpansLines>, Space>, star<sor<blank, Comment>>> {};
 /// The alphabets of the world, without the blocks of Unicode that hold signs and spaces.
 struct Letter : sor<identifier_first, utf8::one<U'µ'>,
                     utf8::ranges<0xC0, 0xD6, 0xD8, 0xF6, 0xF8, 0x1FFF, 0x3040, 0xD7FF>> {};
-struct LetterOrDigit : sor<Letter, digit> {};
+struct NamePart : sor<Letter, digit, one<'.'>> {};
 
 template <char... Letters>
-struct Keyword : seq<string<Letters...>, not_at<LetterOrDigit>> {};
+struct Keyword : seq<string<Letters...>, not_at<NamePart>> {};
 struct And : Keyword<'a', 'n', 'd'> {};
 struct Or : Keyword<'o', 'r'> {};
 struct Not : Keyword<'n', 'o', 't'> {};
@@ -73,7 +74,7 @@ struct Not : Keyword<'n', 'o', 't'> {};
 template <typename Rule>
 using Word = Build<&TreeBuilder::push_word, Rule>;
 
-struct PlainName : seq<not_at<sor<And, Or, Not>>, Letter, star<LetterOrDigit>> {};
+struct PlainName : seq<not_at<sor<And, Or, Not>>, Letter, star<NamePart>> {};
 struct QuotedName : seq<one<'`'>, plus<not_one<'`', '\n', '\r'>>, one<'`'>> {};
 struct Identifier : sor<Word<sor<PlainName, QuotedName>>,
                         Refuse<Expected::closing_quote, one<'`'>, not_at<one<'`'>>>> {};
@@ -88,6 +89,19 @@ struct Mantissa : sor<seq<Digits, opt<one<'.'>, opt<Digits>>>, seq<one<'.'>, Dig
 struct Decimal : seq<Mantissa, opt<one<'e', 'E'>, opt<one<'+', '-'>>, Digits>> {};
 struct Number : sor<Build<&TreeBuilder::push_number, Decimal, not_at<sor<Letter, one<'.'>>>>,
                     Refuse<Expected::end_of_number, Decimal>> {};
+
+/// A label that is no expression, such as `region=north`. It stands for that text.
+struct LabelText {
+  using rule_t = LabelText;
+  using subs_t = empty_list;
+
+  template <typename Input>
+  static bool match(Input& input) {
+    const std::size_t length = label_length({input.current(), input.size()});
+    input.bump_in_this_line(length);
+    return length > 0;
+  }
+};
 
 // ---- Brackets
 
@@ -110,7 +124,8 @@ struct NamedArgument : Build<&TreeBuilder::label_argument, at<Identifier, Space,
                              Identifier, Space, Equals, Space, Value> {};
 struct Arguments : Build<&TreeBuilder::make_call,
                          RoundList<sor<at<one<')'>>, Commas<sor<NamedArgument, Value>>>>> {};
-struct Indices : Build<&TreeBuilder::make_index, SquareList<Commas<Value>>> {};
+struct Subscript : sor<Build<&TreeBuilder::push_label, LabelText>, Value> {};
+struct Indices : Build<&TreeBuilder::make_index, SquareList<Commas<Subscript>>> {};
 struct Array : Build<&TreeBuilder::make_array, SquareList<Commas<Value>>> {};
 struct Group
     : Build<&TreeBuilder::make_group, Brackets<'(', Value, ')', Expected::closing_bracket>> {};
@@ -156,7 +171,7 @@ struct StatementEnd : Expect<Expected::end_of_statement, sor<LineEnd, one<';'>, 
 struct Breaks : list<Space, one<';'>> {};
 
 struct EmptyShape : Build<&TreeBuilder::push_implied_one, at<one<']'>>> {};
-struct Shape : Build<&TreeBuilder::make_index, SquareList<sor<EmptyShape, Commas<Value>>>> {};
+struct Shape : Build<&TreeBuilder::make_index, SquareList<sor<EmptyShape, Commas<Subscript>>>> {};
 
 // ---- What each parsing function reads
 

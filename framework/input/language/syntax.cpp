@@ -26,6 +26,7 @@ Precedence tighter_than(Precedence precedence) {
   return static_cast<Precedence>(static_cast<int>(precedence) + 1);
 }
 
+/// A name with a dot gets them too, since the canonical text of a name must never change.
 bool needs_backquotes(std::string_view name) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   const auto is_plain = [&](char c) {

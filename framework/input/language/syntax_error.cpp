@@ -45,7 +45,7 @@ constexpr std::array slips = std::to_array<Slip>({
     {"≥", "write >="},
     {"\u00a0", "this is a no-break space: write a plain one"},
     {"``", "a name in backquotes cannot be empty"},
-    {".", "put a name that has a dot in backquotes, as in `Sepal.Length`"},
+    {".", "put a name that starts with a dot in backquotes, as in `.fitted`"},
     {"==", ""},
     {"<=", ""},
     {">=", ""},

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "base/text/unicode.hpp"
+#include "input/language/labels.hpp"
 #include "input/language/precedence.hpp"
 
 namespace thetahat::language {
@@ -55,6 +56,10 @@ void TreeBuilder::push_text(std::string_view matched) {
     text += matched[i];
   }
   push_leaf({.kind = Kind::text, .text = text::nfc(text)}, matched);
+}
+
+void TreeBuilder::push_label(std::string_view matched) {
+  push_leaf({.kind = Kind::text, .text = text::nfc(plain_label(matched))}, matched);
 }
 
 void TreeBuilder::push_word(std::string_view matched) {

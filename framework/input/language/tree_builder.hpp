@@ -25,6 +25,8 @@ class TreeBuilder {
   // Each of these pushes one item.
   void push_number(std::string_view matched);
   void push_text(std::string_view matched);
+  /// A label in square brackets, as text.
+  void push_label(std::string_view matched);
   /// A name, or an operator that waits for its operands.
   void push_word(std::string_view matched);
   /// The 1 that `s[]` stands for.

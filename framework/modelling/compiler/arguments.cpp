@@ -87,7 +87,10 @@ GivenArgument compile_array_argument(Compiler& compiler, const language::Express
   if (axis) compiler.shape_parameter(given, Shape{*axis});
   const Value value = compiler.numbers(given);
   if (!value.is_single()) {
-    return {value.nodes, {value.shape.begin(), value.shape.end() - 1}, value.shape.back().size};
+    return {value.nodes,
+            {value.shape.begin(), value.shape.end() - 1},
+            value.shape.back().size,
+            value.shape.back().levels};
   }
   // With a + b*x for a mean, the parameters are far more likely to lack a shape than to be shared.
   if (!axis || domain == distributions::Domain::simplex || value.nodes[0]->has_parameters()) {

@@ -12,6 +12,7 @@ struct GivenArgument {
   Nodes nodes;
   Shape shape;
   std::size_t length = 0;  ///< of a vector, or of the side of a matrix
+  LevelsPointer levels;    ///< of a vector's elements, or null
 
   /// The argument's elements for distribution `i` of the array.
   Nodes elements(std::size_t i) const;

@@ -28,6 +28,9 @@ Value compile_index(Compiler& compiler, const language::Expression& expression);
 /// `linear` and `slopes`.
 std::optional<Value> compile_linear(Compiler& compiler, const language::Expression& call);
 
+/// Tells `parameters` which of their axes the `linear` calls in `expression` will label.
+void expect_coefficients(Parameters& parameters, const language::Expression& expression);
+
 Value compile_date(Compiler& compiler, const language::Expression& call);
 
 /// `sum`, `mean`, `quantile` and the like, of numbers. `first` is the call's first argument.

@@ -34,6 +34,19 @@ Modification compile_modification(Compiler& compiler, const language::Expression
   return parts;
 }
 
+/// Other programs take the limit itself in this place, as in `left = 0`.
+void refuse_literal_flag(const language::Expression* flag, const char* side, const char* relation) {
+  if (flag == nullptr) return;
+  const language::Expression& magnitude =
+      flag->text == "-" && flag->operands.size() == 1 ? flag->operands[0] : *flag;
+  if (magnitude.kind != language::Expression::Kind::number) return;
+  throw InputError(
+      flag->where, fmt::format("'{}' says which rows are censored, so it cannot be a number", side),
+      fmt::format("for a limit, compare the outcome with it, as in {0} = y {1} {2}; leave '{0}' "
+                  "out if no row is censored there, and write {0} = row >= 0 if all are",
+                  side, relation, canonical(*flag)));
+}
+
 Value compile_censored(Compiler& compiler, const language::Expression& call,
                        const Outcomes& outcomes) {
   const auto given = match_arguments(call, {"distribution", "right", "left"}, 1);
@@ -41,6 +54,8 @@ Value compile_censored(Compiler& compiler, const language::Expression& call,
     throw InputError(call.where, "censored needs to know which rows are censored",
                      "add right = c or left = c, where c is true on those rows");
   }
+  refuse_literal_flag(given[1], "right", ">=");
+  refuse_literal_flag(given[2], "left", "<=");
   const auto [inner, right, left, shape] =
       compile_modification(compiler, call, given, outcomes, 0, 0);
   Value result{.shape = shape};

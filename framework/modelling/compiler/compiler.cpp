@@ -10,6 +10,7 @@
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
 #include "modelling/compiler/calls.hpp"
+#include "modelling/compiler/labels.hpp"
 #include "modelling/distributions/operation_names.hpp"
 #include "modelling/graph/algebra.hpp"
 
@@ -49,6 +50,21 @@ void warn_of_absent_level(const Value& column, const language::Expression& liter
                                text::suggest(literal.text, column.text->labels)));
 }
 
+/// Makes a factor of a value whose levels are listed. Text levels label the numbers 0, 1, 2, ...
+Value with_listed_levels(Value value, const LevelsPointer& listed) {
+  if (value.text) {
+    const auto is_listed = [&](const std::string& label) {
+      return std::ranges::count(listed->labels, label) > 0;
+    };
+    const bool has_all = std::ranges::all_of(value.text->labels, is_listed);
+    return has_all ? recoded(value, text_levels(listed->labels)) : value;
+  }
+  Levels levels = *listed;
+  if (levels.numbers.empty()) levels.numbers = counting_levels(levels.labels.size())->numbers;
+  value.listed = std::make_shared<const Levels>(std::move(levels));
+  return value;
+}
+
 }  // namespace
 
 const std::set<std::string>& built_in_values() {
@@ -79,13 +95,24 @@ Value Compiler::compile(const language::Expression& expression) {
   } catch (const distributions::Unsupported& unsupported) {
     throw InputError(expression.where, unsupported.what());
   }
-  return each_element({numbers(expression.operands[0])}, expression.where,
-                      distributions::find_operation(expression.text == "-" ? "neg" : "not")->build);
+  const bool is_sign = expression.text == "-";
+  const language::Expression& operand = expression.operands[0];
+  return each_element({is_sign ? numbers(operand) : condition(operand)}, expression.where,
+                      distributions::find_operation(is_sign ? "neg" : "not")->build);
 }
 
 Value Compiler::numbers(const language::Expression& expression) {
   Value value = compile(expression);
   require_numbers(value, expression.where);
+  return value;
+}
+
+Value Compiler::condition(const language::Expression& expression) {
+  Value value = numbers(expression);
+  for (const Node node : value.nodes) {
+    if (dormant_ || node->is_logical || !node->is_vector() || node->has_parameters()) continue;
+    scope_->check_condition(node, {as_written(expression), expression.where});
+  }
   return value;
 }
 
@@ -152,6 +179,8 @@ void Compiler::define(const Name& name, Value value) {
                      fmt::format("'{}' is a parameter, so it cannot be defined", name.text),
                      "give the definition another name, or take it out of 'parameters'");
   }
+  if (const LevelsPointer listed = scope_->levels_listed_for(name.text))
+    value = with_listed_levels(std::move(value), listed);
   if (!definitions_.emplace(name.text, std::move(value)).second) {
     throw InputError(name.where, fmt::format("'{}' is defined twice", name.text),
                      "give the second one another name");
@@ -178,13 +207,29 @@ const graph::Rows& Compiler::rows(const Location& where) const {
   throw InputError(where, "there are no rows here", "rows belong in 'simulate' and in a method");
 }
 
+bool Compiler::knows(const std::string& name) const {
+  return definitions_.contains(name) || built_in_values().contains(name) ||
+         (parameters_ != nullptr && parameters_->find(name) != nullptr) ||
+         std::ranges::count(scope_->names(), name) > 0;
+}
+
+void Compiler::label_coefficients(const std::string& name, const LevelsPointer& labels) {
+  LevelsPointer& known = coefficients_->try_emplace(name, labels).first->second;
+  if (known && known->labels != labels->labels) known = nullptr;
+}
+
+Value Compiler::labelled(const std::string& name, Value value) const {
+  const auto found = coefficients_->find(name);
+  return found == coefficients_->end() ? value : with_labels(std::move(value), found->second);
+}
+
 Value Compiler::look_up(const Name& name) {
   if (const auto found = definitions_.find(name.text); found != definitions_.end())
-    return found->second;
+    return labelled(name.text, found->second);
   if (const Value* parameter = parameters_ != nullptr ? parameters_->find(name.text) : nullptr) {
     return *parameter;
   }
-  if (auto outer = scope_->find(name)) return *outer;
+  if (auto outer = scope_->find(name)) return labelled(name.text, std::move(*outer));
   if (name.text == "pi") return Value::of(graph_->constant(std::numbers::pi));
   if (name.text == "inf") return Value::of(graph_->constant(infinity));
   if (name.text == "row" || name.text == "rows") {
@@ -224,16 +269,24 @@ Value Compiler::array(const language::Expression& expression) {
   if (size_of(result.shape) > longest_array) {
     throw InputError(expression.where, "this array has more than 1,000,000 elements");
   }
-  for (const Value& part : parts)
+  result.listed = parts[0].listed;
+  for (const Value& part : parts) {
     result.nodes.insert(result.nodes.end(), part.nodes.begin(), part.nodes.end());
+    if (!part.listed || (result.listed && part.listed->labels != result.listed->labels))
+      result.listed = nullptr;
+  }
   return result;
 }
 
 Value Compiler::chain(const language::Expression& expression) {
-  Value result = compile(expression.operands[0]);
+  const bool is_logic = expression.labels[0].text == "and" || expression.labels[0].text == "or";
+  const auto operand = [&](std::size_t i) {
+    return is_logic ? condition(expression.operands[i]) : compile(expression.operands[i]);
+  };
+  Value result = operand(0);
   for (std::size_t i = 1; i < expression.operands.size(); ++i) {
     const Name& symbol = expression.labels[i - 1];
-    std::vector<Value> pair{std::move(result), compile(expression.operands[i])};
+    std::vector<Value> pair{std::move(result), operand(i)};
     const bool compares_text =
         (symbol.text == "==" || symbol.text == "!=") && (pair[0].text || pair[1].text);
     if (compares_text) {
@@ -251,7 +304,7 @@ Value Compiler::chain(const language::Expression& expression) {
 
 Value Compiler::choice(const language::Expression& call) {
   const auto given = match_arguments(call, {"condition", "then", "else"}, 3);
-  std::vector<Value> parts{numbers(*given[0])};
+  std::vector<Value> parts{condition(*given[0])};
   const bool is_decided = parts[0].is_single() && parts[0].is_constant();
   const std::size_t taken = is_decided && parts[0].nodes[0]->number == 0 ? 2 : 1;
   const bool was_dormant = dormant_;

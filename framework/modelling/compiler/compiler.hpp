@@ -19,8 +19,9 @@ namespace thetahat::compiler {
 /// What is known of the outcomes that a distribution is for, from which parameters take their
 /// shapes.
 struct Outcomes {
-  /// Gives the values of a single outcome, each of which needs a share.
-  std::function<Axis()> categories;
+  /// Gives the values of a single outcome, each of which needs a share. The argument is the axis
+  /// that the shares have already, or null.
+  std::function<Axis(const Axis*)> categories;
   /// The last axis of an array of outcomes, which may be the elements of a vector outcome.
   std::optional<Axis> elements;
 };
@@ -45,6 +46,8 @@ class Compiler {
   /// A whole number from 1 to `most` that is known before the run.
   std::size_t count(const language::Expression& expression, const std::string& what,
                     std::size_t most);
+  /// Compiles an operand of `not`, `and`, `or` or `if`, and refuses a column that is not 0 or 1.
+  Value condition(const language::Expression& expression);
   /// Refuses anything but distributions. A family's bare name makes its arguments parameters.
   Value distributions(const language::Expression& expression, const Outcomes& outcomes = {});
 
@@ -55,6 +58,15 @@ class Compiler {
   /// What a target's brackets give: a value without nodes, whose `by` is the leading columns in the
   /// brackets, and whose shape is the lengths that follow.
   Value outline_of(const language::Target& target);
+
+  /// Whether the name is that of a definition, a parameter, a built-in value or one in the scope.
+  bool knows(const std::string& name) const;
+
+  /// Gives the last axis of a known array the labels that a `linear` reads it by. An array that is
+  /// read by two lists of labels has none.
+  void label_coefficients(const std::string& name, const LevelsPointer& labels);
+  /// The labels by the arrays' names. They are null where two lists disagree.
+  const std::map<std::string, LevelsPointer>& coefficients() const { return *coefficients_; }
 
   /// The levels of `column`, which is text or takes few numbers.
   LevelsPointer levels_of(const Value& column, const Location& where);
@@ -84,6 +96,7 @@ class Compiler {
 
  private:
   Value look_up(const Name& name);
+  Value labelled(const std::string& name, Value value) const;
   Value array(const language::Expression& expression);
   Value chain(const language::Expression& expression);
   Value choice(const language::Expression& call);
@@ -96,6 +109,8 @@ class Compiler {
   std::optional<graph::Rows> rows_;
   std::map<std::string, Value> definitions_;
   std::shared_ptr<std::set<std::string>> families_ = std::make_shared<std::set<std::string>>();
+  std::shared_ptr<std::map<std::string, LevelsPointer>> coefficients_ =
+      std::make_shared<std::map<std::string, LevelsPointer>>();
   bool dormant_ = false;
 };
 

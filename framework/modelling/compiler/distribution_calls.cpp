@@ -1,6 +1,9 @@
 // Families, as the language writes them.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/errors/input_error.hpp"
 #include "modelling/compiler/arguments.hpp"
 #include "modelling/compiler/calls.hpp"
@@ -14,13 +17,34 @@ std::optional<Axis> category_axis(Compiler& compiler, const language::Expression
                                   const Outcomes& outcomes) {
   const auto name = compiler.indexed_parameter_name(given);
   if (!outcomes.categories || !name) return std::nullopt;
-  const Axis axis = outcomes.categories();
-  // Numbers may stop short of the last share, if the parameter's shape is given.
-  const Shape& known = compiler.parameters()->find(name->text)->shape;
   const std::size_t place =
       given.kind == language::Expression::Kind::index ? given.operands.size() - 1 : 0;
+  const Axis axis = outcomes.categories(compiler.parameters()->firm_axis(name->text, place));
+  // Numbers may stop short of the last share, if the parameter's shape is given.
+  const Shape& known = compiler.parameters()->find(name->text)->shape;
   const bool has_room = known.size() > place && known[place].size >= axis.size && !axis.levels;
   return has_room ? std::nullopt : std::optional(axis);
+}
+
+/// Shares whose levels are numbers, as shares of the counts from 0: the other counts get 0. So the
+/// mean or a quantile of `categorical(p)` is that of the levels, and not of their places.
+Nodes shares_of_counts(const Nodes& shares, const Levels& levels, const Location& where) {
+  constexpr double greatest_count = 10'000;
+  Nodes all;
+  for (std::size_t k = 0; k < shares.size(); ++k) {
+    const double level = levels.numbers[k];
+    if (!(level >= 0 && level <= greatest_count && level == std::floor(level))) {
+      throw InputError(where,
+                       fmt::format("these shares are for the level {}, which is no count up to "
+                                   "10,000",
+                                   levels.labels[k]),
+                       "work with the shares themselves, as in sum(p*[0.5, 1, 1.5]) for a mean");
+    }
+    const auto count = static_cast<std::size_t>(level);
+    all.resize(std::max(all.size(), count + 1), shares[k]->graph->constant(0));
+    all[count] = shares[k];
+  }
+  return all;
 }
 
 /// The length of a vector family's arrays: that of its outcome, or else of an argument that has
@@ -111,12 +135,19 @@ Value compile_family(Compiler& compiler, const language::Expression& call,
     std::vector<Nodes> elements;
     elements.reserve(given.size());
     for (const GivenArgument& argument : given) elements.push_back(argument.elements(i));
-    const auto& made = result.distributions.emplace_back(
+    auto& made = result.distributions.emplace_back(
         distributions::make_family(compiler.graph(), family, elements));
     const std::vector<distributions::Argument> arguments = made->arguments();
     for (std::size_t k = 0; k < names.size(); ++k)
       admit(compiler, arguments[k], expressions[k]->where);
     require_support(compiler, *made, call.where);
+    // An outcome that is scored is coded by place instead.
+    if (outcomes.categories || made->category_count() == 0) continue;
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      if (!given[k].levels || given[k].levels->numbers.empty()) continue;
+      elements[k] = shares_of_counts(elements[k], *given[k].levels, expressions[k]->where);
+      made = distributions::make_family(compiler.graph(), family, elements);
+    }
   }
   return result;
 }

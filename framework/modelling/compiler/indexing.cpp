@@ -1,13 +1,15 @@
-// Elements of arrays, by place, by level or by a column; and the shapes that they give parameters.
+// Elements of arrays, by place, by label or by a column; and the shapes that they give parameters.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "modelling/compiler/calls.hpp"
+#include "modelling/compiler/labels.hpp"
 #include "modelling/graph/algebra.hpp"
 
 namespace thetahat::compiler {
@@ -23,16 +25,73 @@ Value compile_subscript(Compiler& compiler, const language::Expression& expressi
   return index;
 }
 
+[[noreturn]] void refuse_label(const std::string& label, const Axis& axis, const Location& where) {
+  throw InputError(where, fmt::format("there is no element '{}'", label),
+                   axis.levels ? text::suggest(label, axis.levels->labels)
+                               : "this array's elements go by place, from 0");
+}
+
+/// Compiles a subscript that is no label of `axis`. An unknown name there is a misspelt label, and
+/// so is a column among the coefficients that are estimated.
+Value compile_unlabelled(Compiler& compiler, const language::Expression& subscript,
+                         const Axis& axis, bool is_estimated) {
+  Value index;
+  try {
+    index = compile_subscript(compiler, subscript);
+  } catch (const InputError&) {
+    const bool is_unknown =
+        subscript.kind == language::Expression::Kind::name && !compiler.knows(subscript.text);
+    if (!axis.levels || !is_unknown) throw;
+    refuse_label(subscript.text, axis, subscript.where);
+  }
+  if (is_estimated && axis.has_coefficients() && index.extent() == per_row)
+    refuse_label(as_written(subscript), axis, subscript.where);
+  return index;
+}
+
+/// Whether a subscript can only be a label, as it is neither a column nor a place.
+bool needs_labels(Compiler& compiler, const language::Expression& subscript) {
+  constexpr double most_places = 1e5;
+  try {
+    const Value index = compile_subscript(compiler, subscript);
+    if (!index.is_constant()) return false;
+    const double number = index.nodes[0]->number;
+    return index.text || !(number >= 0 && number < most_places && number == std::floor(number));
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
+/// Whether the subscripts pick by labels that a later use of the parameter has yet to give.
+bool awaits_labels(Compiler& compiler, const Name& name,
+                   std::span<const language::Expression> subscripts) {
+  Parameters& parameters = *compiler.parameters();
+  for (std::size_t k = 0; k < subscripts.size(); ++k) {
+    const Axis* axis = parameters.firm_axis(name.text, k);
+    if (axis != nullptr && axis->levels) continue;
+    if (parameters.expects_coefficients(name.text, k) || needs_labels(compiler, subscripts[k]))
+      return parameters.await_labels();
+  }
+  return false;
+}
+
 /// The axes that a parameter's subscripts call for, then those of `last`.
 void shape_by_subscripts(Compiler& compiler, const Name& name,
                          std::span<const language::Expression> subscripts, const Shape& last) {
   Parameters& parameters = *compiler.parameters();
   std::vector<std::optional<Axis>> axes;
   for (const language::Expression& subscript : subscripts) {
-    const Value index = compile_subscript(compiler, subscript);
+    const Axis* firm = parameters.firm_axis(name.text, axes.size());
+    const Axis known = firm != nullptr ? *firm : Axis();
+    if (labelled_place(subscript, known)) {
+      axes.emplace_back();
+      continue;
+    }
+    const Value index = compile_unlabelled(compiler, subscript, known, true);
     const double place = index.nodes[0]->number;
     if (index.extent() == per_row) {
-      axes.emplace_back(Axis::of(compiler.levels_of(index, subscript.where)));
+      axes.emplace_back(
+          Axis::of(compiler.levels_of(index, subscript.where), as_written(subscript)));
       continue;
     }
     if (!index.text && index.is_constant() && place >= 0 && place < 1e9) {
@@ -53,11 +112,10 @@ Node place_by_level(const Value& index, const Axis& axis, const Location& where)
     if (axis.levels && std::ranges::count(axis.levels->labels, wanted) > 0) {
       return recoded(index, axis.levels).nodes[0];
     }
-    throw InputError(where, fmt::format("there is no element '{}'", wanted),
-                     axis.levels ? text::suggest(wanted, axis.levels->labels)
-                                 : "this array's elements go by place, from 0");
+    refuse_label(wanted, axis, where);
   }
-  if (axis.levels && axis.levels->numbers.empty()) return recoded(index, axis.levels).nodes[0];
+  if (axis.levels && axis.levels->numbers.empty() && !axis.has_coefficients())
+    return recoded(index, axis.levels).nodes[0];
   if (axis.size == labels.size()) return index.nodes[0];
   throw InputError(
       where,
@@ -65,26 +123,69 @@ Node place_by_level(const Value& index, const Axis& axis, const Location& where)
       "give one element for each of " + text::list_of(labels));
 }
 
-Node place_in(Compiler& compiler, const language::Expression& subscript, const Axis& axis) {
-  const Value index = compile_subscript(compiler, subscript);
-  if (index.text) return place_by_level(index, axis, subscript.where);
-  const Node place = index.nodes[0];
-  if (place->is_vector() && axis.levels && !axis.levels->numbers.empty()) {
-    return place_among(*axis.levels, place);
+/// The number that each level stands for, with NaN for other text. Empty if no level is a number.
+std::vector<double> numbers_of_levels(const Axis& axis) {
+  if (!axis.levels || axis.has_coefficients()) return {};
+  if (!axis.levels->numbers.empty()) return axis.levels->numbers;
+  std::vector<double> numbers;
+  for (const std::string& label : axis.levels->labels) {
+    double number = 0;
+    const char* const end = label.data() + label.size();
+    const auto [stop, error] = std::from_chars(label.data(), end, number);
+    numbers.push_back(error == std::errc() && stop == end ? number : not_a_number);
   }
-  const double number = place->number;
+  if (std::ranges::none_of(numbers, [](double x) { return std::isfinite(x); })) return {};
+  return numbers;
+}
+
+/// A known number is a level where the levels are numbers, and otherwise a place.
+Node place_of_number(Compiler& compiler, Node index, const Axis& axis, const Location& where) {
+  const double number = index->number;
+  const std::vector<double> levels = numbers_of_levels(axis);
+  if (!levels.empty()) {
+    const auto place = std::ranges::find(levels, number) - levels.begin();
+    if (place < std::ssize(levels) || compiler.is_dormant())
+      return compiler.graph().constant(static_cast<double>(place));
+    throw InputError(where, fmt::format("there is no level {}", text::shortest(number)),
+                     "these elements go by level: " + text::list_of(axis.levels->labels));
+  }
   const bool exists =
       number >= 0 && number < static_cast<double>(axis.size) && number == std::floor(number);
-  if (place->is_constant() && !exists && !compiler.is_dormant()) {
-    throw InputError(subscript.where, fmt::format("there is no element {}", text::shortest(number)),
-                     fmt::format("the elements count from 0 to {}", axis.size - 1));
-  }
-  return place;
+  if (exists || compiler.is_dormant()) return index;
+  throw InputError(where, fmt::format("there is no element {}", text::shortest(number)),
+                   fmt::format("the elements count from 0 to {}", axis.size - 1));
+}
+
+/// The place along the first axis of `array`.
+Node place_in(Compiler& compiler, const language::Expression& subscript, const Value& array) {
+  const Axis& axis = array.shape[0];
+  if (const std::optional<std::size_t> place = labelled_place(subscript, axis))
+    return compiler.graph().constant(static_cast<double>(*place));
+  const Value index =
+      compile_unlabelled(compiler, subscript, axis, array.nodes[0]->has_parameters());
+  if (index.text) return place_by_level(index, axis, subscript.where);
+  const Node number = index.nodes[0];
+  if (number->is_constant()) return place_of_number(compiler, number, axis, subscript.where);
+  if (axis.levels && !axis.levels->numbers.empty()) return place_among(*axis.levels, number);
+  const bool has_one_a_level = index.listed && index.listed->numbers.size() == axis.size;
+  return has_one_a_level ? place_among(*index.listed, number) : number;
+}
+
+/// The element of a one-dimensional array whose label has commas, as a loss sees `S[0,1]`.
+std::optional<std::size_t> place_of_joined(const Value& array,
+                                           std::span<const language::Expression> subscripts) {
+  if (array.shape.size() != 1 || !array.shape[0].levels) return std::nullopt;
+  std::string joined;
+  for (const language::Expression& subscript : subscripts)
+    joined += (joined.empty() ? "" : ",") + as_written(subscript);
+  return find_label(array.shape[0].levels->labels, joined);
 }
 
 /// Picks along the first axis.
 Value picked(const Value& array, Node place) {
-  Value result{.shape = {array.shape.begin() + 1, array.shape.end()}, .text = array.text};
+  Value result{.shape = {array.shape.begin() + 1, array.shape.end()},
+               .text = array.text,
+               .listed = array.listed};
   const std::size_t stride = size_of(result.shape);
   Nodes options(array.shape[0].size);
   for (std::size_t i = 0; i < stride; ++i) {
@@ -135,6 +236,7 @@ void Compiler::shape_parameter(const language::Expression& expression, const Sha
 
 LevelsPointer Compiler::levels_of(const Value& column, const Location& where) {
   if (column.text) return column.text;
+  if (column.listed) return column.listed;
   if (column.nodes[0]->is_logical) return counting_levels(2);
   if (LevelsPointer levels = scope_->levels_of(column.nodes[0])) return levels;
   throw InputError(where, "the values that this takes are not known before the run",
@@ -144,13 +246,19 @@ LevelsPointer Compiler::levels_of(const Value& column, const Location& where) {
 Value compile_index(Compiler& compiler, const language::Expression& expression) {
   const language::Expression& base = expression.operands[0];
   auto subscripts = std::span(expression.operands).subspan(1);
-  if (const auto name = compiler.parameter_name(base))
+  if (const auto name = compiler.parameter_name(base)) {
+    // The code is compiled again once the labels are known, so any element can stand in.
+    if (awaits_labels(compiler, *name, subscripts))
+      return Value::of(compiler.parameters()->find(name->text)->nodes[0]);
     shape_by_subscripts(compiler, *name, subscripts, {});
+  }
 
   Value value = compiler.compile(base);
   if (!value.text) require_numbers(value, base.where);
   if (!value.by.empty()) subscripts = after_own_columns(compiler, value, expression);
   if (value.shape.size() < subscripts.size()) {
+    if (const std::optional<std::size_t> place = place_of_joined(value, subscripts))
+      return picked(value, compiler.graph().constant(static_cast<double>(*place)));
     throw InputError(
         expression.where,
         fmt::format("this is {}, so it takes {} in brackets", describe(value.shape),
@@ -160,7 +268,7 @@ Value compile_index(Compiler& compiler, const language::Expression& expression) 
             : "");
   }
   for (const language::Expression& subscript : subscripts) {
-    value = picked(value, place_in(compiler, subscript, value.shape[0]));
+    value = picked(value, place_in(compiler, subscript, value));
   }
   return value;
 }

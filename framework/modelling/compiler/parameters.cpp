@@ -36,6 +36,7 @@ void Parameters::restart() {
   elements_.clear();
   simplexes_.clear();
   covariances_.clear();
+  awaits_labels_ = false;
 }
 
 const Value& Parameters::declare(const Name& name) {
@@ -94,6 +95,18 @@ void Parameters::require_room(const Name& name, std::size_t axis, std::size_t si
   known.axes[axis].size = size;
   known.is_symmetric = false;  // A use as a covariance will ask for symmetry again.
   reshape(name, known.axes);
+}
+
+const Axis* Parameters::firm_axis(const std::string& name, std::size_t place) const {
+  const auto found = shapes_.find(name);
+  if (found == shapes_.end() || place >= found->second.axes.size()) return nullptr;
+  return found->second.is_firm[place] ? &found->second.axes[place] : nullptr;
+}
+
+void Parameters::require_labels() {
+  if (!awaits_labels_) return;
+  may_await_labels_ = false;
+  throw Reshaped();
 }
 
 void Parameters::require_symmetry(const Name& name) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -64,6 +65,24 @@ class Parameters {
   /// that axis so far.
   void require_room(const Name& name, std::size_t axis, std::size_t size);
 
+  /// The parameter's axis number `place`, if a use has settled its size; else null.
+  const Axis* firm_axis(const std::string& name, std::size_t place) const;
+
+  /// A `linear` will give the parameter's axis number `place` its labels.
+  void expect_coefficients(const std::string& name, std::size_t place) {
+    coefficient_axes_.emplace(name, place);
+  }
+  bool expects_coefficients(const std::string& name, std::size_t place) const {
+    return coefficient_axes_.contains({name, place});
+  }
+
+  /// Code may pick an element before a later use gives the labels. This notes such a pick, and is
+  /// false if labels can no longer be waited for.
+  bool await_labels() { return awaits_labels_ = may_await_labels_; }
+  /// Ends a round. If labels are still awaited they will never come, and this throws Reshaped for a
+  /// round that waits for none.
+  void require_labels();
+
   /// The parameter's last two axes are a symmetric matrix, so mirror elements are one parameter.
   void require_symmetry(const Name& name);
 
@@ -99,6 +118,8 @@ class Parameters {
   std::vector<Parameter> elements_;
   std::vector<Simplex> simplexes_;
   std::vector<Covariance> covariances_;
+  std::set<std::pair<std::string, std::size_t>> coefficient_axes_;
+  bool may_await_labels_ = true, awaits_labels_ = false;
   bool frozen_ = false;
 };
 

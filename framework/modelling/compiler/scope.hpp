@@ -29,8 +29,21 @@ class Scope {
   /// Throws an InputError if the column's numbers cannot stand for levels, as 1.1 and 1.10 cannot.
   virtual void check_factor(Node /*column*/) const {}
 
-  /// Whether the user listed the column's levels.
-  virtual bool has_listed_levels(Node /*column*/) const { return false; }
+  /// The levels that `data.levels` lists for a name that the code itself makes, or null.
+  virtual LevelsPointer levels_listed_for(const std::string& /*name*/) const { return nullptr; }
+
+  /// Records that a column of numbers is scored by the places of its values among its levels.
+  virtual void note_categorical(Node /*column*/) {}
+
+  /// Whether `column` is read from a file or from `columns`, and is not computed or simulated.
+  virtual bool is_given(Node /*column*/) const { return false; }
+
+  /// True in the rows that miss a given column which `value` reads. No node if no row does.
+  virtual Node where_missing(Node /*value*/) const { return {}; }
+
+  /// Throws an InputError, now or once the rows are known, unless every row of `condition` is 0 or
+  /// 1. `code` is the condition as it was written.
+  virtual void check_condition(Node /*condition*/, const Name& /*code*/) {}
 };
 
 }  // namespace thetahat::compiler

@@ -32,6 +32,15 @@ class PlaceKernel final : public graph::Kernel {
   std::map<double, double> places_;
 };
 
+/// One kernel for each list of numbers that is in use, so that equal calls are one node.
+std::shared_ptr<const graph::Kernel> place_kernel(const std::vector<double>& numbers) {
+  thread_local std::map<std::vector<double>, std::weak_ptr<const graph::Kernel>> kernels;
+  std::erase_if(kernels, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<const graph::Kernel> kernel = kernels[numbers].lock();
+  if (!kernel) kernels[numbers] = kernel = std::make_shared<PlaceKernel>(numbers);
+  return kernel;
+}
+
 std::string format_part(const Value& value, std::size_t axis, std::size_t& next) {
   if (axis == value.shape.size()) {
     const double number = value.nodes[next++]->number;
@@ -52,6 +61,10 @@ LevelsPointer text_levels(std::vector<std::string> labels) {
   return std::make_shared<const Levels>(Levels{std::move(labels), {}});
 }
 
+LevelsPointer coefficient_labels(std::vector<std::string> labels) {
+  return std::make_shared<const Levels>(Levels{std::move(labels), {}, true});
+}
+
 LevelsPointer number_levels(std::vector<double> numbers) {
   Levels levels{{}, std::move(numbers)};
   for (const double number : levels.numbers) levels.labels.push_back(text::shortest(number + 0.0));
@@ -70,7 +83,7 @@ Node place_among(const Levels& levels, Node x) {
                       std::ranges::adjacent_find(levels.numbers, [](double a, double b) {
                         return b != a + 1;
                       }) == levels.numbers.end();
-  return is_run ? x - first : call(std::make_shared<PlaceKernel>(levels.numbers), {x});
+  return is_run ? x - first : call(place_kernel(levels.numbers), {x});
 }
 
 std::string Axis::label(std::size_t place) const {
@@ -127,7 +140,7 @@ Shape common_shape(const Shape& a, const Shape& b, const Location& where) {
   }
   Shape shape = a;
   for (std::size_t k = 0; k < shape.size(); ++k) {
-    if (!shape[k].levels) shape[k].levels = b[k].levels;
+    if (!shape[k].levels) shape[k] = b[k];
   }
   return shape;
 }

@@ -14,11 +14,13 @@ namespace thetahat::compiler {
 /// The values that a column or a piece of text can take, in order.
 struct Levels {
   std::vector<std::string> labels;
-  std::vector<double> numbers;  ///< for a column of numbers
+  std::vector<double> numbers;    ///< for a column of numbers
+  bool are_coefficients = false;  ///< whether the labels are those of the terms of a `linear`
 };
 using LevelsPointer = std::shared_ptr<const Levels>;
 
 LevelsPointer text_levels(std::vector<std::string> labels);
+LevelsPointer coefficient_labels(std::vector<std::string> labels);
 LevelsPointer number_levels(std::vector<double> numbers);
 /// 0 to count - 1.
 LevelsPointer counting_levels(std::size_t count);
@@ -30,8 +32,12 @@ Node place_among(const Levels& levels, Node x);
 struct Axis {
   std::size_t size = 0;
   LevelsPointer levels;
+  std::string column;  ///< the subscript that gave the axis its levels, as it was written
 
-  static Axis of(const LevelsPointer& levels) { return {levels->labels.size(), levels}; }
+  static Axis of(const LevelsPointer& levels, const std::string& column = {}) {
+    return {levels->labels.size(), levels, column};
+  }
+  bool has_coefficients() const { return levels && levels->are_coefficients; }
   std::string label(std::size_t place) const;
 };
 using Shape = std::vector<Axis>;
@@ -50,6 +56,8 @@ struct Value {
   LevelsPointer text;  ///< if set, each node is a place among these labels
   std::vector<distributions::DistributionPointer> distributions;
   Nodes by;  ///< for `u[g]`, defined for each level of g: the columns that it must be indexed by
+  /// Of numbers that are a factor, as `data.levels` lists them. Arithmetic gives plain numbers.
+  LevelsPointer listed;
 
   static Value of(Node node) { return {.nodes = {node}}; }
 

@@ -47,7 +47,9 @@ class DerivedScope final : public compiler::Scope {
 
   compiler::LevelsPointer levels_of(Node column) override { return outer_.levels_of(column); }
   void check_factor(Node column) const override { outer_.check_factor(column); }
-  bool has_listed_levels(Node column) const override { return outer_.has_listed_levels(column); }
+  void check_condition(Node condition, const Name& code) override {
+    outer_.check_condition(condition, code);
+  }
 
  private:
   compiler::Scope& outer_;

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
+#include "modelling/compiler/labels.hpp"
+#include "modelling/model/targets.hpp"
 
 namespace thetahat::model {
 namespace {
@@ -22,8 +25,40 @@ std::vector<double> settings(compiler::Compiler& compiler,
         given->where, "this must be a number that is known before the run",
         parameter.is_single() ? "" : fmt::format("or an array of {} of them", numbers.size()));
   }
-  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = value.node(i)->number;
+  const std::vector<std::size_t> places =
+      value.shape.size() == 1 && parameter.shape.size() == 1
+          ? places_of_coefficients(parameter.shape[0], value.shape[0])
+          : std::vector<std::size_t>();
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    numbers[i] = value.node(places.empty() ? i : places[i])->number;
   return numbers;
+}
+
+/// The parameter that an entry names, or the elements that it picks.
+compiler::Value subject_of(compiler::Compiler& compiler, const experiment::ParameterEntry& entry) {
+  const auto& [name, indices] = entry.target;
+  if (!entry.is_element) return *compiler.parameters()->find(name.text);
+  compiler::Value elements = compiler.numbers(element_of(entry.target));
+  compiler.parameters()->require_labels();
+  if (elements.extent() != per_row) return elements;
+  throw InputError(name.where, fmt::format("the parameter '{}' is given twice", name.text),
+                   "to give one element bounds or a start, put its label in the brackets");
+}
+
+void apply_bounds(compiler::Compiler& compiler, const experiment::ParameterEntry& entry,
+                  const compiler::Value& subject) {
+  const Name& name = entry.target.name;
+  const auto lower = settings(compiler, entry.lower, subject, -infinity);
+  const auto upper = settings(compiler, entry.upper, subject, infinity);
+  for (std::size_t i = 0; i < subject.nodes.size(); ++i) {
+    if (!(lower[i] < upper[i])) {
+      throw InputError(
+          name.where,
+          fmt::format("the lower bound of '{}' is not below its upper bound", name.text),
+          "to hold it fixed, make it a constant");
+    }
+    compiler.parameters()->restrict(subject.nodes[i], {lower[i], upper[i]}, name.where);
+  }
 }
 
 }  // namespace
@@ -37,7 +72,7 @@ void declare(compiler::Compiler& compiler, const experiment::ParameterEntry& ent
     const compiler::Value value = compiler.compile(size);
     const compiler::Axis axis =
         value.is_single() && !value.is_distribution() && value.extent() == per_row
-            ? compiler::Axis::of(compiler.levels_of(value, size.where))
+            ? compiler::Axis::of(compiler.levels_of(value, size.where), compiler::as_written(size))
             : compiler::Axis{
                   compiler.count(size, "the length of '" + target.name.text + "'", 100'000)};
     compiler.parameters()->require_axis(target.name, k, axis);
@@ -45,30 +80,32 @@ void declare(compiler::Compiler& compiler, const experiment::ParameterEntry& ent
   compiler.parameters()->declare(target.name);
 }
 
-void apply_settings(compiler::Compiler& compiler, const experiment::ParameterEntry& entry) {
-  compiler::Parameters& parameters = *compiler.parameters();
-  const Name& name = entry.target.name;
-  const compiler::Value value = *parameters.find(name.text);
-  const auto lower = settings(compiler, entry.lower, value, -infinity);
-  const auto upper = settings(compiler, entry.upper, value, infinity);
-  const auto start = settings(compiler, entry.start, value, not_a_number);
-  for (std::size_t i = 0; i < value.nodes.size(); ++i) {
-    if (!(lower[i] < upper[i])) {
-      throw InputError(
-          name.where,
-          fmt::format("the lower bound of '{}' is not below its upper bound", name.text),
-          "to hold it fixed, make it a constant");
-    }
-    parameters.restrict(value.nodes[i], {lower[i], upper[i]}, name.where);
+void apply_settings(compiler::Compiler& compiler,
+                    const std::vector<experiment::ParameterEntry>& entries) {
+  struct Start {
+    double number;
+    Name name;  ///< the parameter's, located at the start
+  };
+  std::map<Node, Start, graph::ById> starts;
+  for (const experiment::ParameterEntry& entry : entries) {
+    const compiler::Value subject = subject_of(compiler, entry);
+    apply_bounds(compiler, entry, subject);
     if (!entry.start) continue;
-    const graph::Bounds bounds = parameters.elements()[value.nodes[i]->index].bounds;
-    if (!(start[i] >= bounds.lower && start[i] <= bounds.upper && std::isfinite(start[i]))) {
-      throw InputError(entry.start->where,
-                       fmt::format("'{}' cannot start at {}", name.text, text::shortest(start[i])),
+    const auto numbers = settings(compiler, entry.start, subject, not_a_number);
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      starts[subject.nodes[i]] = {numbers[i], {entry.target.name.text, entry.start->where}};
+  }
+  compiler::Parameters& parameters = *compiler.parameters();
+  for (const auto& [element, start] : starts) {
+    const graph::Bounds bounds = parameters.elements()[element->index].bounds;
+    const auto& [number, name] = start;
+    if (!(number >= bounds.lower && number <= bounds.upper && std::isfinite(number))) {
+      throw InputError(name.where,
+                       fmt::format("'{}' cannot start at {}", name.text, text::shortest(number)),
                        fmt::format("it lies between {} and {}", text::shortest(bounds.lower),
                                    text::shortest(bounds.upper)));
     }
-    parameters.set_start(value.nodes[i], start[i]);
+    parameters.set_start(element, number);
   }
 }
 

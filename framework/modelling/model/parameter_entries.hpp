@@ -9,8 +9,9 @@ namespace thetahat::model {
 /// Declares a parameter with its shape. To be called before the model's statements are compiled.
 void declare(compiler::Compiler& compiler, const experiment::ParameterEntry& entry);
 
-/// Sets a parameter's bounds and start. To be called after the statements, once its shape and
-/// domain are known.
-void apply_settings(compiler::Compiler& compiler, const experiment::ParameterEntry& entry);
+/// Sets the parameters' bounds and starts. To be called after the statements, once their shapes and
+/// domains are known. An element's start overrules its array's.
+void apply_settings(compiler::Compiler& compiler,
+                    const std::vector<experiment::ParameterEntry>& entries);
 
 }  // namespace thetahat::model

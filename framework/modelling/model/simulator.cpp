@@ -101,6 +101,39 @@ std::vector<Simulated> run(compiler::Compiler& compiler, const language::Stateme
   return made;
 }
 
+/// Whether the expression has a subscript that may be a label.
+bool may_pick_by_label(const language::Expression& expression) {
+  const auto is_number = [](const language::Expression& subscript) {
+    return subscript.kind == language::Expression::Kind::number;
+  };
+  return (expression.kind == language::Expression::Kind::index &&
+          !std::ranges::all_of(std::span(expression.operands).subspan(1), is_number)) ||
+         std::ranges::any_of(expression.operands, may_pick_by_label);
+}
+
+bool calls_linear(const language::Expression& expression) {
+  return expression.text == "linear" || std::ranges::any_of(expression.operands, calls_linear);
+}
+
+/// A trial on a copy of the compiler, after which `b[x]` can stand before the `linear` that labels
+/// b. A statement that fails for want of the labels is passed over.
+void find_labels(compiler::Compiler compiler, const language::Statements& statements,
+                 distributions::Draws draws) {
+  if (std::ranges::none_of(statements, may_pick_by_label, &language::Statement::value) ||
+      std::ranges::none_of(statements, calls_linear, &language::Statement::value)) {
+    return;
+  }
+  for (const language::Statement& statement : statements) {
+    try {
+      run(compiler, {statement}, draws);
+    } catch (const InputError&) {
+      const Name& name = statement.targets[0].name;
+      if (!compiler.definitions().contains(name.text))
+        compiler.define(name, compiler::Value::of(compiler.graph().constant(1)));
+    }
+  }
+}
+
 }  // namespace
 
 Simulator compile_simulator(compiler::Compiler& compiler, const language::Statements& draw,
@@ -115,6 +148,7 @@ Simulator compile_simulator(compiler::Compiler& compiler, const language::Statem
   compiler.set_rows(graph::Rows(compiler.graph(), {}));
   draws.extent = per_row;
   if (is_fresh) draws.next_site += 1U << 31;
+  find_labels(compiler, simulate, draws);
   simulator.columns = run(compiler, simulate, draws);
   return simulator;
 }

@@ -3,52 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
 #include <set>
 
 #include "base/errors/input_error.hpp"
-#include "base/text/text.hpp"
+#include "modelling/compiler/calls.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/model/outcome_coding.hpp"
 #include "modelling/model/parameter_entries.hpp"
 #include "modelling/model/targets.hpp"
 
 namespace thetahat::model {
 namespace {
-
-/// The outcomes that need a share each: the levels, or else 0 to the greatest value.
-compiler::Axis outcome_axis(compiler::Compiler& compiler, const compiler::Value& outcome,
-                            const Location& where) {
-  const compiler::LevelsPointer levels = compiler.levels_of(outcome, where);
-  if (outcome.text || compiler.scope().has_listed_levels(outcome.nodes[0]))
-    return compiler::Axis::of(levels);
-  const double greatest = std::clamp(std::floor(levels->numbers.back()), 0.0, 1e9);
-  return {static_cast<std::size_t>(greatest) + 1};
-}
-
-/// Element `i` of an outcome as the family takes it: levels become places from 0.
-Node coded_outcome(compiler::Compiler& compiler, const compiler::Value& outcome, std::size_t i,
-                   const distributions::Distribution& distribution, const Name& name) {
-  const std::size_t shares = distribution.category_count();
-  const Node x = outcome.nodes[i];
-  if (shares == 0 && outcome.text) {
-    throw InputError(
-        name.where,
-        fmt::format("'{}' is text, which {} cannot score", name.text, distribution.name()),
-        fmt::format("use categorical, or define an outcome such as y = {} == '{}'", name.text,
-                    outcome.text->labels.back()));
-  }
-  if (shares == 0 || !(outcome.text || compiler.scope().has_listed_levels(x))) return x;
-  const compiler::LevelsPointer levels =
-      outcome.text ? outcome.text : compiler.scope().levels_of(x);
-  if (levels->labels.size() != shares) {
-    throw InputError(name.where,
-                     fmt::format("'{}' has {} levels, but this {} has {} shares", name.text,
-                                 levels->labels.size(), distribution.name(), shares),
-                     "give a share for each of " + text::list_of(levels->labels));
-  }
-  return outcome.text ? x : place_among(*levels, x);
-}
 
 std::optional<compiler::Axis> last_axis(const compiler::Value& value) {
   return value.is_single() ? std::nullopt : std::optional(value.shape.back());
@@ -93,20 +58,20 @@ void add_likelihood_statement(ModelStatements& model, const language::Statement&
   const Targets targets = compile_targets(compiler, statement);
   const compiler::Value& outcome = targets.value;
   require_data(outcome, statement);
+  OutcomeCoding coding(compiler, outcome, name);
   const compiler::Value distributions = compiler.distributions(
       statement.value,
-      {[&] { return outcome_axis(compiler, outcome, name.where); }, last_axis(outcome)});
+      {[&](const compiler::Axis* known) { return coding.categories(known); }, last_axis(outcome)});
   require_fit(outcome, distributions, statement);
   if (distributions.distribution(0)->length() > 0) {
     if (outcome.text) throw InputError(name.where, "the elements of a vector must be numbers");
-    std::ranges::move(vector_observations(targets, distributions, per_row),
-                      std::back_inserter(model.likelihood));
+    for (Observation& each : vector_observations(targets, distributions, per_row))
+      model.likelihood.push_back(with_open_ends(std::move(each), compiler.scope()));
     return;
   }
   for (std::size_t i = 0; i < outcome.nodes.size(); ++i) {
     const distributions::DistributionPointer& distribution = distributions.distribution(i);
-    model.likelihood.push_back(
-        {distribution, coded_outcome(compiler, outcome, i, *distribution, name), targets.names[i]});
+    model.likelihood.push_back({distribution, coding.coded(i, *distribution), targets.names[i]});
   }
 }
 
@@ -227,7 +192,9 @@ Node compile_penalty(compiler::Compiler& compiler, const language::Expression& c
 
 void compile_once(ModelStatements& model, const experiment::MethodEntry& method) {
   model.compiler.set_parameters(*model.parameters);
-  for (const experiment::ParameterEntry& entry : method.parameters) declare(model.compiler, entry);
+  for (const experiment::ParameterEntry& entry : method.parameters) {
+    if (!entry.is_element) declare(model.compiler, entry);
+  }
   for (const language::Statement& statement : method.model) {
     statement.random ? add_likelihood_statement(model, statement)
                      : model.compiler.define(statement);
@@ -237,8 +204,8 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
   }
   if (method.loss) model.loss = compile_loss(model.compiler, *method.loss);
   if (method.penalty) model.penalty = compile_penalty(model.compiler, *method.penalty);
-  for (const experiment::ParameterEntry& entry : method.parameters)
-    apply_settings(model.compiler, entry);
+  model.parameters->require_labels();
+  apply_settings(model.compiler, method.parameters);
 }
 
 void require_used(const ModelStatements& model) {
@@ -292,6 +259,9 @@ Nodes Observation::nodes() const {
 ModelStatements compile_statements(const compiler::Compiler& blank,
                                    const experiment::MethodEntry& method) {
   ModelStatements model{std::make_unique<compiler::Parameters>(blank.graph()), blank};
+  for (const language::Statement& statement : method.model)
+    expect_coefficients(*model.parameters, statement.value);
+  if (method.loss) expect_coefficients(*model.parameters, *method.loss);
   // Each round that ends early has made a shape larger or firmer, so there are few rounds.
   for (;;) {
     try {

@@ -6,27 +6,56 @@
 #include <algorithm>
 
 #include "base/errors/input_error.hpp"
+#include "modelling/compiler/labels.hpp"
 
 namespace thetahat::model {
 namespace {
 
-void refuse_random_effect(compiler::Compiler& compiler, const language::Target& target) {
-  for (const language::Expression& index : target.indices) {
-    if (compiler.compile(index).extent() != per_row) continue;
-    throw InputError(index.where, "a random effect is reserved for a later version",
-                     fmt::format("list '{}' in 'parameters' to give each level a value of its own, "
-                                 "and put a prior on it if they should be pooled",
-                                 target.name.text));
-  }
+language::Expression whole_of(const language::Target& target) {
+  return {.kind = language::Expression::Kind::name,
+          .text = target.name.text,
+          .where = target.name.where};
 }
 
-/// `x[5]` is the whole of an array of 5, and an element of a longer one.
+/// The shape of the parameter or definition that a target names. A column has no labels.
+compiler::Shape labelled_shape(compiler::Compiler& compiler, const language::Target& target) {
+  const bool is_own = compiler.parameter_name(whole_of(target)) ||
+                      compiler.definitions().contains(target.name.text);
+  return is_own ? compiler.compile(whole_of(target)).shape : compiler::Shape();
+}
+
+/// Whether a subscript is a label, or is a name that can be nothing but a misspelt one.
+bool picks_by_label(compiler::Compiler& compiler, const language::Expression& index,
+                    const compiler::Axis& axis) {
+  const bool is_name = index.kind == language::Expression::Kind::name;
+  return labelled_place(index, axis) ||
+         (is_name && axis.levels && index.text != axis.column && !compiler.knows(index.text));
+}
+
+/// Whether any subscript is a label. Throws an InputError for one that is a column.
+bool has_labels(compiler::Compiler& compiler, const language::Target& target) {
+  const compiler::Shape shape = labelled_shape(compiler, target);
+  bool has_label = false;
+  for (std::size_t k = 0; k < target.indices.size(); ++k) {
+    const language::Expression& index = target.indices[k];
+    if (k < shape.size() && picks_by_label(compiler, index, shape[k])) {
+      has_label = true;
+    } else if (compiler.compile(index).extent() == per_row) {
+      throw InputError(index.where, "a random effect is reserved for a later version",
+                       fmt::format("list '{}' in 'parameters' to give each level a value of its "
+                                   "own, and put a prior on it if they should be pooled",
+                                   target.name.text));
+    }
+  }
+  return has_label;
+}
+
+/// `x[5]` is the whole of an array of 5, unless 5 is one of its levels. It is an element of a
+/// longer array.
 Targets compile_target(compiler::Compiler& compiler, const language::Target& target) {
-  refuse_random_effect(compiler, target);
+  const bool may_be_lengths = !has_labels(compiler, target);
   const Name& name = target.name;
-  const language::Expression whole{
-      .kind = language::Expression::Kind::name, .text = name.text, .where = name.where};
-  compiler::Value value = compiler.compile(whole);
+  compiler::Value value = compiler.compile(whole_of(target));
   if (value.is_distribution())
     throw InputError(name.where, "a distribution cannot stand left of ~");
   const auto spans = [&](const language::Expression& index, const compiler::Axis& axis) {
@@ -34,17 +63,23 @@ Targets compile_target(compiler::Compiler& compiler, const language::Target& tar
     return !size.text && size.is_constant() &&
            size.nodes[0]->is_constant(static_cast<double>(axis.size));
   };
-  if (target.indices.empty() || std::ranges::equal(target.indices, value.shape, spans)) {
+  if (target.indices.empty() ||
+      (may_be_lengths && std::ranges::equal(target.indices, value.shape, spans))) {
     return {value, element_names(name.text, value.shape)};
   }
-  language::Expression element{
-      .kind = language::Expression::Kind::index, .operands = {whole}, .where = name.where};
-  element.operands.insert(element.operands.end(), target.indices.begin(), target.indices.end());
-  value = compiler.compile(element);
+  value = compiler.compile(element_of(target));
   return {value, std::vector(value.nodes.size(), "an element of " + name.text)};
 }
 
 }  // namespace
+
+language::Expression element_of(const language::Target& target) {
+  language::Expression element{.kind = language::Expression::Kind::index,
+                               .operands = {whole_of(target)},
+                               .where = target.name.where};
+  element.operands.insert(element.operands.end(), target.indices.begin(), target.indices.end());
+  return element;
+}
 
 std::string Targets::name_of_vector(std::size_t first, std::size_t length) const {
   if (length > 4) return fmt::format("({}, ..., {})", names[first], names[first + length - 1]);

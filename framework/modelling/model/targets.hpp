@@ -16,6 +16,9 @@ struct Targets {
   std::string name_of_vector(std::size_t first, std::size_t length) const;
 };
 
+/// A target with brackets, as the expression that picks those elements.
+language::Expression element_of(const language::Target& target);
+
 Targets compile_targets(compiler::Compiler& compiler, const language::Statement& statement);
 
 /// Throws an InputError unless each outcome of `targets` has one of the `distributions`.

@@ -12,6 +12,7 @@
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
 #include "study/plan/weights.hpp"
+#include "study/scenario/open_ends.hpp"
 #include "study/truth/divergence.hpp"
 
 namespace thetahat::plan {
@@ -66,10 +67,17 @@ class Planner {
     refuse_changing_length();
   }
 
-  /// The rows that have every column which the method reads.
+  /// The rows that have every column which the method reads, but for one end of an interval.
   scenario::RowList complete_rows(std::vector<std::string>& lacking) const {
     scenario::RowList rows = plan_.kept;
+    const fit::Method& first = candidates_[0].whole;
+    Nodes inputs{first.weights, first.cluster};
+    for (const fit::PluginInputs::Column& column : first.inputs.columns)
+      inputs.push_back(column.values);
+    const scenario::OpenEnds ends(data_, plan_.likelihood, std::move(inputs));
+    ends.drop_rows_without_ends(rows, lacking);
     for (const std::size_t place : data_.given_behind(scope_.slots_read())) {
+      if (ends.may_miss(place)) continue;
       const data::Column& column = data_.table().columns()[place];
       if (!std::isnan(numerics::extreme(column.values.data(), column.values.size(), false)))
         continue;
@@ -134,7 +142,7 @@ class Planner {
     CompiledCode code = compile_code(whole, context);
     if (uses_folds()) candidate.reweighted = reweighted(whole, context);
     plan_.estimands = std::move(code.estimands);
-    likelihood_ = std::move(code.likelihood);
+    plan_.likelihood = std::move(code.likelihood);
     plan_.outcomes = std::move(code.outcomes);
     plan_.bootstrap = std::move(code.bootstrap);
   }
@@ -206,7 +214,7 @@ class Planner {
     plan_.losses = compile_losses(losses, plan_.estimands, plan_.truths,
                                   method().model.parameters.size(), blank_.within(loss_scope_));
     const Node divergence = plan_.kept.is_all() && !entry_.tune
-                                ? truth::divergence_from_truth(likelihood_, data_, blank_)
+                                ? truth::divergence_from_truth(plan_.likelihood, data_, blank_)
                                 : Node();
     if (divergence) {
       plan_.losses.list.push_back({"kl", "", divergence});
@@ -250,7 +258,6 @@ class Planner {
   scenario::ValueScope loss_scope_;
   PredictionTask task_;
   std::vector<Candidate> candidates_;
-  std::vector<model::Observation> likelihood_;
   compiler::Compiler blank_;  ///< without the method's parameters and definitions
 };
 

@@ -23,6 +23,7 @@ struct MethodPlan {
 
   /// As a Fit has them, and as the user wrote them. Those that the estimator declares have no node.
   std::vector<model::Estimand> estimands;
+  std::vector<model::Observation> likelihood;  ///< in the parameters as the user wrote them
   std::vector<truth::Truth> truths;
   truth::Losses losses;
   std::vector<std::string> diagnostics;  ///< the estimator's own columns of fits.csv

@@ -23,6 +23,14 @@ std::vector<fit::PluginInputs::Column> elements_of(const std::string& name,
   return elements;
 }
 
+/// Numbers whose levels are listed are a factor, which an estimator gets as it gets text.
+compiler::Value as_factor(compiler::Value value) {
+  if (!value.listed) return value;
+  for (Node& node : value.nodes) node = place_among(*value.listed, node);
+  value.text = value.listed;
+  return value;
+}
+
 }  // namespace
 
 std::vector<Name> estimator_columns(const experiment::MethodEntry& entry,
@@ -72,7 +80,7 @@ std::vector<fit::PluginInputs::Column> compile_columns(const std::vector<Name>& 
         !graph::parameters_of(value.nodes).empty()) {
       throw InputError(name.where, fmt::format("'{}' is not a column", name.text));
     }
-    for (fit::PluginInputs::Column& element : elements_of(name.text, value, per_row))
+    for (fit::PluginInputs::Column& element : elements_of(name.text, as_factor(value), per_row))
       columns.push_back(std::move(element));
   }
   return columns;

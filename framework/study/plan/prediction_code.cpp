@@ -128,12 +128,12 @@ class Builder {
         in_new_rows((value.text ? recoded(value, target_.text) : value).nodes[0]);
   }
 
-  /// A categorical outcome with listed numbers is scored by its place among them.
+  /// A categorical outcome whose levels are numbers is scored by its place among them.
   bool scores_target(const model::Observation& observation) const {
     if (observation.distribution->length() > 0) return false;
     return observation.outcome == target() ||
            (observation.distribution->category_count() > 0 &&
-            task_.scope.has_listed_levels(target()) && reads({observation.outcome}, target()));
+            task_.scope.is_categorical(target()) && reads({observation.outcome}, target()));
   }
 
   void from_model() {

@@ -8,6 +8,7 @@
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
 #include "study/scenario/names_read.hpp"
+#include "study/truth/links.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -30,6 +31,14 @@ void warn_of_other_rows(const experiment::Experiment& experiment, const Scenario
         "same rows for both with 'where'",
         name(first), name(&method))));
   }
+}
+
+void warn_of_links(const experiment::MethodEntry& entry, const scenario::NameSet& parameters) {
+  if (parameters.empty()) return;
+  errors::log_warning(text::printable(fmt::format(
+      "the method '{}' takes the truth of {} by name, but through another link than is simulated; "
+      "if that is meant, say so in 'truth'",
+      entry.name.text, text::list_of(listed(parameters)))));
 }
 
 }  // namespace
@@ -66,13 +75,18 @@ void Review::add_read(const scenario::ScenarioValues& values, const scenario::Na
 void Review::warn_of_truths(const experiment::MethodEntry& entry, const MethodPlan& method,
                             const scenario::ScenarioData& data) const {
   if (!entry.has_truths) return;
-  scenario::NameSet without, by_name;
+  scenario::NameSet with, without, by_name;
+  std::vector<const model::Estimand*> lacking;
   for (std::size_t i = 0; i < method.estimands.size(); ++i) {
     const model::Estimand& estimand = method.estimands[i];
     const bool is_setting = method.learning && !estimand.value;  // tuned, or a bandwidth
-    if (!method.truths[i].value && !is_setting) without.insert(estimand.group);
+    if (method.truths[i].value) with.insert(estimand.group);
+    if (!method.truths[i].value && !method.truths[i].is_false && !is_setting)
+      lacking.push_back(&estimand);
     if (method.truths[i].is_by_name && estimand.is_parameter) by_name.insert(estimand.group);
   }
+  for (const model::Estimand* estimand : lacking)
+    without.insert(with.contains(estimand->group) ? estimand->name : estimand->group);
   if (!without.empty()) {
     errors::log_warning(text::printable(fmt::format(
         "the method '{}' has no truth for {}, and so no bias or coverage; give one in 'truth'",
@@ -80,7 +94,12 @@ void Review::warn_of_truths(const experiment::MethodEntry& entry, const MethodPl
   }
   const scenario::NameSet simulated = scenario::families_in(data.source().simulate, registry_);
   const scenario::NameSet fitted = scenario::families_in(entry.model, registry_);
-  if (by_name.empty() || simulated.empty() || std::ranges::includes(simulated, fitted)) return;
+  if (by_name.empty() || simulated.empty()) return;
+  if (std::ranges::includes(simulated, fitted)) {
+    warn_of_links(entry, truth::truths_through_other_links(method.likelihood, method.estimands,
+                                                           method.truths, data, registry_));
+    return;
+  }
   errors::log_warning(text::printable(fmt::format(
       "the method '{}' takes the truth of {} by name, but it fits another family ({}) than is "
       "simulated ({}); if that is meant, say so in 'truth'",

@@ -77,12 +77,16 @@ std::vector<std::string> level_labels(const SampledOutcome& outcome, Node x) {
   if (const compiler::LevelsPointer& listed = table.listed(slots[0]);
       listed && listed->labels.size() == count)
     return listed->labels;
-  if (!table.columns()[slots[0]].is_text) return {};
+  // A numeric column that is scored as it stands is its own label.
+  if (!table.columns()[slots[0]].is_text && x->kind == graph::Kind::column) return {};
   std::vector<std::string> labels(count);
   for (std::size_t i = 0; i < outcome.rows.count; ++i) {
-    labels.at(static_cast<std::size_t>(outcome.sightings[i].high)) =
-        table.describe_cell(slots[0], outcome.rows.columns.at(slots[0])[i]);
+    std::string& label = labels.at(static_cast<std::size_t>(outcome.sightings[i].high));
+    const std::string cell = table.describe_cell(slots[0], outcome.rows.columns.at(slots[0])[i]);
+    if (!label.empty() && label != cell) return {};  // The outcome merges some of the cells.
+    label = cell;
   }
+  if (!table.columns()[slots[0]].is_text && std::ranges::count(labels, "") > 0) return {};
   return labels;
 }
 

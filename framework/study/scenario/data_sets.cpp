@@ -1,7 +1,6 @@
 #include "study/scenario/data_sets.hpp"
 
 namespace thetahat::scenario {
-namespace {
 
 graph::DataSet given_rows(const ScenarioData& scenario, std::vector<numerics::Buffer>& gathered) {
   graph::DataSet given{.rows = scenario.rows(), .capacity = scenario.rows()};
@@ -14,8 +13,6 @@ graph::DataSet given_rows(const ScenarioData& scenario, std::vector<numerics::Bu
   }
   return given;
 }
-
-}  // namespace
 
 DataGenerator::DataGenerator(const ScenarioData& scenario, Slots wanted)
     : given_(given_rows(scenario, gathered_)), evaluator_(given_, 0), data_(given_) {

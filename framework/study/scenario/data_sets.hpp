@@ -8,6 +8,9 @@
 
 namespace thetahat::scenario {
 
+/// The scenario's rows of the table, which the simulator reads. `gathered` holds any copies.
+graph::DataSet given_rows(const ScenarioData& scenario, std::vector<numerics::Buffer>& gathered);
+
 /// Simulates the data set that all methods share, computing only the `wanted` slots.
 class DataGenerator {
  public:

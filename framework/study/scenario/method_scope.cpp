@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "study/scenario/conditions.hpp"
 #include "study/scenario/data_sets.hpp"
 
 namespace thetahat::scenario {
@@ -83,10 +85,7 @@ compiler::Value MethodScope::given(std::size_t column) {
   slots_read_.insert(column);
   const compiler::Value value =
       data_.table().value(column, in_table(kept_, data_.table_rows()), graph_);
-  if (const compiler::LevelsPointer& listed = data_.table().listed(column); listed && !value.text) {
-    levels_[value.nodes[0]] = listed;
-    listed_.insert(value.nodes[0]);
-  }
+  if (value.listed) levels_[value.nodes[0]] = value.listed;
   return given_[column] = value;
 }
 
@@ -104,7 +103,6 @@ compiler::Value MethodScope::made(const Name& name, const ScenarioData::Made& ma
     }
     if (made.levels) levels_[x] = made.levels;
     if (!made.is_listed) continue;
-    listed_.insert(x);
     checks_.push_back({is_among(*made.levels, x), {}, names[i], "is none of its listed levels"});
   }
   return value;
@@ -149,6 +147,35 @@ compiler::LevelsPointer MethodScope::levels_of(Node column) {
   check_factor(column);
   if (!levels_.contains(column)) levels_[column] = computed_levels(column);
   return levels_[column];
+}
+
+Node MethodScope::where_missing(Node value) const {
+  Node is_missing;
+  for (const Node part : graph::reachable({&value, 1})) {
+    if (!is_given(part)) continue;
+    const numerics::Buffer& cells = data_.table().columns()[part->index].values;
+    if (std::ranges::none_of(cells, [](double cell) { return std::isnan(cell); })) continue;
+    const Node lacks = negation(equal(part, part));
+    is_missing = is_missing ? either(is_missing, lacks) : lacks;
+  }
+  return is_missing;
+}
+
+void MethodScope::check_condition(Node condition, const Name& code) {
+  if (kept_.size() == 0 || !checked_conditions_.insert(condition).second) return;
+  const auto is_logical = [](double x) { return x == 0 || x == 1; };
+  if (levels_.contains(condition) && levels_.at(condition) &&
+      std::ranges::all_of(levels_.at(condition)->numbers, is_logical)) {
+    return;
+  }
+  const Slots slots = slots_in({&condition, 1});
+  // Later slots belong to resamples, whose code has been checked on the rows themselves.
+  if (!slots.empty() && *slots.rbegin() >= data_.slots().size()) return;
+  DataGenerator generator(data_, slots);
+  generator.generate(0);
+  MethodRows rows(data_, generator.data(), slots, kept_);
+  rows.load();
+  require_zero_or_one(condition, code, rows.data());
 }
 
 /// A column that depends on no random number is the same in every replication, so its levels are

@@ -23,7 +23,16 @@ class MethodScope final : public ValueScope {
   std::vector<std::string> names() const override;
   compiler::LevelsPointer levels_of(Node column) override;
   void check_factor(Node column) const override { data_.table().check_factor(column); }
-  bool has_listed_levels(Node column) const override { return listed_.contains(column); }
+  void note_categorical(Node column) override { categorical_.insert(column); }
+  bool is_given(Node column) const override {
+    return column->kind == graph::Kind::column && column->index < data_.table().columns().size();
+  }
+  Node where_missing(Node value) const override;
+  /// A simulated condition is judged by the first replication.
+  void check_condition(Node condition, const Name& code) override;
+
+  /// Whether the model scores a column of numbers by the places of its values among its levels.
+  bool is_categorical(Node column) const { return categorical_.contains(column); }
 
   /// The column that a key such as `weights` names. Throws an InputError if there is none.
   compiler::Value column(const Name& name);
@@ -62,7 +71,7 @@ class MethodScope final : public ValueScope {
   std::vector<model::DataCheck> checks_;
   std::map<std::size_t, compiler::Value> given_;
   std::map<Node, compiler::LevelsPointer, graph::ById> levels_;
-  std::set<Node, graph::ById> listed_;
+  std::set<Node, graph::ById> categorical_, checked_conditions_;
 };
 
 }  // namespace thetahat::scenario

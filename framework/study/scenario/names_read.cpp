@@ -17,12 +17,13 @@ class OuterNames {
   void own(const Name& name) { own_.insert(name.text); }
 
   void read(const language::Expression& expression) {
-    NameSet names;
-    collect_names(expression, names);
-    for (const std::string& name : names) {
-      if (!own_.contains(name)) outer.insert(name);
-    }
+    read_names(expression, outer);
     read_dates(expression);
+  }
+
+  void read_subscript(const language::Expression& subscript) {
+    read_names(subscript, in_brackets);
+    read_dates(subscript);
   }
 
   void read(const std::optional<language::Expression>& expression) {
@@ -37,7 +38,7 @@ class OuterNames {
         read(statement.value);
       }
       for (const language::Target& target : statement.targets) {
-        for (const language::Expression& index : target.indices) read(index);
+        for (const language::Expression& index : target.indices) read_subscript(index);
         if (!statement.random || !is_model) own(target.name);
         if (!own_.contains(target.name.text)) outer.insert(target.name.text);
       }
@@ -47,7 +48,7 @@ class OuterNames {
   /// Leaves out `tuned` and `truths`, whose scopes differ by caller.
   void read(const experiment::MethodCode& code) {
     for (const Name& parameter : code.parameters) own(parameter);
-    for (const language::Expression* size : code.shapes) read(*size);
+    for (const language::Expression* size : code.shapes) read_subscript(*size);
     for (const language::Statements* statements : code.statements) read(*statements, true);
     for (const language::Expression* expression : code.expressions) read(*expression);
     for (const experiment::ComponentChoice* estimator : code.estimators) {
@@ -62,13 +63,31 @@ class OuterNames {
 
   void merge(OuterNames& other) {
     outer.merge(other.outer);
+    in_brackets.merge(other.in_brackets);
     dates.merge(other.dates);
   }
 
-  NameSet outer;
+  NameSet all() const {
+    NameSet names = outer;
+    names.insert(in_brackets.begin(), in_brackets.end());
+    return names;
+  }
+
+  NameSet outer;                          ///< those that are read outside square brackets
+  NameSet in_brackets;                    ///< those that are read as subscripts, or in them
   std::map<std::string, Location> dates;  ///< the outer names that stand alone in a date(...)
 
  private:
+  void read_names(const language::Expression& expression, NameSet& names) {
+    using Kind = language::Expression::Kind;
+    if (expression.kind == Kind::name && !own_.contains(expression.text))
+      names.insert(expression.text);
+    for (std::size_t i = 0; i < expression.operands.size(); ++i) {
+      const bool is_subscript = expression.kind == Kind::index && i > 0;
+      read_names(expression.operands[i], is_subscript ? in_brackets : names);
+    }
+  }
+
   void read_dates(const language::Expression& expression) {
     const bool is_date =
         expression.kind == language::Expression::Kind::call && expression.text == "date";
@@ -109,16 +128,6 @@ class OuterNames {
   NameSet own_;
 };
 
-NameSet names_made(const experiment::DataSource& source) {
-  NameSet names;
-  for (const language::Statements* statements : {&source.draw, &source.simulate}) {
-    for (const language::Statement& statement : *statements) {
-      for (const language::Target& target : statement.targets) names.insert(target.name.text);
-    }
-  }
-  return names;
-}
-
 OuterNames read_after_simulating(const experiment::Experiment& experiment,
                                  const experiment::DataSource& source,
                                  const loader::Registry& registry) {
@@ -151,6 +160,7 @@ OuterNames read_given(const experiment::Experiment& experiment,
   OuterNames rest = read_after_simulating(experiment, source, registry);
   for (const std::string& name : names_made(source)) {
     rest.outer.erase(name);
+    rest.in_brackets.erase(name);
     rest.dates.erase(name);
   }
   simulator.merge(rest);
@@ -172,7 +182,7 @@ void add_families(const language::Expression& expression, const loader::Registry
 data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
                                    const experiment::DataSource& source,
                                    const loader::Registry& registry) {
-  const NameSet names = read_given(experiment, source, registry).outer;
+  const NameSet names = read_given(experiment, source, registry).all();
   NameSet values = compiler::built_in_values();
   for (const experiment::Definition& constant : experiment.constants)
     values.insert(constant.name.text);
@@ -186,6 +196,13 @@ data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
   return wanted;
 }
 
+NameSet possible_labels(const experiment::Experiment& experiment,
+                        const experiment::DataSource& source, const loader::Registry& registry) {
+  OuterNames names = read_given(experiment, source, registry);
+  for (const std::string& name : names.outer) names.in_brackets.erase(name);
+  return names.in_brackets;
+}
+
 std::map<std::string, Location> date_columns(const experiment::Experiment& experiment,
                                              const experiment::DataSource& source,
                                              const loader::Registry& registry) {
@@ -195,7 +212,17 @@ std::map<std::string, Location> date_columns(const experiment::Experiment& exper
 NameSet names_read_by(const experiment::MethodEntry& method, const loader::Registry& registry) {
   OuterNames reader(registry);
   reader.read(code_of(method));
-  return reader.outer;
+  return reader.all();
+}
+
+NameSet names_made(const experiment::DataSource& source) {
+  NameSet names;
+  for (const language::Statements* statements : {&source.draw, &source.simulate}) {
+    for (const language::Statement& statement : *statements) {
+      for (const language::Target& target : statement.targets) names.insert(target.name.text);
+    }
+  }
+  return names;
 }
 
 bool condition_is_simulated(const experiment::DataSource& source) {

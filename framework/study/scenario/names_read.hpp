@@ -16,6 +16,10 @@ data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
                                    const experiment::DataSource& source,
                                    const loader::Registry& registry);
 
+/// Those of the wanted columns that are read only in square brackets, where a name may be a label.
+NameSet possible_labels(const experiment::Experiment& experiment,
+                        const experiment::DataSource& source, const loader::Registry& registry);
+
 /// The columns that stand alone in a date(...), each with the place of its first such use.
 std::map<std::string, Location> date_columns(const experiment::Experiment& experiment,
                                              const experiment::DataSource& source,
@@ -24,6 +28,9 @@ std::map<std::string, Location> date_columns(const experiment::Experiment& exper
 /// The names that a method reads, other than its own parameters, definitions and derived estimands.
 /// Tuned values count as read, and the code of `truth` does not count.
 NameSet names_read_by(const experiment::MethodEntry& method, const loader::Registry& registry);
+
+/// The names that `draw` and `simulate` make.
+NameSet names_made(const experiment::DataSource& source);
 
 /// Whether `where` reads something that is drawn or simulated, and so changes by replication.
 bool condition_is_simulated(const experiment::DataSource& source);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/errors/input_error.hpp"
@@ -10,6 +11,7 @@
 #include "base/text/text.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/evaluate/evaluator.hpp"
+#include "study/scenario/conditions.hpp"
 #include "study/scenario/names_read.hpp"
 
 namespace thetahat::scenario {
@@ -18,8 +20,17 @@ namespace {
 /// The scope of `where`, which sees every level of a column, listed or not.
 class ConditionScope final : public ValueScope {
  public:
-  ConditionScope(const SourceTable& table, const ScenarioValues& values, Graph& graph)
-      : ValueScope(values, graph), table_(table) {}
+  /// `is_counted` is true in the rows of `data` that `where` judges.
+  ConditionScope(const SourceTable& table, const ScenarioValues& values, const graph::DataSet& data,
+                 Node is_counted)
+      : ValueScope(values, *is_counted->graph),
+        table_(table),
+        data_(data),
+        is_counted_(is_counted) {}
+
+  void check_condition(Node condition, const Name& code) override {
+    require_zero_or_one(select(is_counted_, condition, 0), code, data_);
+  }
 
   std::optional<compiler::Value> find(const Name& name) override {
     const std::optional<std::size_t> place = table_.find(name.text);
@@ -38,6 +49,8 @@ class ConditionScope final : public ValueScope {
 
  private:
   const SourceTable& table_;
+  const graph::DataSet& data_;
+  Node is_counted_;
 };
 
 std::shared_ptr<const RowGroup> make_group(std::string label, RowList rows) {
@@ -75,9 +88,25 @@ const RowGroups& RowGrouper::at(const ScenarioValues& values) {
   }
   const experiment::DataSource& source = table_.source();
   const bool filters = source.condition && !source.rows && !condition_is_simulated(source);
-  const RowList rows = filters ? rows_where(*source.condition, values) : RowList(table_.rows());
+  const RowList rows = filters ? rows_where(*source.condition, values) : weighted_rows();
   return by_values_[values.canonical(values_read_)] =
              source.by ? split(rows, *source.by) : RowGroups{make_group("", rows)};
+}
+
+std::optional<std::size_t> RowGrouper::weights() const {
+  const std::optional<Name>& name = table_.source().weights;
+  if (!name || names_made(table_.source()).contains(name->text)) return std::nullopt;
+  const std::optional<std::size_t> place = table_.find(name->text);
+  if (!place || table_.columns()[*place].is_text) return std::nullopt;
+  const auto is_positive = [](double weight) { return weight > 0; };
+  return std::ranges::any_of(table_.columns()[*place].values, is_positive) ? place : std::nullopt;
+}
+
+RowList RowGrouper::weighted_rows() const {
+  RowList rows(table_.rows());
+  if (const std::optional<std::size_t> place = weights())
+    rows.keep_if([&](std::size_t row) { return table_.columns()[*place].values[row] != 0; });
+  return rows;
 }
 
 RowList RowGrouper::rows_where(const language::Expression& condition,
@@ -98,19 +127,23 @@ RowList RowGrouper::rows_where(const language::Expression& condition,
   }
   is_complete = broadcast(is_complete, per_row);
 
-  ConditionScope scope(table_, values, graph);
+  const std::optional<std::size_t> weight = weights();
+  const Node is_counted = weight ? both(is_complete, less(0, graph.column(*weight))) : is_complete;
+
+  ConditionScope scope(table_, values, data, is_counted);
   compiler::Compiler compiler(graph, registry_, scope);
-  compiler.set_rows(graph::Rows(graph, is_complete));
+  compiler.set_rows(graph::Rows(graph, is_counted));
   const Node holds = as_condition(compiler.numbers(condition), condition);
   values_read_ = scope.values_read();
-  RowList rows(table_.rows());
-  if (rows.size() == 0) return rows;
+  RowList rows = weighted_rows();
+  const std::size_t all = rows.size();
+  if (all == 0) return rows;
 
   graph::Evaluator evaluator(data, 0);
   graph::Tape& tape = evaluator.compile(Nodes{is_complete, holds});
   tape.run();
   rows.keep_if([&](std::size_t row) { return tape.result(0)[row] != 0; });
-  warn_of_missing("'where'", table_.rows() - rows.size(), table_.rows(), columns);
+  warn_of_missing("'where'", all - rows.size(), all, columns);
   rows.keep_if([&](std::size_t row) { return tape.result(1)[row] != 0; });
   if (rows.size() == 0) {
     const std::string point = values.canonical(values_read_);

@@ -1,4 +1,4 @@
-// `where` and `by`: the rows of a table that each scenario has.
+// `where` and `by`: the rows of a table that each scenario has. A row of weight 0 is in none.
 #pragma once
 
 #include <memory>
@@ -30,6 +30,9 @@ class RowGrouper {
   const NameSet& values_read() const { return values_read_; }
 
  private:
+  /// The place of the given column of weights, unless there is none or it has only zeros.
+  std::optional<std::size_t> weights() const;
+  RowList weighted_rows() const;
   RowList rows_where(const language::Expression& condition, const ScenarioValues& values);
   RowGroups split(const RowList& rows, const Name& by) const;
 

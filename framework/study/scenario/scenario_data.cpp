@@ -7,7 +7,10 @@
 #include "base/errors/input_error.hpp"
 #include "base/numerics/hash.hpp"
 #include "base/text/text.hpp"
+#include "modelling/compiler/labels.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "study/scenario/conditions.hpp"
+#include "study/scenario/data_sets.hpp"
 #include "study/scenario/names_read.hpp"
 
 namespace thetahat::scenario {
@@ -33,11 +36,31 @@ class SimulatorScope final : public ValueScope {
 
   void check_factor(Node column) const override { table_.check_factor(column); }
 
+  compiler::LevelsPointer levels_listed_for(const std::string& name) const override {
+    return listed_levels(table_.source(), name);
+  }
+
+  void check_condition(Node condition, const Name& code) override {
+    conditions_.emplace(condition, code);
+  }
+
+  /// Judges the conditions by the first replication, once the rows and the stream are known.
+  void check_conditions(const ScenarioData& data) const {
+    constexpr std::size_t most_rows_checked = 1'000'000;
+    if (conditions_.empty()) return;
+    std::vector<numerics::Buffer> gathered;
+    graph::DataSet given = given_rows(data, gathered);
+    if (given.columns.empty())
+      given.rows = given.capacity = std::min(given.rows, most_rows_checked);
+    for (const auto& [condition, code] : conditions_) require_zero_or_one(condition, code, given);
+  }
+
   using ValueScope::refuse_clash;
 
  private:
   const SourceTable& table_;
   const RowList& rows_;
+  std::map<Node, Name, graph::ById> conditions_;
 };
 
 }  // namespace
@@ -70,8 +93,10 @@ ScenarioData::ScenarioData(const experiment::Experiment& experiment,
   families_ = compiler.families();
   if (const std::optional<language::Expression>& code = source().rows)
     rows_ = count_rows(*code, registry);
+  label_coefficients(compiler.coefficients());
   find_true_values();
   identify(experiment.seed, read_by_simulator);
+  if (!is_fresh) scope.check_conditions(*this);
   if (!experiment.predict || !experiment.predict->rows) return;
   const std::size_t fresh_rows = count_rows(*experiment.predict->rows, registry);
   identity_ += fmt::format("\nfresh={}", fresh_rows);
@@ -109,15 +134,26 @@ void ScenarioData::list_levels(const experiment::LevelOrder& order) {
   const compiler::LevelsPointer listed = listed_levels(order);
   made.is_listed = true;
   if (!made.value.text && !listed->numbers.empty()) {
-    made.levels = listed;
+    made.levels = made.value.listed = listed;
     return;
   }
   const compiler::LevelsPointer labels = compiler::text_levels(listed->labels);
   if (made.value.text) made.value = recoded(made.value, labels);
   made.value.text = labels;
+  made.value.listed = nullptr;
   made.levels = compiler::counting_levels(labels->labels.size());
   for (std::size_t i = 0; i < made.value.nodes.size(); ++i) {
     slots_[made.first_slot + i] = broadcast(made.value.nodes[i], per_row);
+  }
+}
+
+void ScenarioData::label_coefficients(
+    const std::map<std::string, compiler::LevelsPointer>& labels) {
+  for (const auto& [name, of_array] : labels) {
+    if (values_.is_users(name)) values_.label(name, of_array);
+    const auto made = made_.find(name);
+    if (made != made_.end() && made->second.is_drawn)
+      made->second.value = with_labels(made->second.value, of_array);
   }
 }
 

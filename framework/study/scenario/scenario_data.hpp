@@ -77,6 +77,7 @@ class ScenarioData {
   std::size_t count_rows(const language::Expression& code, const loader::Registry& registry);
   void add(const model::Simulated& simulated, bool is_drawn);
   void list_levels(const experiment::LevelOrder& order);
+  void label_coefficients(const std::map<std::string, compiler::LevelsPointer>& labels);
   void find_true_values();
   void identify(std::uint64_t seed, const NameSet& read_by_simulator);
 

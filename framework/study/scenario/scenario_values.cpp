@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/errors/input_error.hpp"
+#include "modelling/compiler/labels.hpp"
 
 namespace thetahat::scenario {
 namespace {
@@ -86,6 +87,11 @@ std::vector<std::string> ScenarioValues::names() const {
     if (entry.code != nullptr) all.push_back(name);
   }
   return all;
+}
+
+void ScenarioValues::label(const std::string& name, const compiler::LevelsPointer& labels) {
+  std::optional<compiler::Value>& value = entries_.at(name).value;
+  value = with_labels(value.value(), labels);
 }
 
 NameSet ScenarioValues::with_dependencies(const NameSet& names, const NameSet& opaque) const {

@@ -32,6 +32,9 @@ class ScenarioValues : private compiler::Scope {
   compiler::Value value(const std::string& name, Graph& graph) const;
   std::vector<std::string> names() const override;
 
+  /// Gives an array the labels that the simulator's `linear` reads it by.
+  void label(const std::string& name, const compiler::LevelsPointer& labels);
+
   /// `names`, and the values that they are computed from. The search stops short of `opaque` names.
   NameSet with_dependencies(const NameSet& names, const NameSet& opaque = {}) const;
 

@@ -61,6 +61,14 @@ compiler::LevelsPointer listed_levels(const experiment::LevelOrder& order) {
   return std::make_shared<const compiler::Levels>(std::move(levels));
 }
 
+compiler::LevelsPointer listed_levels(const experiment::DataSource& source,
+                                      const std::string& name) {
+  for (const experiment::LevelOrder& order : source.levels) {
+    if (order.column.text == name) return listed_levels(order);
+  }
+  return nullptr;
+}
+
 compiler::LevelsPointer levels_among(const double* values, const RowList& rows) {
   std::set<double> distinct;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -77,7 +85,8 @@ SourceTable::SourceTable(const experiment::Experiment& experiment,
   wanted_.all = std::ranges::any_of(experiment.methods, [&](const experiment::MethodEntry& entry) {
     return takes_all_columns(entry.estimator, registry);
   });
-  table_ = source.file ? read(format_of(source)) : source.columns.value_or(data::Table());
+  table_ = source.columns.value_or(data::Table());
+  if (source.file) read_file(possible_labels(experiment, source, registry));
   for (const auto& [name, where] : date_columns(experiment, source, registry))
     add_days(name, where);
   listed_.resize(table_.columns.size());
@@ -97,6 +106,15 @@ SourceTable::SourceTable(const experiment::Experiment& experiment,
 data::Table SourceTable::read(const data::FileFormat& format) const {
   const Name& file = source_->file.value();
   return read_table(folder_ / file.text, file.where, format, wanted_);
+}
+
+/// A name in square brackets is a column if the file has one, and otherwise an element's label.
+void SourceTable::read_file(const NameSet& possible_labels) {
+  table_ = read(format_of(*source_));
+  const std::size_t labels = std::erase_if(wanted_.required, [&](const std::string& name) {
+    return possible_labels.contains(name) && !find(name);
+  });
+  if (labels > 0) table_ = read(format_of(*source_));
 }
 
 /// A name that is also a constant's or a factor's is left for the compiler to refuse.
@@ -157,7 +175,10 @@ compiler::Value SourceTable::value(std::size_t column, const RowList& rows, Grap
   refuse_numbers_with_signs(cells);
   compiler::Value value = compiler::Value::of(graph.column(column));
   if (listed_[column]) require_listed(column, rows);
-  if (!cells.is_text) return value;
+  if (!cells.is_text) {
+    value.listed = listed_[column];
+    return value;
+  }
   value.text = listed_[column] ? listed_[column] : compiler::text_levels(cells.levels);
   if (listed_[column]) return value;
 

@@ -14,6 +14,10 @@ namespace thetahat::scenario {
 /// The levels of `data.levels`, with their numbers if all are numbers.
 compiler::LevelsPointer listed_levels(const experiment::LevelOrder& order);
 
+/// The levels that the source lists for `name`, or null.
+compiler::LevelsPointer listed_levels(const experiment::DataSource& source,
+                                      const std::string& name);
+
 /// The distinct values, sorted, without NaN.
 compiler::LevelsPointer levels_among(const double* values, const RowList& rows);
 
@@ -61,6 +65,7 @@ class SourceTable {
 
  private:
   data::Table read(const data::FileFormat& format) const;
+  void read_file(const NameSet& possible_labels);
   void add_days(const std::string& name, const Location& where);
   void check_factor(std::size_t column) const;
   void apply(const experiment::LevelOrder& order);

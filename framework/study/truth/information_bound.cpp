@@ -238,7 +238,12 @@ Unknowns unknowns_among(const scenario::NameSet& names, const scenario::Scenario
 /// The name of the scenario value that is itself an estimand's truth, or else the empty string.
 std::string value_behind(const model::Estimand& estimand, const Truth& truth,
                          const experiment::MethodEntry& entry) {
+  if (!truth.value) return "";
   if (truth.is_by_name) return estimand.group;
+  const auto is_its_own = [&](const experiment::Definition& given) {
+    return given.name.text == estimand.name && estimand.name != estimand.group;
+  };
+  if (std::ranges::any_of(entry.truth, is_its_own)) return "";
   for (const auto& [name, code] : entry.truth) {
     if (name.text == estimand.group && code.kind == language::Expression::Kind::name)
       return code.text;
@@ -273,11 +278,9 @@ std::vector<double> information_bounds(const scenario::MethodContext& method,
   if (!information.is_compiled() || !information.observe(slots)) return bounds;
 
   const auto by_name = information.bounds(method.experiment.replications);
-  for (std::size_t i = 0, first = 0; i < bounds.size(); ++i) {
-    if (estimands[i].group != estimands[first].group) first = i;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
     const auto found = by_name.find(names[i]);
-    if (found != by_name.end())
-      bounds[i] = found->second.at(found->second.size() == 1 ? 0 : i - first);
+    if (found != by_name.end()) bounds[i] = found->second.at(truths[i].place);
   }
   return bounds;
 }

@@ -20,6 +20,10 @@ class TrueScope final : public scenario::ValueScope {
                   : scenario::ValueScope::find(name);
   }
 
+  compiler::LevelsPointer levels_listed_for(const std::string& name) const override {
+    return scenario::listed_levels(data_.source(), name);
+  }
+
  private:
   const scenario::ScenarioData& data_;
   const std::map<std::string, compiler::Value>& stand_ins_;

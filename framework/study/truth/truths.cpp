@@ -3,21 +3,50 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <set>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
+#include "modelling/compiler/labels.hpp"
 #include "modelling/graph/algebra.hpp"
 
 namespace thetahat::truth {
 namespace {
 
-/// Whether `value` can be the truth of the `named` estimands. A single number serves every element,
-/// an array is matched by position, and a column is matched by row to an estimand that is a column.
-bool has_shape_for(const compiler::Value& value, const std::vector<model::Estimand>& estimands,
-                   const std::vector<std::size_t>& named) {
-  if (value.extent() != per_row) return value.is_single() || value.nodes.size() == named.size();
+/// For each of some estimands, the element of a value that it takes, if any.
+using Places = std::vector<std::optional<std::size_t>>;
+
+/// Empty unless `value` is coefficients that share a label with the `named` estimands.
+Places places_by_label(const compiler::Value& value, const std::vector<model::Estimand>& estimands,
+                       const std::vector<std::size_t>& named) {
+  if (value.is_single() || !value.shape.back().has_coefficients()) return {};
+  const model::Estimand& first = estimands[named[0]];
+  const std::vector<std::string> labels = element_names(first.group, value.shape);
+  Places places;
+  for (const std::size_t i : named)
+    places.push_back(compiler::find_label(labels, estimands[i].name));
+  return std::ranges::count(places, std::optional<std::size_t>()) == std::ssize(places) ? Places()
+                                                                                        : places;
+}
+
+/// Which elements of `value` the `named` estimands take; empty if it cannot be their truth. A
+/// single number serves every element, and a column is matched by row to an estimand that is a
+/// column. An array goes by label where it can. With `fills_gaps`, an estimand whose label it lacks
+/// takes the element in the same place, if the lengths agree and that one is left over.
+Places places_for(const compiler::Value& value, const std::vector<model::Estimand>& estimands,
+                  const std::vector<std::size_t>& named, bool fills_gaps) {
   const Node first = estimands[named[0]].value;
-  return value.is_single() && first && first->is_vector();
+  if (value.extent() == per_row && !(value.is_single() && first && first->is_vector())) return {};
+  if (value.is_single()) return Places(named.size(), 0);
+  Places places = places_by_label(value, estimands, named);
+  if (value.nodes.size() != named.size() || (!places.empty() && !fills_gaps)) return places;
+  const std::set<std::optional<std::size_t>> taken(places.begin(), places.end());
+  places.resize(named.size());
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    if (!places[k] && !taken.contains(k)) places[k] = k;
+  }
+  return places;
 }
 
 [[noreturn]] void refuse_shape(const experiment::Definition& entry, const compiler::Value& value,
@@ -36,18 +65,18 @@ class TruthFinder {
       : truths(estimands.size()), estimands_(estimands) {}
 
   void take_entry(const experiment::Definition& entry, compiler::Compiler& compiler) {
-    const std::vector<std::size_t> named = estimands_named(estimands_, entry.name.text);
-    if (named.empty()) {
-      std::vector<std::string> names;
-      for (const model::Estimand& estimand : estimands_) names.push_back(estimand.name);
-      throw InputError(entry.name.where,
-                       fmt::format("this method has no estimand '{}'", entry.name.text),
-                       text::suggest(entry.name.text, names));
-    }
+    const std::vector<std::size_t> named = require_named(entry.name);
     const compiler::Value value = compiler.numbers(entry.value);
-    if (!has_shape_for(value, estimands_, named)) refuse_shape(entry, value, named.size());
-    // An element's own entry overrides its array's entry, whichever is written first.
-    assign(value, named, false, estimands_[named[0]].name == entry.name.text);
+    const Places places = places_for(value, estimands_, named, true);
+    if (places.empty()) refuse_shape(entry, value, named.size());
+    assign(value, named, places, false, is_element(named, entry.name));
+  }
+
+  void take_false(const Name& name) {
+    const std::vector<std::size_t> named = require_named(name);
+    for (const std::size_t i : named) {
+      if (!is_settled(i) || is_element(named, name)) truths[i] = {.is_false = true};
+    }
   }
 
   void take_by_name(scenario::MethodScope& scope) {
@@ -57,11 +86,12 @@ class TruthFinder {
       for (; first < estimands_.size() && estimands_[first].group == group; ++first) {
         named.push_back(first);
       }
-      if (std::ranges::all_of(named, [&](std::size_t i) { return bool(truths[i].value); }))
-        continue;
+      if (std::ranges::all_of(named, [&](std::size_t i) { return is_settled(i); })) continue;
       const std::optional<compiler::Value> value = scope.scenario_value({group});
-      if (value && !value->text && has_shape_for(*value, estimands_, named))
-        assign(*value, named, true, false);
+      if (!value || value->text) continue;
+      // An estimator's own labels, such as R's (Intercept), need not be those of `linear`.
+      const bool is_declared = !estimands_[named[0]].value;
+      assign(*value, named, places_for(*value, estimands_, named, is_declared), true, false);
     }
   }
 
@@ -79,7 +109,7 @@ class TruthFinder {
     };
     for (std::size_t i = 0; i < estimands_.size(); ++i) {
       const Node value = estimands_[i].value;
-      if (truths[i].value || !value || !value->has_parameters() || value->reads_rows) continue;
+      if (is_settled(i) || !value || !value->has_parameters() || value->reads_rows) continue;
       const Node truth = graph::substitute({&value, 1}, at_truth)[0];
       if (!truth->has_parameters()) truths[i].value = truth;
     }
@@ -88,12 +118,29 @@ class TruthFinder {
   std::vector<Truth> truths;
 
  private:
-  void assign(const compiler::Value& value, const std::vector<std::size_t>& named, bool is_by_name,
-              bool overrides) {
-    for (std::size_t k = 0; k < named.size(); ++k) {
-      if (truths[named[k]].value && !overrides) continue;
+  bool is_settled(std::size_t i) const { return truths[i].value || truths[i].is_false; }
+
+  /// An element's own entry overrides its array's entry, whichever is written first.
+  bool is_element(const std::vector<std::size_t>& named, const Name& name) const {
+    return estimands_[named[0]].name == name.text;
+  }
+
+  std::vector<std::size_t> require_named(const Name& name) const {
+    std::vector<std::size_t> named = estimands_named(estimands_, name.text);
+    if (!named.empty()) return named;
+    std::vector<std::string> names;
+    for (const model::Estimand& estimand : estimands_) names.push_back(estimand.name);
+    throw InputError(name.where, fmt::format("this method has no estimand '{}'", name.text),
+                     text::suggest(name.text, names));
+  }
+
+  void assign(const compiler::Value& value, const std::vector<std::size_t>& named,
+              const Places& places, bool is_by_name, bool overrides) {
+    for (std::size_t k = 0; k < places.size(); ++k) {
+      const std::optional<std::size_t> place = places[k];
+      if (!place || (is_settled(named[k]) && !overrides)) continue;
       const std::size_t row = value.extent() == per_row ? estimands_[named[k]].row : 0;
-      truths[named[k]] = {value.node(k), row, is_by_name};
+      truths[named[k]] = {value.node(*place), row, is_by_name, *place};
     }
   }
 
@@ -117,6 +164,7 @@ std::vector<Truth> find_truths(const experiment::MethodEntry& method,
   TruthFinder finder(estimands);
   if (!method.has_truths) return finder.truths;
   for (const experiment::Definition& entry : method.truth) finder.take_entry(entry, compiler);
+  for (const Name& name : method.without_truth) finder.take_false(name);
   finder.take_by_name(scope);
   finder.derive_the_rest();
   return finder.truths;
@@ -130,8 +178,12 @@ std::vector<double> null_values(const std::vector<experiment::Definition>& entri
     const std::vector<std::size_t> named = estimands_named(estimands, entry.name.text);
     if (named.empty()) continue;
     const compiler::Value value = compiler.numbers(entry.value);
-    if (!has_shape_for(value, estimands, named)) refuse_shape(entry, value, named.size());
-    for (std::size_t k = 0; k < named.size(); ++k) values[named[k]] = value.node(k)->number;
+    const Places places = places_for(value, estimands, named, true);
+    if (places.empty()) refuse_shape(entry, value, named.size());
+    for (std::size_t k = 0; k < named.size(); ++k) {
+      if (const std::optional<std::size_t> place = places[k])
+        values[named[k]] = value.node(*place)->number;
+    }
   }
   return values;
 }

@@ -12,12 +12,15 @@ struct Truth {
   Node value;               ///< free of parameters; no node if the estimand has no truth
   std::size_t row = 0;      ///< the row to read, if `value` is a column
   bool is_by_name = false;  ///< whether `value` is the scenario value of the estimand's name
+  std::size_t place = 0;    ///< which element `value` is of the array that it was taken from
+  bool is_false = false;    ///< whether `truth` says that the estimand has none
 };
 
 /// The truth of each estimand, from the first of these that exists:
-///   1. the estimand's entry in the method's `truth`;
+///   1. the estimand's entry in the method's `truth`, where false means none;
 ///   2. the scenario value of the estimand's name;
 ///   3. for an estimand derived from parameters alone, its expression at the parameters' truths.
+/// An array goes by its labels if it has those of the simulator's `linear`, and otherwise by place.
 /// `compiler` reads `scope`, and has no parameters or definitions. Throws an InputError.
 std::vector<Truth> find_truths(const experiment::MethodEntry& method,
                                const std::vector<model::Estimand>& estimands,

@@ -32,6 +32,28 @@ std::string grouping(const language::Expression& node) {
   return text + ")";
 }
 
+TEST(Parser, TakesDotsInNames) {
+  EXPECT_EQ(grouping(expression("Sepal.Length*.5 or not.seen")),
+            "((`Sepal.Length` * 0.5) or `not.seen`)");
+  EXPECT_EQ(target("sd.2").name.text, "sd.2");
+}
+
+TEST(Parser, ReadsALabelThatIsNoExpressionAsText) {
+  const std::vector<std::pair<std::string, std::string>> meanings{
+      {"b[region=north]", "b['region=north']"},
+      {"b[`age group` = '18-25' ]", "b['age group=18-25']"},
+      {"b[age=(18,25]]", "b['age=(18,25]']"},
+      {"b[age=<18] + b[x[0]=it's]", "b['age=<18'] + b['x[0]=it''s']"},
+      {"b[g, city=Paris, TX]", "b[g, 'city=Paris, TX']"},
+      {"m[New York, 2nd]", "m['New York', '2nd']"},
+      {"m[a == b, a <= b, not a, 1e3, 1_000]", "m[a == b, a <= b, not a, 1000, 1000]"},
+      {"m['a=b', f(k = 1)]", "m['a=b', f(k = 1)]"}};
+  for (const auto& [written, meaning] : meanings)
+    EXPECT_EQ(canonical(expression(written)), meaning);
+  EXPECT_EQ(canonical(statements("b[g=a] ~ normal(0, 1); x[2] = m[1]")),
+            "b['g=a'] ~ normal(0, 1); x[2] = m[1]");
+}
+
 TEST(Parser, BindsOperatorsInTheUsualOrder) {
   EXPECT_EQ(grouping(expression("a or b and not c < d + e * -f ^ g")),
             "(a or (b and (not (c < (d + (e * (- (f ^ g))))))))");

@@ -53,7 +53,7 @@ TEST(SyntaxError, TranslatesHabitsFromOtherLanguages) {
   EXPECT_THAT(refusal("a = 2x"), says("1:5", "2*x"));
   EXPECT_THAT(refusal("a = 2(x + 1)"), says("1:6", "write * to multiply"));
   EXPECT_THAT(refusal("a = x − 1"), says("1:7", "hyphen"));
-  EXPECT_THAT(refusal("Sepal.Length ~ normal"), says("1:6", "backquotes"));
+  EXPECT_THAT(refusal(".fitted ~ normal"), says("1:1", "backquotes"));
   EXPECT_THAT(refusal("log(y) ~ normal"), says("1:4", "name it first"));
   EXPECT_THAT(refusal("a = 1\n + 2"), says("2:2", "end the line before"));
 }

@@ -41,6 +41,36 @@ std::vector<std::string> truths_of(const std::string& toml) {
   return all;
 }
 
+TEST(Truths, AreNoneWhereTheirEntryIsFalse) {
+  EXPECT_THAT(truths_of(normal_study + "derive.ratio = 'mu/sigma'\ntruth.sigma = false"),
+              ElementsAre("mu 3 by name", "sigma", "ratio"));
+  EXPECT_THAT(truths_of(regression_study + "truth = { 'b[x[0]]' = 5, b = false }"),
+              ElementsAre("b[intercept]", "b[x[0]] 5", "b[x[1]]"));
+  EXPECT_THAT(truths_of(regression_study + "truth = { 'b[x[0]]' = false, b = 7 }"),
+              ElementsAre("b[intercept] 7", "b[x[0]]", "b[x[1]] 7"));
+}
+
+TEST(Truths, FollowTheLabelsOfTheSimulatorsLinear) {
+  const auto fitting = [](const std::string& mean, const std::string& more = "") {
+    return truths_of(R"toml(
+constants.b = [1, 2, 3]
+data = { rows = 20, simulate = "x ~ normal(0, 1); z = row; w = x^2; y ~ normal(linear(b, x, z), 1)" }
+[[method]]
+parameters = ["b"]
+model = "y ~ normal()toml" +
+                     mean + ", 1)\"\n" + more);
+  };
+  const std::string intercept = "b[intercept] 1 by name";
+  EXPECT_THAT(fitting("linear(b, z, x)"),
+              ElementsAre(intercept, "b[z] 3 by name", "b[x] 2 by name"));
+  EXPECT_THAT(fitting("linear(b, z)"), ElementsAre(intercept, "b[z] 3 by name"));
+  EXPECT_THAT(fitting("linear(b, w, z)"), ElementsAre(intercept, "b[w]", "b[z] 3 by name"));
+  EXPECT_THAT(fitting("linear(b, w, z)", "truth.b = '2*b'"),
+              ElementsAre("b[intercept] 2", "b[w] 4", "b[z] 6"));
+  EXPECT_THAT(fitting("b[0] + b[1]*x + b[2]*z"),
+              ElementsAre("b[0] 1 by name", "b[1] 2 by name", "b[2] 3 by name"));
+}
+
 TEST(Truths, ComeFromAnEntryThenANameThenTheParameters) {
   EXPECT_THAT(truths_of(normal_study + R"toml(
 derive = { ratio = "mu/sigma", gap = "mu - median(x)" }

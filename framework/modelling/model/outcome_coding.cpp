@@ -1,0 +1,66 @@
+#include "modelling/model/outcome_coding.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors/input_error.hpp"
+#include "base/text/text.hpp"
+#include "modelling/distributions/censored.hpp"
+#include "modelling/graph/algebra.hpp"
+
+namespace thetahat::model {
+
+compiler::Axis OutcomeCoding::categories(const compiler::Axis* known) {
+  if (levels_) return compiler::Axis::of(levels_);
+  const compiler::LevelsPointer values = compiler_.levels_of(outcome_, name_.where);
+  const auto is_given = [&](Node x) { return compiler_.scope().is_given(x); };
+  const bool has_length = known != nullptr && !known->levels;
+  if (has_length || !outcome_.is_single() || !is_given(outcome_.nodes[0]) ||
+      std::ranges::count(values->numbers, 0.0) > 0) {
+    const double greatest = std::clamp(std::floor(values->numbers.back()), 0.0, 1e9);
+    return {static_cast<std::size_t>(greatest) + 1};
+  }
+  // Shares that another column has labelled serve a column with only some of those values.
+  const auto has_share = [&](double x) {
+    return std::ranges::count(known->levels->numbers, x) > 0;
+  };
+  const bool is_served = known != nullptr && std::ranges::all_of(values->numbers, has_share);
+  levels_ = is_served ? known->levels : values;
+  return compiler::Axis::of(levels_);
+}
+
+Node OutcomeCoding::coded(std::size_t i, const distributions::Distribution& distribution) const {
+  const std::size_t shares = distribution.category_count();
+  const Node x = outcome_.nodes[i];
+  if (shares == 0 && outcome_.text) {
+    throw InputError(
+        name_.where,
+        fmt::format("'{}' is text, which {} cannot score", name_.text, distribution.name()),
+        fmt::format("use categorical, or define an outcome such as y = {} == '{}'", name_.text,
+                    outcome_.text->labels.back()));
+  }
+  if (shares == 0 || !levels_) return x;
+  if (levels_->labels.size() != shares) {
+    throw InputError(name_.where,
+                     fmt::format("'{}' has {} levels, but this {} has {} shares", name_.text,
+                                 levels_->labels.size(), distribution.name(), shares),
+                     "give a share for each of " + text::list_of(levels_->labels));
+  }
+  if (outcome_.text) return x;
+  compiler_.scope().note_categorical(x);
+  return place_among(*levels_, x);
+}
+
+Observation with_open_ends(Observation observation, const compiler::Scope& scope) {
+  if (!is_interval_censored(*observation.distribution)) return observation;
+  const auto open = [&](Node& end, double limit) {
+    if (const Node is_missing = scope.where_missing(end)) end = select(is_missing, limit, end);
+  };
+  open(observation.outcome, -infinity);
+  open(observation.further_outcomes[0], infinity);
+  return observation;
+}
+
+}  // namespace thetahat::model
