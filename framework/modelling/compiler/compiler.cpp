@@ -219,8 +219,14 @@ void Compiler::label_coefficients(const std::string& name, const LevelsPointer& 
 }
 
 Value Compiler::labelled(const std::string& name, Value value) const {
-  const auto found = coefficients_->find(name);
-  return found == coefficients_->end() ? value : with_labels(std::move(value), found->second);
+  if (const auto found = coefficients_->find(name); found != coefficients_->end())
+    value = with_labels(std::move(value), found->second);
+  const auto estimated = truth_shapes_->find(name);
+  if (estimated != truth_shapes_->end() &&
+      std::ranges::equal(value.shape, estimated->second, {}, &Axis::size, &Axis::size)) {
+    value.shape = common_shape(value.shape, estimated->second, {});
+  }
+  return value;
 }
 
 Value Compiler::look_up(const Name& name) {

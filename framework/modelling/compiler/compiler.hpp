@@ -68,6 +68,9 @@ class Compiler {
   /// The labels by the arrays' names. They are null where two lists disagree.
   const std::map<std::string, LevelsPointer>& coefficients() const { return *coefficients_; }
 
+  /// A value that shares an estimated array's name and size is its truth, and so takes its labels.
+  void label_truth(const std::string& name, const Shape& shape) { (*truth_shapes_)[name] = shape; }
+
   /// The levels of `column`, which is text or takes few numbers.
   LevelsPointer levels_of(const Value& column, const Location& where);
   /// If `expression` is a parameter, indexed or not, requires that the parameter's last axes be
@@ -111,6 +114,8 @@ class Compiler {
   std::shared_ptr<std::set<std::string>> families_ = std::make_shared<std::set<std::string>>();
   std::shared_ptr<std::map<std::string, LevelsPointer>> coefficients_ =
       std::make_shared<std::map<std::string, LevelsPointer>>();
+  std::shared_ptr<std::map<std::string, Shape>> truth_shapes_ =
+      std::make_shared<std::map<std::string, Shape>>();
   bool dormant_ = false;
 };
 

@@ -275,6 +275,8 @@ ModelStatements compile_statements(const compiler::Compiler& blank,
   require_used(model);
   require_free_shares(*model.parameters);
   model.parameters->freeze();
+  for (const auto& [name, value] : model.parameters->groups())
+    model.compiler.label_truth(name.text, value.shape);
   return model;
 }
 

@@ -31,7 +31,8 @@ struct ModelStatements {
   Node loss, penalty;                    ///< or none
 };
 
-/// `blank` has the method's scope and rows. Throws an InputError.
+/// `blank` has the method's scope and rows, and learns the labels of the parameters' truths. Throws
+/// an InputError.
 ModelStatements compile_statements(const compiler::Compiler& blank,
                                    const experiment::MethodEntry& method);
 

@@ -180,7 +180,7 @@ scenario::NameSet truths_through_other_links(const std::vector<model::Observatio
     stand_ins[estimand.group].nodes[truths[i].place] = estimand.value;
   }
   const std::optional<TrueModel> model =
-      named.empty() ? std::nullopt : true_model(data, graph, registry, stand_ins);
+      named.empty() ? std::nullopt : simulator_statements(data, graph, registry, stand_ins);
   if (!model) return {};
 
   scenario::NameSet names;

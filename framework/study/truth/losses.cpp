@@ -7,17 +7,6 @@
 namespace thetahat::truth {
 namespace {
 
-/// An array's elements keep their labels, so that a loss can pick one.
-compiler::Shape shape_of(std::span<const model::Estimand> group) {
-  if (group[0].name == group[0].group) return {};
-  std::vector<std::string> labels;
-  for (const model::Estimand& element : group) {
-    const std::size_t start = element.group.size() + 1;
-    labels.push_back(element.name.substr(start, element.name.size() - start - 1));
-  }
-  return {compiler::Axis::of(compiler::text_levels(std::move(labels)))};
-}
-
 void add_loss_of_group(std::vector<Loss>& losses, const experiment::Definition& loss,
                        std::span<const model::Estimand> group, std::size_t first_parameter,
                        compiler::Compiler compiler) {

@@ -34,12 +34,8 @@ Nodes define_draws(const language::Statement& statement, const scenario::Scenari
                    compiler::Compiler& compiler) {
   Nodes all;
   for (const language::Target& target : statement.targets) {
-    for (const language::Expression& index : target.indices) {
-      if (compiler.compile(index).extent() == per_row)
-        throw InputError(index.where, "rows share this draw");
-    }
     const scenario::ScenarioData::Made& made = data.made().at(target.name.text);
-    compiler::Value value{.shape = made.value.shape};
+    compiler::Value value{.shape = made.value.shape, .by = compiler.outline_of(target).by};
     for (std::size_t i = 0; i < made.value.nodes.size(); ++i) {
       value.nodes.push_back(data.read(made.first_slot + i, compiler.graph()));
     }
@@ -61,6 +57,7 @@ void add_statement(TrueModel& model, const language::Statement& statement,
   }
   const compiler::Value distributions = compiler.distributions(statement.value);
   const Nodes outcomes = define_draws(statement, data, compiler);
+  model.shares_draws |= !compiler.definitions().at(name).by.empty();
   const std::size_t length = std::max<std::size_t>(distributions.distribution(0)->length(), 1);
   for (std::size_t i = 0; i * length < outcomes.size(); ++i) {
     const auto first = outcomes.begin() + i * length;
@@ -74,7 +71,16 @@ void add_statement(TrueModel& model, const language::Statement& statement,
 std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& graph,
                                     const loader::Registry& registry,
                                     const std::map<std::string, compiler::Value>& stand_ins) {
-  if (data.source().simulate.empty() || data.condition_slot()) return std::nullopt;
+  if (data.condition_slot()) return std::nullopt;
+  std::optional<TrueModel> model = simulator_statements(data, graph, registry, stand_ins);
+  if (model && model->shares_draws) model.reset();
+  return model;
+}
+
+std::optional<TrueModel> simulator_statements(
+    const scenario::ScenarioData& data, Graph& graph, const loader::Registry& registry,
+    const std::map<std::string, compiler::Value>& stand_ins) {
+  if (data.source().simulate.empty()) return std::nullopt;
   TrueScope scope(data, graph, stand_ins);
   compiler::Compiler compiler(graph, registry, scope);
   TrueModel model;

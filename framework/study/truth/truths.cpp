@@ -158,6 +158,16 @@ std::vector<std::size_t> estimands_named(const std::vector<model::Estimand>& est
   return named;
 }
 
+compiler::Shape shape_of(std::span<const model::Estimand> group) {
+  if (group[0].name == group[0].group) return {};
+  std::vector<std::string> labels;
+  for (const model::Estimand& element : group) {
+    const std::size_t start = element.group.size() + 1;
+    labels.push_back(element.name.substr(start, element.name.size() - start - 1));
+  }
+  return {compiler::Axis::of(compiler::text_levels(std::move(labels)))};
+}
+
 std::vector<Truth> find_truths(const experiment::MethodEntry& method,
                                const std::vector<model::Estimand>& estimands,
                                compiler::Compiler& compiler, scenario::MethodScope& scope) {
@@ -173,6 +183,12 @@ std::vector<Truth> find_truths(const experiment::MethodEntry& method,
 std::vector<double> null_values(const std::vector<experiment::Definition>& entries,
                                 const std::vector<model::Estimand>& estimands,
                                 compiler::Compiler& compiler) {
+  for (std::size_t first = 0, end = 0; first < estimands.size() && !entries.empty(); first = end) {
+    while (end < estimands.size() && estimands[end].group == estimands[first].group) ++end;
+    if (!estimands[first].is_parameter) continue;
+    compiler.label_truth(estimands[first].group,
+                         shape_of(std::span(estimands).subspan(first, end - first)));
+  }
   std::vector<double> values(estimands.size());
   for (const experiment::Definition& entry : entries) {
     const std::vector<std::size_t> named = estimands_named(estimands, entry.name.text);

@@ -1,6 +1,7 @@
 // What each estimate is compared with: its truth, and the value that `rejection` tests.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "modelling/model/estimands.hpp"
@@ -29,6 +30,9 @@ std::vector<Truth> find_truths(const experiment::MethodEntry& method,
 /// The estimands that `name` stands for: an element such as "b[age]", or all of an array.
 std::vector<std::size_t> estimands_named(const std::vector<model::Estimand>& estimands,
                                          const std::string& name);
+
+/// The estimands of one group as an array, whose elements keep their labels.
+compiler::Shape shape_of(std::span<const model::Estimand> group);
 
 /// The value of `[null]` for each estimand, 0 by default. Throws an InputError.
 std::vector<double> null_values(const std::vector<experiment::Definition>& entries,

@@ -165,6 +165,27 @@ truth = { effect = "b[z]", seen = "2*b[z]" })toml");
   EXPECT_EQ(measure("b", "of_z"), 3);
 }
 
+TEST(Labels, OfAParameterServeItsTruth) {
+  const Trial trial(R"toml(
+replications = 3
+constants.m = [10, 14, 30]
+null.gain = "m[2] - m[1]"
+[data]
+columns.arm = [1, 2, 3]
+simulate = "y ~ normal(m[arm - 1], 1e-6)"
+[[method]]
+model = "y ~ normal(m[arm], 1e-3)"
+parameters = ["m"]
+derive.gain = "m[2] - m[1]"
+truth.gain = "m[2] - m[1]")toml");
+  const auto measure = [&](const std::string& name) {
+    return trial.one("performance", {{"estimand", "gain"}, {"measure", name}}).number("value");
+  };
+  EXPECT_NEAR(measure("mean"), 4, 1e-4);
+  EXPECT_NEAR(measure("bias"), 0, 1e-4);
+  EXPECT_EQ(measure("rejection"), 0);
+}
+
 TEST(ListedLevels, MakeAFactorOfNumbers) {
   const std::string model = "model = 'y ~ normal(linear(b, arm), 1)'\nparameters = ['b']\n";
   expect_estimates(

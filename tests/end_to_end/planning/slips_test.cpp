@@ -83,6 +83,10 @@ TEST(Slips, ATruthThroughAnotherLinkIsWarnedOf) {
   const std::string logistic = "y ~ bernoulli(inv_logit(a + b*x))";
   const std::string probit = "y ~ bernoulli(cdf(normal(0, 1), a + b*x))";
   EXPECT_THAT(warnings_of_study(logistic, probit), is_told);
+  EXPECT_THAT(warnings_of_study(
+                  "g = floor(row/4); u[g] ~ normal(0, 1); y ~ bernoulli(inv_logit(a + b*x + u[g]))",
+                  probit),
+              is_told);
   EXPECT_THAT(warnings_of_study(logistic, "y ~ bernoulli(1 - exp(-exp(a + b*x)))"), is_told);
   EXPECT_THAT(warnings_of_study("y ~ poisson(exp(a + b*x))", "y ~ poisson(a + b*x)"), is_told);
   EXPECT_THAT(warnings_of_study("t ~ exponential(exp(a + b*x)); y = min(t, 2)",
