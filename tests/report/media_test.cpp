@@ -38,7 +38,7 @@ TEST(Terminal, DropsDetailsAndThenCutsATableIntoParts) {
 method            bias  95% coverage
 MLE     -0.25  (0.03)           0.9
 other   12.125 (0.004)          0.95
-... and spread: add_chunk file.csv
+... and spread: see file.csv
 )");
   EXPECT_EQ(printed(sample(), {.width = 30}), R"(
 method            bias  spread
