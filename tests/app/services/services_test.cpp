@@ -105,7 +105,7 @@ TEST_F(Services, ALaterRunComputesOnlyWhatIsMissingOrRedone) {
 TEST_F(Services, SeveralExperimentsEachGetAStatus) {
   options_.experiments.files.push_back(scratch_.write("unfit.toml", R"toml(
     data = { rows = 5, simulate = "x ~ uniform(-2, -1)" }
-    method = [{ model = "x ~ gamma(shape, rate)" }])toml"));
+    method = [{ model = "x ~ gamma" }])toml"));
   EXPECT_THAT(run().experiments, ElementsAre("study", "unfit"));
   EXPECT_EQ(runs_.at(0).status, RunStatus::done);
   EXPECT_EQ(runs_.at(1).status, RunStatus::no_usable_fit);
@@ -171,7 +171,10 @@ TEST_F(Services, AReplayTracesTheSearchAndRepeatsTheStoredFit) {
       .folder = results_, .scenario = 2, .replication = 30, .most_points_traced = 1};
   EXPECT_TRUE(replay_replication(replay, recorder));
   EXPECT_THAT(recorder.events, ElementsAre("scenario 2 (n = 20)", "mean", "same", "gamma",
-                                           "2 parameters", "limit", "same"));
+                                           "2 parameters", "same"));
+  replay.most_points_traced = 0;
+  EXPECT_TRUE(replay_replication(replay, recorder));
+  EXPECT_THAT(recorder.events, ::testing::IsSupersetOf({"limit"}));
   replay.replication = 31;
   EXPECT_THAT([&] { replay_replication(replay, recorder); },
               ThrowsMessage<InputError>(HasSubstr("from 1 to 30")));

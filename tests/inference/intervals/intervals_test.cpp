@@ -24,6 +24,7 @@ struct Profiled {
         solution(function.solve_from(std::vector(function.parameters.size(), 1.0))) {
     DeltaMethod(function.evaluator, estimands)
         .compute(solution.parameters, solution.covariance, z, &estimate);
+    search.anchor(function, std::vector(solution.point.size(), 1.0).data());
     profile.begin(function, solution.point, solution.value, solution.termination.active_bounds);
   }
 
@@ -75,6 +76,7 @@ TEST(Profile, TracesThatRatiosCurve) {
 TEST(Profile, StartsFromABound) {
   // No events in an exposure of 5.
   Profiled rate("5*r", {{"r", positive}}, "r", positive);
+  rate.estimate = {0};
   ASSERT_TRUE(rate.profile.set_interval(0, z, rate.estimate));
   EXPECT_EQ(rate.estimate.lower, 0);
   EXPECT_NEAR(rate.estimate.upper, z * z / 10, 1e-7);

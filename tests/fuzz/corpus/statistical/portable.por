@@ -1,1 +1,1 @@
-../../../data/files/portable.por
+../../../input/data/files/portable.por
