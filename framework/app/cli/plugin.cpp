@@ -31,7 +31,7 @@ constexpr const char* usage =
 /// The user's own folders stay out, as one of them may hold an earlier build of this very plugin.
 Exit check(const CommandLine& line) {
   const std::filesystem::path file = line.operands(2, 2)[1];
-  std::vector<std::filesystem::path> others{loader::bundled_plugin_folder()};
+  std::vector<std::filesystem::path> others;
   for (const std::string& path : line.values(plugins_option.name)) others.emplace_back(path);
   const plugin_check::Finding finding = plugin_check::check_library(
       file, others, line.count(timeout_option.name, 1'000'000).value_or(60));

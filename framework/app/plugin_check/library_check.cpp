@@ -7,6 +7,7 @@
 #include "app/plugin_check/check.hpp"
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
+#include "base/loader/installation.hpp"
 #include "base/loader/library_file.hpp"
 #include "base/text/text.hpp"
 
@@ -42,10 +43,10 @@ class CheckReport {
   std::array<std::size_t, 3> counts_{};
 };
 
-Finding run_all(const fs::path& file, const std::vector<fs::path>& paths, unsigned seconds) {
+Finding run_all(const fs::path& file, const loader::PluginPaths& paths, unsigned seconds) {
   set_verbosity(errors::Verbosity::errors);
   const loader::Registry own({file});
-  const loader::Registry all(paths);
+  const loader::Registry all = loader::Registry::with_precedence(paths);
   CheckReport report(seconds);
   for (const auto& [name, family] : own.distributions())
     report.run("distribution", name, checks_of(*family.descriptor));
@@ -57,12 +58,12 @@ Finding run_all(const fs::path& file, const std::vector<fs::path>& paths, unsign
 }
 
 /// A refusal comes back as "inapplicable", since its text is whole and printable already.
-Finding try_loading(const fs::path& file, const std::vector<fs::path>& paths) {
+Finding try_loading(const fs::path& file, const loader::PluginPaths& paths) {
   try {
     const loader::Registry own({file});
     if (own.distributions().empty() && own.estimators().empty() && own.optimizers().empty())
       throw loader::unusable_plugin(file, "it has no components");
-    const loader::Registry all(paths);
+    loader::Registry::with_precedence(paths);
     return {};
   } catch (const InputError& refusal) {
     return {Finding::inapplicable, refusal.what()};
@@ -82,8 +83,7 @@ class Refusal : public InputError {
 }  // namespace
 
 Finding check_library(const fs::path& file, const std::vector<fs::path>& others, unsigned seconds) {
-  std::vector<fs::path> paths = others;
-  paths.push_back(file);
+  const loader::PluginPaths paths{{loader::bundled_plugin_folder()}, others, {file}};
   const Finding loading = run_in_child([&] { return try_loading(file, paths); }, seconds);
   if (loading.verdict == Finding::inapplicable) throw Refusal(loading.text);
   if (loading.verdict == Finding::fails)

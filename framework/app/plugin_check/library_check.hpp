@@ -9,8 +9,8 @@
 namespace thetahat::plugin_check {
 
 /// The text is printable, with a line for each check. The library is loaded only in a child, beside
-/// the `others` that its estimators may need, and each check has a process and `seconds` of its
-/// own. Throws an InputError if the library cannot be loaded.
+/// the bundled ones and the `others` that its estimators may need, and each check has a process and
+/// `seconds` of its own. Throws an InputError if the library cannot be loaded.
 Finding check_library(const std::filesystem::path& file,
                       const std::vector<std::filesystem::path>& others, unsigned seconds);
 

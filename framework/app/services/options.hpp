@@ -16,12 +16,14 @@
 namespace thetahat::services {
 
 struct PluginOptions {
-  /// Libraries or folders of them, to load after those on the search path.
+  /// Libraries or folders of them, whose components hide those on the search path.
   std::vector<std::filesystem::path> paths;
   /// Whether an experiment may run the programs that it names.
   bool allows_commands = false;
 
-  loader::Registry load() const { return loader::Registry(loader::plugin_search_path(paths)); }
+  loader::Registry load() const {
+    return loader::Registry::with_precedence(loader::plugin_search_path(paths));
+  }
 };
 
 struct ExperimentOptions {

@@ -9,6 +9,8 @@
 #include <system_error>
 
 #include "base/errors/input_error.hpp"
+#include "base/errors/log.hpp"
+#include "base/loader/installation.hpp"
 #include "base/loader/library_file.hpp"
 #include "base/loader/plugin_checks.hpp"
 #include "base/numerics/hash.hpp"
@@ -43,6 +45,7 @@ std::vector<fs::path> libraries_at(const fs::path& path) {
 struct Library {
   fs::path file;
   std::string hash;
+  bool is_bundled;
 };
 
 template <class Descriptor>
@@ -50,12 +53,24 @@ void add(const Descriptor* const* descriptors, std::uint32_t count, const Librar
          std::string_view kind, Components<Descriptor>& components) {
   for (const Descriptor* descriptor : std::span(descriptors, count)) {
     const auto [entry, is_new] = components.emplace(
-        descriptor->name, Component<Descriptor>{descriptor, library.file, library.hash});
+        descriptor->name,
+        Component<Descriptor>{descriptor, library.file, library.hash, library.is_bundled});
     if (!is_new) {
       throw InputError(fmt::format("the {} '{}' is in both {} and {}", kind, descriptor->name,
                                    entry->second.file.string(), library.file.string()),
                        "rename or remove one of them");
     }
+  }
+}
+
+template <class Descriptor>
+void add_unless_hidden(Components<Descriptor> earlier, std::string_view kind,
+                       Components<Descriptor>& components) {
+  components.merge(earlier);
+  for (const auto& [name, hidden] : earlier) {
+    errors::log_note(text::printable(
+        fmt::format("the {} '{}' of {} hides {}", kind, name, components.at(name).file.string(),
+                    hidden.is_bundled ? "the bundled one" : "that of " + hidden.file.string())));
   }
 }
 
@@ -74,20 +89,35 @@ const Component<Descriptor>& look_up(const Components<Descriptor>& components, c
 
 }  // namespace
 
-Registry::Registry(const std::vector<fs::path>& paths) {
-  // By whatever path or link a file is reached, it is mapped once and so has one table.
+Registry Registry::with_precedence(const PluginPaths& lists) {
+  Registry registry;
+  registry.load(lists);
+  return registry;
+}
+
+void Registry::load(const PluginPaths& lists) {
+  // By whatever path or link a file is reached, it is mapped once and so has one table. The last
+  // list goes first, so that a file in two lists has the higher precedence.
   std::set<const th_plugin*> loaded;
-  for (const fs::path& path : paths) {
-    for (const fs::path& file : libraries_at(path)) {
-      const th_plugin* plugin = load_library(file);
-      if (!loaded.insert(plugin).second) continue;
-      check_plugin(plugin, file);
-      const Library library{file, numerics::hash_file(file)};
-      add(plugin->distributions, plugin->distribution_count, library, "distribution",
-          distributions_);
-      add(plugin->estimators, plugin->estimator_count, library, "estimator", estimators_);
-      add(plugin->optimizers, plugin->optimizer_count, library, "optimizer", optimizers_);
+  for (auto paths = lists.rbegin(); paths != lists.rend(); ++paths) {
+    Registry list;
+    for (const fs::path& path : *paths) {
+      for (const fs::path& file : libraries_at(path)) {
+        const th_plugin* plugin = load_library(file);
+        if (!loaded.insert(plugin).second) continue;
+        check_plugin(plugin, file);
+        std::error_code absent;
+        const Library library{file, numerics::hash_file(file),
+                              fs::equivalent(file.parent_path(), bundled_plugin_folder(), absent)};
+        add(plugin->distributions, plugin->distribution_count, library, "distribution",
+            list.distributions_);
+        add(plugin->estimators, plugin->estimator_count, library, "estimator", list.estimators_);
+        add(plugin->optimizers, plugin->optimizer_count, library, "optimizer", list.optimizers_);
+      }
     }
+    add_unless_hidden(std::move(list.distributions_), "distribution", distributions_);
+    add_unless_hidden(std::move(list.estimators_), "estimator", estimators_);
+    add_unless_hidden(std::move(list.optimizers_), "optimizer", optimizers_);
   }
 }
 

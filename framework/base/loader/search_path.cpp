@@ -26,17 +26,19 @@ fs::path user_folder() {
 
 }  // namespace
 
-std::vector<fs::path> plugin_search_path(const std::vector<fs::path>& extra) {
-  std::vector<fs::path> paths{bundled_plugin_folder(), user_folder()};
+PluginPaths plugin_search_path(const std::vector<fs::path>& extra) {
+  PluginPaths lists{{bundled_plugin_folder()}, {user_folder()}};
   std::istringstream listed(environment("THETAHAT_PLUGIN_PATH"));
-  for (std::string entry; std::getline(listed, entry, ':');) paths.emplace_back(entry);
+  for (std::string entry; std::getline(listed, entry, ':');) lists.back().emplace_back(entry);
 
-  std::erase_if(paths, [](const fs::path& path) {
-    std::error_code unreachable;
-    return !fs::exists(path, unreachable);
-  });
-  paths.insert(paths.end(), extra.begin(), extra.end());
-  return paths;
+  for (std::vector<fs::path>& paths : lists) {
+    std::erase_if(paths, [](const fs::path& path) {
+      std::error_code unreachable;
+      return !fs::exists(path, unreachable);
+    });
+  }
+  lists.push_back(extra);
+  return lists;
 }
 
 }  // namespace thetahat::loader

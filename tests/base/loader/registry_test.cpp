@@ -67,6 +67,15 @@ TEST(Registry, NamesBothFilesInSortedOrderWhenTwoComponentsShareAName) {
               refuses_with("'c_rayleigh'", first.string() + " and " + second.string()));
 }
 
+TEST(Registry, LetsALaterListHideAnEarlierOne) {
+  const ScratchFolder folder;
+  const fs::path a = fs::canonical(folder.write("a.so", contents(fixture("plain_c"))));
+  const fs::path b = fs::canonical(folder.write("b.so", contents(fixture("plain_c"))));
+  EXPECT_EQ(Registry::with_precedence({{a}, {b}}).estimator({"c_mle"}).file, b);
+  EXPECT_EQ(Registry::with_precedence({{b}, {a}}).optimizer({"c_compass"}).file, a);
+  EXPECT_EQ(Registry::with_precedence({{folder.path()}, {a}}).estimator({"c_mle"}).file, a);
+}
+
 TEST(Registry, SuggestsACloseName) {
   const Registry registry({fixture("plain_c")});
   EXPECT_THAT([&] { registry.optimizer({"c_compas"}); },

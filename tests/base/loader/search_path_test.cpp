@@ -13,6 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using ::testing::ElementsAre;
+using ::testing::IsEmpty;
 
 class SearchPath : public ::testing::Test {
  protected:
@@ -36,21 +37,22 @@ TEST_F(SearchPath, RunsFromTheInstallationToTheCommandLine) {
   const fs::path own = make(".local/share/thetahat/plugins");
   setenv("THETAHAT_PLUGIN_PATH", (make("b").string() + ":" + make("a").string()).c_str(), 1);
   EXPECT_THAT(plugin_search_path({"extra"}),
-              ElementsAre(installed_, own, make("b"), make("a"), "extra"));
+              ElementsAre(ElementsAre(installed_), ElementsAre(own, make("b"), make("a")),
+                          ElementsAre("extra")));
 }
 
 TEST_F(SearchPath, PassesOverAbsentAndEmptyEntries) {
   setenv("THETAHAT_PLUGIN_PATH", (":" + (home_.path() / "gone").string() + "::").c_str(), 1);
-  EXPECT_THAT(plugin_search_path({}), ElementsAre(installed_));
+  EXPECT_THAT(plugin_search_path({}), ElementsAre(ElementsAre(installed_), IsEmpty(), IsEmpty()));
 }
 
 TEST_F(SearchPath, PrefersAnAbsoluteXdgDataHome) {
   const fs::path usual = make(".local/share/thetahat/plugins");
   const fs::path moved = make("data/thetahat/plugins");
   setenv("XDG_DATA_HOME", make("data").c_str(), 1);
-  EXPECT_THAT(plugin_search_path({}), ElementsAre(installed_, moved));
+  EXPECT_THAT(plugin_search_path({})[1], ElementsAre(moved));
   setenv("XDG_DATA_HOME", fs::relative(make("data")).c_str(), 1);
-  EXPECT_THAT(plugin_search_path({}), ElementsAre(installed_, usual));
+  EXPECT_THAT(plugin_search_path({})[1], ElementsAre(usual));
 }
 
 }  // namespace
