@@ -13,6 +13,9 @@
 namespace thetahat {
 namespace {
 
+/// Where the weights are read within each of the sample's places, as by the host's `quantile`.
+constexpr double within_place = 0.5 + 0x1p-20;
+
 class Kde {
  public:
   static constexpr auto name = "kde";
@@ -78,6 +81,7 @@ class Kde {
   /// Type 7 of Hyndman and Fan 1996, as if each value stood there as often as its weight says.
   double sample_quantile(double p) const {
     const auto ranked = [this](double place) {
+      place += within_place;
       for (const WeightedPoint& point : points_) {
         if ((place -= point.weight) < 0) return point.x;
       }

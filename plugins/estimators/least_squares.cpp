@@ -5,6 +5,9 @@
 //
 // J is the Jacobian of the weighted residuals by the p parameters of f. If s is free, intervals use
 // t on n - p degrees of freedom, and log s has the variance 1 / (2 (n - p)).
+//
+// Weights that are no counts have a mean c over the sample's n rows, and s^2 = S / (c (n - p)). The
+// covariance stays that of the weights as given, which is the bread of the host's sandwich.
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -144,12 +147,13 @@ class LeastSquares {
       row_factors_[i] = weight > 0 ? std::sqrt(weight) / known : 0;
       total_weight_ += weight;
     }
+    sample_size_ = model_.are_weights_counts() ? total_weight_ : model_.sample_size();
     unit_ = 1;
     residuals_ = outcome_;
     weigh(residuals_.data());
     outcome_length_ = length(residuals_.data(), rows);
 
-    degrees_of_freedom_ = 0;
+    residual_weight_ = 0;
     if (scale_) start_coordinate_ = start[scale_->coordinate()];
   }
 
@@ -187,29 +191,30 @@ class LeastSquares {
     conclusion.log_likelihood =
         is_exact ? infinity : model_.log_likelihood(point_.data(), nullptr, nullptr);
 
-    degrees_of_freedom_ = total_weight_ - static_cast<double>(dimension_ - 1);
-    if (!(degrees_of_freedom_ > 1e-9)) return conclusion.point[j] = not_a_number;
+    const double degrees_of_freedom = sample_size_ - static_cast<double>(dimension_ - 1);
+    residual_weight_ = degrees_of_freedom * (total_weight_ / sample_size_);
+    if (!(degrees_of_freedom > 1e-9)) return conclusion.point[j] = not_a_number;
     const auto [s, derivative] =
-        scale_->move_to(root_of_squares / std::sqrt(degrees_of_freedom_), conclusion.point);
-    conclusion.degrees_of_freedom = degrees_of_freedom_;
-    const double error = 1 / (std::sqrt(2 * degrees_of_freedom_) * derivative);
+        scale_->move_to(root_of_squares / std::sqrt(residual_weight_), conclusion.point);
+    conclusion.degrees_of_freedom = degrees_of_freedom;
+    const double error = 1 / (std::sqrt(2 * residual_weight_) * derivative);
     conclusion.covariance_root[j * dimension_ + j] = std::isfinite(error) ? error : 0;
     return s;
   }
 
-  /// (n - p) log(s / estimate)^2, which gives s its variance in a profile; 0 until s has an
+  /// c (n - p) log(s / estimate)^2, which gives s its variance in a profile; 0 until s has an
   /// estimate.
   double scale_term(const double* point, double* gradient, double* hessian) {
     const std::size_t j = scale_->coordinate();
     const auto [s, derivative] =
-        degrees_of_freedom_ > 0 ? scale_->at(point) : ScaleParameter::Local{unit_, 0};
+        residual_weight_ > 0 ? scale_->at(point) : ScaleParameter::Local{unit_, 0};
     const double gap = std::log(s / unit_);
-    if (gradient != nullptr) gradient[j] = 2 * degrees_of_freedom_ * gap * derivative;
+    if (gradient != nullptr) gradient[j] = 2 * residual_weight_ * gap * derivative;
     for (std::size_t k = 0; hessian != nullptr && k < dimension_; ++k) {
       hessian[j * dimension_ + k] = hessian[k * dimension_ + j] =
-          k == j ? 2 * degrees_of_freedom_ * derivative * derivative : 0;
+          k == j ? 2 * residual_weight_ * derivative * derivative : 0;
     }
-    return std::isnan(gap) ? infinity : degrees_of_freedom_ * gap * gap;
+    return std::isnan(gap) ? infinity : residual_weight_ * gap * gap;
   }
 
   sdk::Model model_;
@@ -222,7 +227,8 @@ class LeastSquares {
   // Of the data set in hand.
   std::vector<double> outcome_;
   std::vector<double> row_factors_;  ///< sqrt(w) / k
-  double total_weight_ = 0, outcome_length_ = 0, degrees_of_freedom_ = 0;
+  double total_weight_ = 0, sample_size_ = 0, outcome_length_ = 0;
+  double residual_weight_ = 0;  ///< c (n - p), or 0 until s has an estimate
   double unit_ = 1;
   double start_coordinate_ = 0;  ///< of s
   std::vector<double> point_, residuals_, jacobian_;

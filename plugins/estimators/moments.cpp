@@ -87,7 +87,7 @@ class Moments {
 
     outcome_.resize(model_.rows());
     statement_.outcome().evaluate(point, outcome_.data());
-    sample_.take(outcome_, model_.weights(), highest);
+    sample_.take(outcome_, model_.weights(), model_.are_weights_counts(), highest);
     if (sample_.sd == 0 && highest > 2) {
       throw std::runtime_error("the data are constant, so they have no skewness or kurtosis");
     }

@@ -2,6 +2,7 @@
 //
 //   n = sum w      mean = sum w x / n      se^2 = sum w (x - mean)^2 / (n (n - 1))
 //
+// Weights that are no counts come rescaled to sum to n, and se^2 has w^2 in the place of w.
 // This is the corrected two-pass algorithm (Chan, Golub and LeVeque 1983), with pairwise sums.
 #include <algorithm>
 #include <cmath>
@@ -42,17 +43,12 @@ Pair weighted_sum(std::span<const double> x, const double* w, const Term& term) 
                       [&](std::size_t i) { return w[i] == 0 ? Pair{} : term(x[i]) * w[i]; });
 }
 
-double total_weight(const double* weights, std::size_t rows) {
-  if (weights == nullptr) return static_cast<double>(rows);
-  return pairwise_sum(0, rows, [&](std::size_t row) { return Pair{weights[row]}; }).first;
-}
-
 struct Average {
   double mean;
   double standard_error = std::numeric_limits<double>::quiet_NaN();
 };
 
-Average average(std::span<const double> values, const double* weights, double n) {
+Average average(std::span<const double> values, const double* weights, bool are_counts, double n) {
   const auto [sum, magnitude] = weighted_sum(values, weights, [](double x) {
     return Pair{x, std::abs(x)};
   });
@@ -68,7 +64,13 @@ Average average(std::span<const double> values, const double* weights, double n)
   });
   const double mean = rough_mean + unit * residue / n;
   if (n <= 1) return {mean};
-  const double variance = std::max(squares - residue * residue / n, 0.0) / (n - 1);
+  const auto weighted_square = [&](std::size_t i) {
+    const double deviation = weights[i] == 0 ? 0 : weights[i] * (values[i] - mean) * per_unit;
+    return Pair{deviation * deviation};
+  };
+  const double variance = (are_counts ? std::max(squares - residue * residue / n, 0.0)
+                                      : pairwise_sum(0, values.size(), weighted_square).first) /
+                          (n - 1);
   return {mean, unit * std::sqrt(variance / n)};
 }
 
@@ -87,10 +89,11 @@ class MonteCarlo {
 
   void fit(sdk::FitResult result) const {
     const double* weights = model_.weights();
-    const double n = total_weight(weights, model_.rows());
+    const double n = model_.sample_size();
     if (n == 0) throw std::runtime_error("there are no rows to average");
     for (std::size_t i = 0; i < model_.expression_names().size(); ++i) {
-      const auto [mean, standard_error] = average(model_.expression(i), weights, n);
+      const auto [mean, standard_error] =
+          average(model_.expression(i), weights, model_.are_weights_counts(), n);
       result.set_value(i, mean, standard_error);
     }
   }

@@ -7,6 +7,7 @@
 //   g[k]        z^k - g[k] - k g[k-1] z - k g[k] (z^2 - 1) / 2
 //
 // Each is a polynomial in z, so the mean of a product of two is a sum over the g[k].
+// Weights that are no counts multiply each row's part, so that mean then has their squares.
 #pragma once
 
 #include <algorithm>
@@ -23,7 +24,7 @@ class SampleMoments {
 
   /// Takes the moments that the covariances of the orders up to `order` need. `weights` may be
   /// null.
-  void take(std::span<const double> x, const double* weights, std::size_t order) {
+  void take(std::span<const double> x, const double* weights, bool are_counts, std::size_t order) {
     const auto for_each_row = [&](auto add) {
       for (std::size_t i = 0; i < x.size(); ++i) {
         if (weights == nullptr || weights[i] != 0) add(x[i], weights != nullptr ? weights[i] : 1);
@@ -43,18 +44,26 @@ class SampleMoments {
     shift /= count;
     mean = x[first] + shift;
 
-    standardised = {};
+    standardised = for_products_ = {};
     sd = 0;
     if (reach == 0) return;
     const std::size_t top = 2 * std::max<std::size_t>(order, 1);
-    for_each_row([&](double value, double power) {
+    for_each_row([&](double value, double weight) {
       const double deviation = ((value - x[first]) - shift) / reach;
+      double power = weight;
       for (std::size_t k = 1; k <= top; ++k) standardised[k] += power *= deviation;
+      if (are_counts) return;
+      power = weight * weight;
+      for (std::size_t k = 0; k <= top; ++k, power *= deviation) for_products_[k] += power;
     });
     const double spread = std::sqrt(standardised[2] / count);
     sd = reach * spread;
     double divisor = standardised[0] = count;
-    for (std::size_t k = 0; k <= top; ++k, divisor *= spread) standardised[k] /= divisor;
+    if (are_counts) for_products_ = standardised;
+    for (std::size_t k = 0; k <= top; ++k, divisor *= spread) {
+      standardised[k] /= divisor;
+      for_products_[k] /= divisor;
+    }
   }
 
   /// The covariance of the statistics of two orders, times the count.
@@ -63,7 +72,7 @@ class SampleMoments {
     const Polynomial b = influence(second);
     double sum = 0;
     for (std::size_t i = 0; i <= first; ++i) {
-      for (std::size_t j = 0; j <= second; ++j) sum += a[i] * b[j] * standardised[i + j];
+      for (std::size_t j = 0; j <= second; ++j) sum += a[i] * b[j] * for_products_[i + j];
     }
     return sum;
   }
@@ -83,6 +92,9 @@ class SampleMoments {
     terms[order] = 1;
     return terms;
   }
+
+  /// The g[k]; or if the weights are no counts, the sum of w^2 z^k over the sum of w.
+  std::array<double, 2 * highest_order + 1> for_products_{};
 };
 
 }  // namespace thetahat

@@ -125,7 +125,11 @@ static_assert(AT(dimension, 4) && AT(context, 8) && AT(start, 16) && AT(log_like
               AT(expression_count, 96) && AT(statement_count, 100) && AT(statements, 104) &&
               AT(run_tasks, 112) && AT(parameters, 120) && AT(parameter_count, 128) &&
               AT(to_parameters, 136) && AT(log_posterior, 144) && AT(decouple, 152) &&
-              ENDS(decouple, 160));
+              AT(get_extension, 160) && ENDS(get_extension, 168));
+#undef STRUCT
+
+#define STRUCT th_weights
+static_assert(AT(are_counts, 4) && AT(context, 8) && AT(frequencies, 16) && ENDS(frequencies, 24));
 #undef STRUCT
 
 #define STRUCT th_posterior

@@ -10,6 +10,7 @@
  *           field that version 1 lacks, check `size`; one that is not there counts as 0.
  *           A host passes over unknown fields and formulas. It refuses an unknown flag, domain,
  *           form or option type, so what may not be ignored comes with one of those.
+ *           What only some estimators need is an extension, asked for by id: see extensions.h.
  * Lifetime  Descriptors and their strings last as long as the library, which is never unloaded.
  *           Anything else is borrowed for the call, unless its comment says otherwise. An array
  *           whose count is 0 may be NULL. A component may have many states at once, and a process

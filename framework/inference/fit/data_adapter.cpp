@@ -6,8 +6,9 @@
 
 namespace thetahat::fit {
 
-DataAdapter::DataAdapter(graph::Evaluator& evaluator, const PluginInputs& inputs, double level)
-    : data_(evaluator.data()), inputs_(inputs) {
+DataAdapter::DataAdapter(graph::Evaluator& evaluator, const LentRows& rows,
+                         const PluginInputs& inputs, double level)
+    : data_(evaluator.data()), rows_(rows), inputs_(inputs) {
   for (const PluginInputs::Column& column : inputs.columns) columns_.push_back(describe(column));
   for (const PluginInputs::Value& value : inputs.values) {
     std::vector<const th_column*>& elements = elements_.emplace_back();
@@ -38,6 +39,26 @@ DataAdapter::DataAdapter(graph::Evaluator& evaluator, const PluginInputs& inputs
   if (nodes_.empty()) return;
   tape_ = &evaluator.compile(nodes_);
   for (std::size_t i = 0; i < nodes_.size(); ++i) all_columns_[i].values = tape_->result(i);
+  if (rows.are_written_out()) make_room(data_.capacity);
+}
+
+void DataAdapter::make_room(std::size_t rows) {
+  room_ = std::max<std::size_t>(rows, 1);
+  written_out_.resize(nodes_.size());
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    if (!nodes_[i]->is_vector()) continue;
+    written_out_[i].resize(room_);
+    all_columns_[i].values = written_out_[i].data();
+  }
+}
+
+bool DataAdapter::write_out() {
+  const bool must_move = rows_.size() > room_;
+  if (must_move) make_room(std::max(rows_.size(), room_ + room_ / 2));
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    if (nodes_[i]->is_vector()) rows_.copy(tape_->result(i), written_out_[i].data());
+  }
+  return must_move;
 }
 
 const th_column* DataAdapter::describe(const PluginInputs::Column& column) {

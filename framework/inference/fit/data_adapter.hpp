@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "modelling/graph/evaluate/evaluator.hpp"
+#include "inference/fit/lent_rows.hpp"
 
 namespace thetahat::fit {
 
@@ -39,25 +39,34 @@ struct PluginInputs {
 
 class DataAdapter {
  public:
-  /// `inputs` must outlive this.
-  DataAdapter(graph::Evaluator& evaluator, const PluginInputs& inputs, double level);
+  /// `rows` and `inputs` must outlive this.
+  DataAdapter(graph::Evaluator& evaluator, const LentRows& rows, const PluginInputs& inputs,
+              double level);
   DataAdapter(const DataAdapter&) = delete;
   DataAdapter& operator=(const DataAdapter&) = delete;
 
   const th_data& table() const { return table_; }
 
-  /// For a new data set.
-  void load() {
-    if (tape_ != nullptr) tape_->run();
+  /// For a new data set. Gives whether the columns' values have moved, as they must when there are
+  /// more rows to write out than they have room for.
+  bool load() {
+    if (tape_ == nullptr) return false;
+    tape_->run();
+    return rows_.are_written_out() && write_out();
   }
 
  private:
   const th_column* describe(const PluginInputs::Column& column);
+  void make_room(std::size_t rows);
+  bool write_out();
 
   const graph::DataSet& data_;
+  const LentRows& rows_;
   const PluginInputs& inputs_;
   graph::Tape* tape_ = nullptr;
   Nodes nodes_;
+  std::size_t room_ = 0;                          ///< for rows that are written out
+  std::vector<std::vector<double>> written_out_;  ///< by node; empty for a single number
   std::deque<th_column> all_columns_;
   std::deque<th_value> all_values_;
   std::deque<std::vector<const char*>> levels_;

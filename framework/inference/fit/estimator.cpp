@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/loader/plugin_call.hpp"
+#include "inference/fit/own_objective.hpp"
 
 namespace thetahat::fit {
 namespace {
@@ -44,8 +45,9 @@ Status status_of_failure(std::uint32_t failure) {
 Estimator::Estimator(const Method& method, ModelServices services)
     : method_(method),
       services_(services),
-      model_(method, services, error_),
-      data_(services.functions.evaluator(), method.inputs, method.level),
+      rows_(services.functions.evaluator(), method.writes_rows_out ? method.frequencies : Node()),
+      model_(method, services, rows_, error_),
+      data_(services.functions.evaluator(), rows_, method.inputs, method.level),
       state_(prepare(method, model_.table(), data_.table(), declared_)),
       values_(4 * declared_.estimands.size()) {}
 
@@ -54,7 +56,12 @@ Answer Estimator::fit(std::span<double> point, Fit& fit) {
   services_.closed_form.forget();
   error_.clear();
   evaluations_before_ = model_.evaluations();
-  data_.load();
+  rows_.load();
+  if (data_.load()) {
+    // The plugin may have kept the addresses of the columns' values.
+    Declarations again;
+    state_ = prepare(method_, model_.table(), data_.table(), again);
+  }
   std::ranges::fill(values_, not_a_number);
 
   const std::size_t count = declared_.estimands.size();
@@ -72,7 +79,15 @@ Answer Estimator::fit(std::span<double> point, Fit& fit) {
     if (status != TH_OK) fit.status = status_of_failure(result.failure);
     return status;
   });
+  last_objective_ = result.kind == TH_RESULT_OPTIMUM ? result.objective : nullptr;
+  last_point_ = point;
   return answer_in(result);
+}
+
+std::optional<bool> Estimator::has_own_objective() {
+  if (last_objective_ == nullptr) return false;
+  PluginObjective objective(*last_objective_);
+  return differs_from_model(objective, last_point_, services_);
 }
 
 Answer Estimator::answer_in(const th_result& result) const {

@@ -46,6 +46,11 @@ class Estimator {
   /// How often the last fit and its checks have evaluated the model.
   std::size_t evaluations() const { return model_.evaluations() - evaluations_before_; }
 
+  // What a trial fit shows. These speak of the last fit, which must be usable for the second.
+  bool has_read_weights() const { return model_.has_read_weights(); }
+  /// See Method. Nothing if that fit does not tell.
+  std::optional<bool> has_own_objective();
+
   void conclude(th_conclusion& conclusion);
   void predict(const th_query& query);
 
@@ -58,6 +63,7 @@ class Estimator {
   const Method& method_;
   ModelServices services_;
   DeferredError error_;
+  LentRows rows_;
   ModelAdapter model_;
   DataAdapter data_;
   Declarations declared_;
@@ -65,6 +71,8 @@ class Estimator {
   /// The declared estimates, then their errors, their lower ends and their upper ends.
   std::vector<double> values_;
   std::size_t evaluations_before_ = 0;
+  const th_objective* last_objective_ = nullptr;  ///< null unless the last answer was an optimum
+  std::span<const double> last_point_;
 };
 
 }  // namespace thetahat::fit

@@ -43,6 +43,7 @@ struct Fit {
   std::string message;
   double rows = 0;
   double weight = 0;
+  double sample_size = 0;  ///< see graph::Rows
   double free_parameters = not_a_number;
   double log_likelihood = not_a_number;
   double objective = not_a_number;

@@ -54,8 +54,11 @@ GoodnessOfFit goodness_of_fit(const Fit& fit) {
   } catch (const loader::PluginError&) {
     return {};  // The family has answered all that the fit asked.
   }
-  return distances(tape.result(0), tape.result(1), weights ? tape.result(2) : nullptr,
-                   fit.evaluator->data().rows);
+  GoodnessOfFit statistics =
+      distances(tape.result(0), tape.result(1), weights ? tape.result(2) : nullptr,
+                fit.evaluator->data().rows);
+  statistics.anderson_darling *= fit.sample_size / fit.weight;
+  return statistics;
 }
 
 }  // namespace thetahat::fit

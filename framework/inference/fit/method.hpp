@@ -14,11 +14,19 @@
 namespace thetahat::fit {
 
 struct Method {
+  /// Its rows, as `rows` and the aggregates see them.
+  graph::Rows rows(Graph& graph) const {
+    return {graph, weights, are_weights_counts ? weights : frequencies};
+  }
+
   model::Model model;
   std::vector<model::Estimand> estimands;  ///< the host's to compute, of the working parameters
   Node weights, cluster;                   ///< or none
   /// Whether a row of weight w stands for w rows. If not, only the weights' ratios have a meaning.
   bool are_weights_counts = true;
+  /// Beside `weights`: how many units each row has for resampling and folds. Those are the weights
+  /// if the column has whole numbers, and otherwise 1 for each row that has a weight.
+  Node frequencies;
   RowDescriber describe_row;
 
   const th_estimator* estimator = nullptr;
@@ -26,6 +34,8 @@ struct Method {
   /// Whether the estimator minimises something else than the model's likelihood, loss or posterior.
   /// The model's scores then make no sandwich for it, and its likelihood no AIC.
   bool has_own_objective = false;
+  /// Whether the estimator takes no weights, and so is lent each row as often as its frequency.
+  bool writes_rows_out = false;
   loader::OptionValues estimator_options;
   solve::OptimizerChoice optimizer;
   std::vector<model::Estimand> row_expressions;  ///< the estimator's to compute with

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <string_view>
 
 #include "base/loader/plugin_call.hpp"
 #include "base/os/tasks.hpp"
@@ -19,13 +20,15 @@ th_status status_for(bool has_succeeded, th_error* error, const char* otherwise)
 
 }  // namespace
 
-ModelAdapter::ModelAdapter(const Method& method, ModelServices services, DeferredError& error)
+ModelAdapter::ModelAdapter(const Method& method, ModelServices services, const LentRows& rows,
+                           DeferredError& error)
     : functions_(services.functions),
       closed_form_(services.closed_form),
       solver_(services.solver),
       error_(error),
-      statements_(functions_, error),
-      is_weighted_(method.weights),
+      statements_(functions_, rows, error),
+      rows_(rows),
+      is_weighted_(method.weights && !rows.are_written_out()),
       table_{.size = sizeof(th_model),
              .dimension = static_cast<std::uint32_t>(functions_.transform().dimension()),
              .context = this} {
@@ -38,6 +41,7 @@ ModelAdapter::ModelAdapter(const Method& method, ModelServices services, Deferre
   fill_functions();
   fill_solver();
   fill_rows(method);
+  fill_extensions(method);
   if (functions_.log_posterior() != nullptr) fill_posterior();
 }
 
@@ -51,6 +55,7 @@ void ModelAdapter::fill_functions() {
   };
   table_.log_likelihood = [](void* context, const double* point, double* gradient,
                              double* hessian) {
+    of(context).has_asked_for_likelihood_ = true;
     return of(context).error_.guard(-infinity, [&, &functions = of(context).functions_] {
       functions.load_bounds();
       return functions.log_likelihood().evaluate(point, gradient, hessian);
@@ -63,6 +68,7 @@ void ModelAdapter::fill_functions() {
     });
   };
   table_.closed_form = [](void* context) {
+    of(context).has_asked_for_likelihood_ = true;
     return of(context).error_.guard(0, [&] { return of(context).closed_form_.solve() ? 1 : 0; });
   };
   table_.run_tasks = [](void* context, th_task task, void* state, std::uint32_t count,
@@ -100,22 +106,51 @@ void ModelAdapter::fill_rows(const Method& method) {
     columns.push_back(broadcast(expression.value, per_row));
     expression_names_.push_back(expression.name.c_str());
   }
-  if (method.weights) columns.push_back(method.weights);
-  rows_ = &functions_.evaluator().compile(columns);
+  if (is_weighted_) {
+    const graph::Rows rows = method.rows(*method.weights->graph);
+    const bool is_rescaled = !method.are_weights_counts && method.model.likelihood.empty();
+    columns.push_back(is_rescaled ? method.weights * (rows.sample_size() / rows.total_weight())
+                                  : method.weights);
+    columns.push_back(method.are_weights_counts ? method.weights : method.frequencies);
+  }
+  columns_ = &functions_.evaluator().compile(columns);
+  if (rows_.are_written_out()) written_out_.resize(columns.size());
   table_.expression_names = expression_names_.data();
   table_.expression_count = expression_names_.size();
 
   table_.rows = [](void* context) -> std::uint64_t {
-    return of(context).functions_.evaluator().data().rows;
+    of(context).has_asked_for_rows_ = true;
+    return of(context).rows_.size();
   };
   table_.expression = [](void* context, std::uint32_t index) {
-    ModelAdapter& self = of(context);
-    self.error_.attempt([&] { self.rows_->run(); });
-    return self.rows_->result(index);
+    return of(context).lend_column(index);
   };
   table_.weights = [](void* context) {
-    const th_model& table = of(context).table_;
-    return of(context).is_weighted_ ? table.expression(context, table.expression_count) : nullptr;
+    ModelAdapter& self = of(context);
+    self.has_asked_for_weights_ = true;
+    return self.is_weighted_ ? self.lend_column(self.table_.expression_count) : nullptr;
+  };
+}
+
+const double* ModelAdapter::lend_column(std::size_t index) {
+  error_.attempt([&] { columns_->run(); });
+  if (!rows_.are_written_out()) return columns_->result(index);
+  std::vector<double>& column = written_out_[index];
+  column.resize(rows_.size());
+  rows_.copy(columns_->result(index), column.data());
+  return column.data();
+}
+
+void ModelAdapter::fill_extensions(const Method& method) {
+  weights_extension_ = {.size = sizeof(th_weights),
+                        .are_counts = method.are_weights_counts ? 1U : 0U,
+                        .context = this};
+  weights_extension_.frequencies = [](void* context) {
+    ModelAdapter& self = of(context);
+    return self.is_weighted_ ? self.lend_column(self.table_.expression_count + 1) : nullptr;
+  };
+  table_.get_extension = [](void* context, const char* id) -> const void* {
+    return std::string_view(id) == TH_EXTENSION_WEIGHTS ? &of(context).weights_extension_ : nullptr;
   };
 }
 
@@ -130,6 +165,7 @@ void ModelAdapter::fill_posterior() {
     });
   };
   table_.log_posterior = [](void* context, const double* point, double* gradient, double* hessian) {
+    of(context).has_asked_for_likelihood_ = true;
     return of(context).error_.guard(-infinity, [&, &functions = of(context).functions_] {
       functions.load_bounds();
       return functions.log_posterior()->evaluate(point, gradient, hessian);

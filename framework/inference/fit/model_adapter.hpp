@@ -21,7 +21,8 @@ struct ModelServices {
 
 class ModelAdapter {
  public:
-  ModelAdapter(const Method& method, ModelServices services, DeferredError& error);
+  ModelAdapter(const Method& method, ModelServices services, const LentRows& rows,
+               DeferredError& error);
   ModelAdapter(const ModelAdapter&) = delete;
   ModelAdapter& operator=(const ModelAdapter&) = delete;
 
@@ -29,6 +30,11 @@ class ModelAdapter {
 
   /// Of the model so far, in this process and in those of its tasks.
   std::size_t evaluations() const;
+  /// Whether the plugin has asked for the weights, or has used only the log likelihood, which holds
+  /// them, and never the rows.
+  bool has_read_weights() const {
+    return has_asked_for_weights_ || (has_asked_for_likelihood_ && !has_asked_for_rows_);
+  }
 
  private:
   static ModelAdapter& of(void* context) { return *static_cast<ModelAdapter*>(context); }
@@ -36,7 +42,9 @@ class ModelAdapter {
   void fill_functions();
   void fill_solver();
   void fill_rows(const Method& method);
+  void fill_extensions(const Method& method);
   void fill_posterior();
+  const double* lend_column(std::size_t index);
   void run_tasks(th_task task, void* state, std::size_t count, std::span<double> outputs);
 
   ModelFunctions& functions_;
@@ -44,10 +52,15 @@ class ModelAdapter {
   solve::Solver& solver_;
   DeferredError& error_;
   StatementsAdapter statements_;
-  graph::Tape* rows_ = nullptr;  ///< the row expressions, then any weights
+  const LentRows& rows_;
+  graph::Tape* columns_ = nullptr;  ///< the row expressions, then any weights and frequencies
+  std::vector<std::vector<double>> written_out_;  ///< by row expression
   bool is_weighted_;
+  bool has_asked_for_weights_ = false, has_asked_for_likelihood_ = false,
+       has_asked_for_rows_ = false;
   std::vector<const char*> expression_names_;
   std::size_t evaluations_elsewhere_ = 0;  ///< by tasks that ran in other processes
+  th_weights weights_extension_{};
   th_model table_{};
 };
 

@@ -36,8 +36,8 @@ SingleFit::SingleFit(const Method& method, const Context& context)
       context_(context),
       evaluator_(context.data, method.model.parameters.size()),
       checker_(context.graph, evaluator_, method.model.checks, method.weights, method.describe_row),
-      total_weight_(
-          evaluator_.compile(Nodes{graph::Rows(context.graph, method.weights).total_weight()})),
+      total_weight_(evaluator_.compile(Nodes{method.rows(context.graph).total_weight(),
+                                             method.rows(context.graph).sample_size()})),
       functions_(context.graph, evaluator_, method),
       closed_form_(evaluator_, method.model),
       solver_(solver_options(method, functions_, context)),
@@ -121,6 +121,7 @@ void SingleFit::reset() {
 bool SingleFit::has_valid_data() {
   total_weight_.run();
   fit_.weight = total_weight_.number(0);
+  fit_.sample_size = total_weight_.number(1);
   if (std::optional<std::string> fault = checker_.first_fault()) {
     fit_.fail(Status::invalid_data, std::move(*fault));
   } else if (!(fit_.weight > 0)) {

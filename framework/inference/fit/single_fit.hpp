@@ -15,6 +15,7 @@ class SingleFit final : public Procedure {
   ~SingleFit() override;
 
   const Declarations& declared() const { return estimator_.declared(); }
+  Estimator& estimator() { return estimator_; }
 
   /// Unless something is wrong with the data, a fit with the default errors allocates nothing.
   const Fit& fit() override;
@@ -32,7 +33,7 @@ class SingleFit final : public Procedure {
   Context context_;
   graph::Evaluator evaluator_;
   DataChecker checker_;
-  graph::Tape& total_weight_;
+  graph::Tape& total_weight_;  ///< and the sample's size
   ModelFunctions functions_;
   ClosedForm closed_form_;
   solve::Solver solver_;

@@ -107,13 +107,21 @@ class StatementsAdapter::Quantity {
 
  private:
   void evaluate(const double* point, double* values, double* jacobian) noexcept {
-    const std::size_t count = node_->is_vector() ? evaluator_.data().rows : 1;
+    const std::size_t count = node_->is_vector() ? owner_.rows_.size() : 1;
     const bool has_values = owner_.error_.attempt([&] {
       const graph::Tape& tape = run(point, jacobian != nullptr);
-      std::copy_n(tape.result(0), count, values);
+      std::copy_n(lent(tape.result(0)), count, values);
       if (jacobian != nullptr) fill_jacobian(tape, count, jacobian);
     });
     if (!has_values) std::fill_n(values, count, not_a_number);
+  }
+
+  /// A result of the tape, on the rows that the plugin sees. It holds until the next call.
+  const double* lent(const double* result) {
+    if (!node_->is_vector() || !owner_.rows_.are_written_out()) return result;
+    written_out_.resize(owner_.rows_.size());
+    owner_.rows_.copy(result, written_out_.data());
+    return written_out_.data();
   }
 
   const graph::Tape& run(const double* point, bool with_derivatives) {
@@ -154,7 +162,7 @@ class StatementsAdapter::Quantity {
       pick_[parameters_[k]] = 1;
       transform_.pull_back(pick_.data(), nullptr, by_coordinate_.data(), nullptr);
       pick_[parameters_[k]] = 0;
-      const double* const by_parameter = tape.result(k + 1);
+      const double* const by_parameter = lent(tape.result(k + 1));
       for (std::size_t j = 0; j < by_coordinate_.size(); ++j) {
         const double derivative = by_coordinate_[j];
         if (derivative == 0) continue;
@@ -173,11 +181,12 @@ class StatementsAdapter::Quantity {
   std::vector<std::uint32_t> parameters_;  ///< those that the derivatives are by
   graph::Tape* last_ = nullptr;
   std::uint64_t epoch_ = 0, version_ = 0;  ///< of the evaluator and the transform, at the last run
-  std::vector<double> point_, pick_, by_coordinate_;
+  std::vector<double> point_, pick_, by_coordinate_, written_out_;
 };
 
-StatementsAdapter::StatementsAdapter(ModelFunctions& functions, DeferredError& error)
-    : functions_(functions), error_(error) {}
+StatementsAdapter::StatementsAdapter(ModelFunctions& functions, const LentRows& rows,
+                                     DeferredError& error)
+    : functions_(functions), rows_(rows), error_(error) {}
 
 StatementsAdapter::~StatementsAdapter() = default;
 

@@ -9,13 +9,14 @@
 #include <vector>
 
 #include "inference/fit/deferred_error.hpp"
+#include "inference/fit/lent_rows.hpp"
 #include "inference/fit/model_functions.hpp"
 
 namespace thetahat::fit {
 
 class StatementsAdapter {
  public:
-  StatementsAdapter(ModelFunctions& functions, DeferredError& error);
+  StatementsAdapter(ModelFunctions& functions, const LentRows& rows, DeferredError& error);
   StatementsAdapter(const StatementsAdapter&) = delete;
   StatementsAdapter& operator=(const StatementsAdapter&) = delete;
   ~StatementsAdapter();
@@ -40,6 +41,7 @@ class StatementsAdapter {
   const th_quantity* factored_quantity_of(Node node);
 
   ModelFunctions& functions_;
+  const LentRows& rows_;
   DeferredError& error_;
   std::vector<std::unique_ptr<Quantity>> quantities_;
   std::deque<Statement> statements_;

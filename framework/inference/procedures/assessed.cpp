@@ -13,12 +13,12 @@ Assessed::Assessed(std::unique_ptr<fit::Procedure> inner, Assessment assessment,
                    const fit::Context& context)
     : inner_(std::move(inner)),
       assessment_(std::move(assessment)),
-      data_(context.data),
-      folds_(context, assessment_.weights, assessment_.cluster),
+      folds_(context, assessment_.design),
       refits_({assessment_.refit}, context) {}
 
 const fit::Fit& Assessed::fit() {
   const std::size_t count = 2 * assessment_.loss_count + (assessment_.reports_divergence ? 1 : 0);
+  folds_.load();
   try {
     fit_ = inner_->fit();
     fit_.risks.assign(count, not_a_number);
@@ -26,7 +26,7 @@ const fit::Fit& Assessed::fit() {
   } catch (const loader::PluginError& error) {
     fit_ = {.status = Status::error,
             .message = error.what(),
-            .rows = static_cast<double>(data_.rows),
+            .sample_size = folds_.sample_size(),
             .risks = std::vector(count, not_a_number)};
   }
   return fit_;
@@ -34,7 +34,6 @@ const fit::Fit& Assessed::fit() {
 
 void Assessed::assess(predict::PredictiveDistribution& predictive) {
   Risks training(assessment_.loss_count), testing(assessment_.loss_count);
-  folds_.load();
   add_losses(predictive, folds_.all_cases(), 0, training);
 
   if (assessment_.folds > 0) {
@@ -42,13 +41,16 @@ void Assessed::assess(predict::PredictiveDistribution& predictive) {
   } else if (const graph::DataSet* fresh = assessment_.fresh) {
     std::vector<std::uint32_t> rows(fresh->rows);
     std::iota(rows.begin(), rows.end(), 0);
-    const Node weights = assessment_.weights;
+    const Node weights = assessment_.design.weights;
     const predict::Cases cases{*fresh, rows, weights ? fresh->columns[weights->index] : nullptr};
-    test(predictive, cases, testing);
+    add_losses(predictive, cases, 0, testing);
+    describe(predictive, cases);
     if (assessment_.reports_divergence) fit_.risks.back() = mean_divergence(predictive, cases);
   } else {
     const Assessment::GivenRows& given = assessment_.given;
-    test(predictive, {given.data, given.rows, given.weights}, testing);
+    const predict::Cases cases{given.data, given.rows, given.weights};
+    add_losses(predictive, cases, 0, testing);
+    describe(predictive, cases);
   }
 
   for (std::size_t k = 0; k < assessment_.loss_count; ++k) {
@@ -59,20 +61,26 @@ void Assessed::assess(predict::PredictiveDistribution& predictive) {
   }
 }
 
-void Assessed::test(predict::PredictiveDistribution& predictive, const predict::Cases& cases,
-                    Risks& risks) {
-  add_losses(predictive, cases, 0, risks);
+void Assessed::describe(predict::PredictiveDistribution& predictive, const predict::Cases& cases) {
   if (assessment_.keeps_predictions)
     describe_predictions(predictive, cases, fit_.method->level, fit_.predictions);
 }
 
+/// A count that is split between folds has its row described once, by the first of them.
 void Assessed::cross_validate(Risks& risks) {
+  std::vector<char> is_described(folds_.all_cases().rows.size());
   const bool is_whole = folds_.for_each(
-      assessment_.folds, "folds", [&](const Weights& training, const predict::Cases& held_out) {
+      assessment_.folds, "folds", [&](const Frequencies& training, const predict::Cases& held_out) {
         const fit::Fit& fit = refits_.fit(0, training);
         note_once(fit.tuning_remark);
-        if (fit.predictive != nullptr) test(*fit.predictive, held_out, risks);
-        return fit.predictive != nullptr;
+        if (fit.predictive == nullptr) return false;
+        add_losses(*fit.predictive, held_out, 0, risks);
+        std::vector<std::uint32_t> rows;
+        for (const std::uint32_t row : held_out.rows) {
+          if (std::exchange(is_described[row], 1) == 0) rows.push_back(row);
+        }
+        describe(*fit.predictive, {held_out.data, rows, held_out.weights});
+        return true;
       });
   if (is_whole) return;
   risks.assign(risks.size(), {});

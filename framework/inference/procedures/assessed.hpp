@@ -13,7 +13,7 @@ struct Assessment {
   std::size_t loss_count = 0;  ///< the prediction's first so many losses are reported
   bool keeps_predictions = false;
   bool reports_divergence = false;
-  Node weights, cluster;  ///< the procedure's, or none
+  SamplingDesign design;  ///< the procedure's
 
   std::size_t folds = 0;
   fit::ProcedureMaker refit;  ///< the procedure again, for Refits
@@ -40,13 +40,12 @@ class Assessed final : public fit::Procedure {
   using Risks = std::vector<predict::WeightedMean>;
 
   void assess(predict::PredictiveDistribution& predictive);
-  void test(predict::PredictiveDistribution& predictive, const predict::Cases& cases, Risks& risks);
+  void describe(predict::PredictiveDistribution& predictive, const predict::Cases& cases);
   void cross_validate(Risks& risks);
   void note_once(const std::string& remark);
 
   std::unique_ptr<fit::Procedure> inner_;
   Assessment assessment_;
-  const graph::DataSet& data_;
   Folds folds_;
   Refits refits_;
   fit::Fit fit_;

@@ -38,14 +38,14 @@ class Bootstrapped::Resamples {
       : resampling_(resampling),
         may_fork_(!method.traits.runs_a_program),
         original_(context.data),
-        grouping_(context, method.weights, method.cluster),
+        grouping_(context, SamplingDesign::of(method)),
         units_(context.data.capacity),
         simulated_(context.data),
         simulator_(simulated_, method.model.parameters.size()),
         outcomes_(simulator_.compile(resampling.outcomes)),
         data_(context.data) {
     data_.columns.resize(resampling.first_slot);
-    if (!is_parametric()) data_.columns.push_back(units_.weights());
+    if (!is_parametric()) data_.columns.push_back(units_.frequencies());
     for (std::size_t k = 0; k < resampling.outcomes.size(); ++k)
       data_.columns.push_back(outcomes_.result(k));
     refit_ = refit(context.on(data_));
@@ -60,7 +60,7 @@ class Bootstrapped::Resamples {
     std::ranges::copy(fit.parameters, simulator_.parameters().begin());
     if (is_parametric()) return true;
     grouping_.load();
-    units_.begin(data_.rows, grouping_.weights(), grouping_.clusters());
+    units_.begin(data_.rows, grouping_.frequencies(), grouping_.clusters());
     return units_.count() >= 2;
   }
 
@@ -155,7 +155,7 @@ const fit::Fit& Bootstrapped::fit() {
     if (resamples_->begin(fit_)) {
       set_intervals(*resamples_);
     } else {
-      fit_.note("a bootstrap needs at least two rows or clusters, and weights count as rows");
+      fit_.note("a bootstrap needs at least two rows or clusters");
     }
   } catch (const loader::PluginError& error) {
     fit_.fail(Status::error, error.what());
@@ -173,13 +173,14 @@ void Bootstrapped::set_intervals(Resamples& resamples) {
   bool has_all = true;
   for (std::size_t i = 0; i < fit_.estimates.size(); ++i) {
     std::vector<double>& values = replicates.values[i];
-    if (std::isnan(fit_.estimates[i].value)) continue;
+    if (std::isnan(fit_.estimates[i].value) || resampling_.left_out.contains(i)) continue;
     const bool has_enough = static_cast<double>(values.size()) >=
                             (1 - most_failures) * static_cast<double>(resampling_.count);
     has_all &= has_enough && set_bootstrap_interval(
                                  fit_.estimates[i], values, fit_.method->level,
                                  is_bca ? std::optional(accelerations[i].value()) : std::nullopt);
   }
+  fit_.note(resampling_.why_left_out);
   if (replicates.failures > 0) {
     fit_.note(fmt::format("{} of {} resamples had no usable fit (the first: {}){}",
                           replicates.failures, resampling_.count, name_of(replicates.first_failure),

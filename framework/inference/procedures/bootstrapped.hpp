@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <string>
 
 #include "inference/fit/method.hpp"
 #include "inference/fit/procedure.hpp"
@@ -10,9 +12,13 @@ namespace thetahat::procedures {
 
 struct Resampling {
   std::size_t count = 0;
-  /// The refit reads the columns from this slot on: its weights or, if there are `outcomes`, those.
+  /// The refit reads the columns from this slot on: its frequencies or, if there are `outcomes`,
+  /// those.
   std::size_t first_slot = 0;
   Nodes outcomes;  ///< for the parametric bootstrap: draws at the fit's working parameters
+  /// The places of the estimands that these resamples say nothing of, and the remark that tells so.
+  std::set<std::size_t> left_out;
+  std::string why_left_out;
 };
 
 class Bootstrapped final : public fit::Procedure {

@@ -1,51 +1,21 @@
 #include "inference/procedures/sampling_units.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numeric>
 
-#include "base/numerics/special.hpp"
+#include "inference/procedures/count_draws.hpp"
 
 namespace thetahat::procedures {
 
-namespace {
-
-/// Probabilities under this cannot change a uniform.
-constexpr double least_probability = 1e-18;
-
-/// The binomial draw that the uniform u stands for. It spends u on the probabilities from the mode
-/// outwards, which takes about one sd of steps.
-double binomial_draw(double trials, double p, double u) {
-  if (trials == 0 || p <= 0 || p >= 1) return p >= 1 ? trials : 0;
-  const double mode = std::min(std::floor((trials + 1) * p), trials);
-  const double odds = p / (1 - p);
-  double below = std::exp(numerics::log_gamma(trials + 1) - numerics::log_gamma(mode + 1) -
-                          numerics::log_gamma(trials - mode + 1) + mode * std::log(p) +
-                          (trials - mode) * std::log1p(-p));
-  double above = below;
-  double low = mode;
-  double high = mode;
-  if ((u -= below) <= 0) return mode;
-  while (below + above > least_probability) {
-    above *= odds * (trials - high) / (high + 1);
-    high = std::min(high + 1, trials);
-    if ((u -= above) <= 0) return high;
-    below *= low / (odds * (trials - low + 1));
-    low = std::max(low - 1, 0.0);
-    if ((u -= below) <= 0) return low;
-  }
-  return mode;
-}
-
-}  // namespace
-
-Grouping::Grouping(const fit::Context& context, Node weights, Node cluster)
+Grouping::Grouping(const fit::Context& context, const SamplingDesign& design)
     : evaluator_(context.data, 0) {
   const auto or_zero = [&](Node column) { return column ? column : context.graph.constant(0); };
-  tape_ = &evaluator_.compile(Nodes{or_zero(weights), or_zero(cluster)});
-  weights_ = weights ? tape_->result(0) : nullptr;
-  clusters_ = cluster ? tape_->result(1) : nullptr;
+  tape_ = &evaluator_.compile(
+      Nodes{or_zero(design.weights), or_zero(design.frequencies), or_zero(design.cluster)});
+  weights_ = design.weights ? tape_->result(0) : nullptr;
+  frequencies_ = design.frequencies ? tape_->result(1) : nullptr;
+  clusters_ = design.cluster ? tape_->result(2) : nullptr;
 }
 
 void Grouping::load() {
@@ -53,39 +23,40 @@ void Grouping::load() {
   tape_->run();
 }
 
-void SamplingUnits::begin(std::size_t rows, const double* weights, const double* cluster) {
+void SamplingUnits::begin(std::size_t rows, const double* frequencies, const double* cluster) {
   rows_ = rows;
-  given_ = weights;
-  is_clustered_ = cluster != nullptr;
-  if (draws_within_rows()) {
-    total_weight_ = std::accumulate(weights, weights + rows, 0.0);
-    unit_count_ = std::round(total_weight_);
+  given_ = frequencies;
+  splits_rows_ = cluster == nullptr && frequencies != nullptr &&
+                 std::any_of(frequencies, frequencies + rows, [](double f) { return f > 1; });
+  if (splits_rows_) {
+    unit_count_ = std::accumulate(frequencies, frequencies + rows, 0.0);
     return;
   }
   unit_of_row_.assign(rows, 0);
-  std::map<double, std::uint32_t> units;
+  std::map<double, std::uint32_t> clusters;
+  std::uint32_t single_rows = 0;
   for (std::size_t row = 0; row < rows; ++row) {
     if (given(row) == 0) continue;
-    unit_of_row_[row] =
-        is_clustered_ ? units.emplace(cluster[row], units.size()).first->second : row;
+    unit_of_row_[row] = cluster != nullptr
+                            ? clusters.emplace(cluster[row], clusters.size()).first->second
+                            : single_rows++;
   }
-  counts_.resize(is_clustered_ ? units.size() : rows);
+  counts_.resize(clusters.size() + single_rows);
   unit_count_ = static_cast<double>(counts_.size());
 }
 
 void SamplingUnits::draw(numerics::RandomStream stream) {
   numerics::random_kernels().fill_uniform(stream, 0, 0, uniforms_.data(), rows_);
-  if (draws_within_rows()) {
+  if (splits_rows_) {
     // A multinomial draw, as each row's binomial fraction of what is left.
+    double draws_left = unit_count_;
     double units_left = unit_count_;
-    double weight_left = total_weight_;
     for (std::size_t row = 0; row < rows_; ++row) {
       const double fraction =
-          given_[row] == 0 ? 0 : given_[row] / std::max(weight_left, given_[row]);
-      const double drawn = binomial_draw(units_left, fraction, uniforms_[row]);
-      weights_[row] = drawn * (total_weight_ / unit_count_);
-      units_left -= drawn;
-      weight_left -= given_[row];
+          given_[row] == 0 ? 0 : given_[row] / std::max(units_left, given_[row]);
+      frequencies_[row] = binomial_draw(draws_left, fraction, uniforms_[row]);
+      draws_left -= frequencies_[row];
+      units_left -= given_[row];
     }
     return;
   }
@@ -94,11 +65,11 @@ void SamplingUnits::draw(numerics::RandomStream stream) {
     ++counts_[std::min<std::size_t>(uniforms_[i] * unit_count_, counts_.size() - 1)];
   }
   for (std::size_t row = 0; row < rows_; ++row)
-    weights_[row] = given(row) * counts_[unit_of_row_[row]];
+    frequencies_[row] = given(row) * counts_[unit_of_row_[row]];
 }
 
 std::size_t SamplingUnits::plan_omissions(std::size_t most, numerics::RandomStream stream) {
-  if (draws_within_rows()) return rows_;
+  if (splits_rows_) return rows_;
   group_of_unit_.resize(counts_.size());
   numerics::random_kernels().fill_uniform(stream, 1, 0, uniforms_.data(), counts_.size());
   for (std::size_t unit = 0; unit < counts_.size(); ++unit) {
@@ -111,14 +82,14 @@ std::size_t SamplingUnits::plan_omissions(std::size_t most, numerics::RandomStre
 }
 
 SamplingUnits::Omission SamplingUnits::omit(std::size_t which) {
-  if (draws_within_rows()) {
+  if (splits_rows_) {
     const double size = std::min(given_[which], 1.0);
-    std::copy_n(given_, rows_, weights_.begin());
-    weights_[which] -= size;
+    std::copy_n(given_, rows_, frequencies_.begin());
+    frequencies_[which] -= size;
     return {size, given_[which]};
   }
   for (std::size_t row = 0; row < rows_; ++row) {
-    weights_[row] = group_of_unit_[unit_of_row_[row]] == which ? 0 : given(row);
+    frequencies_[row] = group_of_unit_[unit_of_row_[row]] == which ? 0 : given(row);
   }
   return {1, 1};
 }

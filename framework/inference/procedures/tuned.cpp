@@ -8,13 +8,13 @@ namespace thetahat::procedures {
 Tuned::Tuned(Tuning tuning, const fit::Context& context)
     : tuning_(std::move(tuning)),
       context_(context),
-      folds_(context, tuning_.weights, tuning_.cluster),
+      folds_(context, tuning_.design),
       procedures_(tuning_.candidates.size()) {}
 
 double Tuned::cross_validated_risk(std::size_t candidate) {
   predict::WeightedMean risk;
   const bool has_risk = folds_.for_each(
-      tuning_.folds, "tuning", [&](const Weights& training, const predict::Cases& held_out) {
+      tuning_.folds, "tuning", [&](const Frequencies& training, const predict::Cases& held_out) {
         const fit::Fit& fit = tuning_.refits->fit(candidate, training);
         if (fit.predictive == nullptr) return false;
         add_losses(*fit.predictive, held_out, tuning_.loss, {&risk, 1});
@@ -45,7 +45,8 @@ const fit::Fit& Tuned::fit() {
   if (!best && usable(fit_.status)) {
     fit_ = {.status = Status::error,
             .message = "no value of 'tune' could be fitted in every fold",
-            .rows = fit_.rows};
+            .rows = fit_.rows,
+            .sample_size = fit_.sample_size};
   }
   if (!best) fit_.predictive = nullptr;
   fit_.tuning_remark = remark;

@@ -21,7 +21,7 @@ struct Tuning {
   std::shared_ptr<Refits> refits;
   std::size_t folds;
   std::size_t loss;       ///< its place among the prediction's losses
-  Node weights, cluster;  ///< the candidates', or none
+  SamplingDesign design;  ///< the candidates'
 };
 
 class Tuned final : public fit::Procedure {

@@ -16,7 +16,7 @@ constexpr std::size_t most_candidates = 1000;
 std::size_t read_folds(const Setting& setting) {
   if (setting.kind != Setting::Kind::text) return as_count(setting, 2, data::most_rows);
   if (setting.text != "rows") refuse(setting, R"(a number, or "rows" to leave one out)");
-  return data::most_rows;
+  return SIZE_MAX;
 }
 
 void require_loss(const Name& loss, const std::vector<Definition>& own) {

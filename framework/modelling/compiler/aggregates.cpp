@@ -30,16 +30,24 @@ Nodes sorted(Nodes x) {
   return x;
 }
 
+/// Where a rescaled weight is read within each of the sample's places. Just past the middle, so
+/// that rounding decides nothing where the weights are simple fractions.
+constexpr double within_place = 0.5 + 0x1p-20;
+
 /// The values to aggregate: the elements of an array, or the rows of the one column in `values`.
+/// Weights that are no counts are rescaled to sum to the sample's size.
 class Sample {
  public:
   Sample(Nodes values, const graph::Rows* rows) : values_(std::move(values)), rows_(rows) {}
 
   Node size() const {
-    return rows_ != nullptr ? rows_->total_weight()
-                            : values_[0]->graph->constant(std::ssize(values_));
+    if (rows_ == nullptr) return values_[0]->graph->constant(std::ssize(values_));
+    return is_rescaled() ? rows_->sample_size() : rows_->total_weight();
   }
-  Node sum() const { return rows_ != nullptr ? rows_->sum(values_[0]) : add_all(values_); }
+  Node sum() const {
+    if (rows_ == nullptr) return add_all(values_);
+    return is_rescaled() ? size() * rows_->average(values_[0]) : rows_->sum(values_[0]);
+  }
   Node mean() const { return rows_ != nullptr ? rows_->mean(values_[0]) : sum() / size(); }
 
   Node variance() const {
@@ -64,15 +72,20 @@ class Sample {
     const Node fraction = place - floor(place);
     const Nodes order = rows_ != nullptr ? Nodes() : sorted(values_);
     const auto ranked = [&](Node at) {
+      if (is_rescaled()) at = (at + within_place) * (rows_->total_weight() / size());
       return rows_ != nullptr ? rows_->ranked(values_[0], at) : pick(order, at);
     };
     const Node low = ranked(floor(place));
     const Node high = ranked(ceil(place));
-    const Node value = select(equal(low, high), low, (1 - fraction) * low + fraction * high);
+    Node value = select(equal(low, high), low, (1 - fraction) * low + fraction * high);
+    if (is_rescaled())
+      value = select(equal(p, 0), extreme(false), select(equal(p, 1), extreme(true), value));
     return select(both(at_most(0, p), at_most(p, 1)), value, not_a_number);
   }
 
  private:
+  bool is_rescaled() const { return rows_ != nullptr && !rows_->are_weights_counts(); }
+
   Nodes values_;
   const graph::Rows* rows_;
 };

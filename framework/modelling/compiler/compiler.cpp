@@ -239,8 +239,8 @@ Value Compiler::look_up(const Name& name) {
   if (name.text == "pi") return Value::of(graph_->constant(std::numbers::pi));
   if (name.text == "inf") return Value::of(graph_->constant(infinity));
   if (name.text == "row" || name.text == "rows") {
-    rows(name.where);
-    return Value::of(name.text == "row" ? graph_->counter(per_row) : graph_->length(per_row));
+    const Node size = rows(name.where).sample_size();
+    return Value::of(name.text == "row" ? graph_->counter(per_row) : size);
   }
 
   std::vector<std::string> known = scope_->names();

@@ -9,6 +9,10 @@ Node Rows::total_weight() const {
   return weights_ ? reduce(Kind::sum, weights_) : graph_->length(per_row);
 }
 
+Node Rows::sample_size() const {
+  return frequencies_ ? reduce(Kind::sum, frequencies_) : graph_->length(per_row);
+}
+
 Node Rows::sum(Node column) const {
   if (!column->is_vector()) return column * total_weight();
   return reduce(Kind::sum, weights_ ? weigh(weights_, column) : column);

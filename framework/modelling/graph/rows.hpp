@@ -7,11 +7,17 @@ namespace thetahat::graph {
 
 class Rows {
  public:
-  /// Without `weights`, every row counts once.
-  Rows(Graph& graph, Node weights) : graph_(&graph), weights_(weights) {}
+  /// Without `weights`, every row counts once. `frequencies` say how many rows of the sample each
+  /// row stands for. For counts they are the weights themselves.
+  Rows(Graph& graph, Node weights, Node frequencies = {})
+      : graph_(&graph), weights_(weights), frequencies_(frequencies) {}
 
   Node weights() const { return weights_; }
   Node total_weight() const;
+  /// The sum of the frequencies, or without them the number of rows: `rows` in the user's code.
+  Node sample_size() const;
+  /// False if only the weights' ratios have a meaning. The functions below take them as they are.
+  bool are_weights_counts() const { return !frequencies_ || frequencies_ == weights_; }
 
   // A single number stands for a column of copies.
   Node sum(Node column) const;
@@ -26,7 +32,7 @@ class Rows {
 
  private:
   Graph* graph_;
-  Node weights_;
+  Node weights_, frequencies_;
 };
 
 }  // namespace thetahat::graph

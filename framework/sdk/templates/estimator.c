@@ -67,7 +67,7 @@ static double winsorised_squares(double* x, size_t n, size_t cut) {
 static th_status fit(void* state, th_result* result, th_error* error) {
   const State* self = state;
   const th_model* model = self->model;
-  if (model->weights(model->context) != NULL) return fail(error, "it takes no weights");
+  /* It never asks for model->weights, so it gets counts and resamples as rows written out. */
   const size_t n = model->rows(model->context);
   const size_t cut = (size_t)(self->trim * (double)n);
   const double kept = (double)(n - 2 * cut);

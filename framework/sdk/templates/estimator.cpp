@@ -26,7 +26,7 @@ class Estimator {
 
   // Once for each data set. An exception fails that one fit.
   void fit(FitResult result) {
-    if (model_.weights() != nullptr) throw std::runtime_error("it takes no weights");
+    // It never asks for model_.weights(), so it gets counts and resamples as rows written out.
     const std::size_t n = model_.rows();
     const auto cut = static_cast<std::size_t>(trim_ * n);
     for (std::size_t k = 0; k < model_.expression_names().size(); ++k) {

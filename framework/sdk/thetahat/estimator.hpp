@@ -22,6 +22,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -98,6 +99,19 @@ class Model {
     return {model_->parameters, model_->parameter_count};
   }
 
+  /// The struct of <thetahat/abi/extensions.h> that has this id, or null if the host lacks it.
+  template <class Extension>
+  const Extension* extension(const char* id) const {
+    if (model_->size <= offsetof(th_model, get_extension)) return nullptr;
+    return static_cast<const Extension*>(model_->get_extension(model_->context, id));
+  }
+
+  /// Whether a row of weight w stands for w rows. If not, only the weights' ratios have a meaning.
+  bool are_weights_counts() const {
+    const auto* const kind = extension<th_weights>(TH_EXTENSION_WEIGHTS);
+    return kind == nullptr || kind->are_counts != 0;
+  }
+
   // The rest speak of the current data set, and so are only for `fit`.
 
   void start(double* point) const { model_->start(model_->context, point); }
@@ -145,8 +159,20 @@ class Model {
   }
 
   std::size_t rows() const { return model_->rows(model_->context); }
-  /// A frequency weight for each row, or null if all are 1.
+  /// A weight for each row, or null if all are 1. An estimator that never asks, or that throws if
+  /// there are any, gets each row as often as its count says.
   const double* weights() const { return model_->weights(model_->context); }
+  /// How many rows of the sample each row stands for, or null if all stand for one.
+  const double* frequencies() const {
+    const auto* const kind = extension<th_weights>(TH_EXTENSION_WEIGHTS);
+    return kind != nullptr ? kind->frequencies(kind->context) : weights();
+  }
+  /// The sum of the frequencies: `rows` in a model.
+  double sample_size() const {
+    const double* const each = frequencies();
+    return each != nullptr ? std::accumulate(each, each + rows(), 0.0)
+                           : static_cast<double>(rows());
+  }
   std::span<const double> expression(std::size_t index) const {
     return {model_->expression(model_->context, static_cast<std::uint32_t>(index)), rows()};
   }

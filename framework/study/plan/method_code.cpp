@@ -8,8 +8,10 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/numerics/hash.hpp"
+#include "base/text/text.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "study/plan/parametric_bootstrap.hpp"
 #include "study/plan/plugin_inputs.hpp"
 
 namespace thetahat::plan {
@@ -25,32 +27,6 @@ void refuse_too_many(std::size_t parameters, const fit::Method& method,
       takes_many ? "the limit is 100,000" : "a fit with a Hessian takes at most 2,000");
 }
 
-using Rewrite = std::function<Nodes(NodeSpan)>;
-using Replacements = std::map<Node, Node, graph::ById>;
-
-std::vector<model::Estimand> rewritten(std::vector<model::Estimand> estimands,
-                                       const Rewrite& rewrite) {
-  std::vector<Node*> parts;
-  Nodes nodes;
-  for (model::Estimand& estimand : estimands) {
-    for (Node* part : {&estimand.value, &estimand.se, &estimand.lower, &estimand.upper}) {
-      if (!*part) continue;
-      parts.push_back(part);
-      nodes.push_back(*part);
-    }
-  }
-  nodes = rewrite(nodes);
-  for (std::size_t i = 0; i < parts.size(); ++i) *parts[i] = nodes[i];
-  return estimands;
-}
-
-Nodes replaced(NodeSpan nodes, const Replacements& replacements) {
-  if (replacements.empty()) return {nodes.begin(), nodes.end()};
-  return graph::substitute(nodes, [&](Node node) {
-    return replacements.contains(node) ? replacements.at(node) : Node();
-  });
-}
-
 /// Gives the estimands of the user's parameters.
 std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodEntry& entry,
                                   const model::ModelStatements& statements, std::size_t rows,
@@ -61,6 +37,8 @@ std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodE
                               .is_for_posterior = method.traits.gives_posterior});
 
   method.inputs.columns = compile_columns(method.input_names, statements.compiler);
+  for (fit::PluginInputs::Column& column : method.inputs.columns)
+    column.values = replaced({&column.values, 1}, replacements)[0];
 
   const bool by_row = method.traits.reads_row_expressions;
   std::vector<model::Estimand> estimands =
@@ -130,45 +108,70 @@ std::string describe_outcomes(const std::vector<model::Observation>& likelihood)
   return all;
 }
 
-/// An outcome that depends on an earlier one is drawn given that one's draw.
-Nodes draw_outcomes(const std::vector<model::Observation>& likelihood, const Location& where) {
-  distributions::Draws draws;
-  Replacements drawn;
-  Nodes all;
-  try {
-    for (const model::Observation& observation : likelihood) {
-      const distributions::Distribution& written = *observation.distribution;
-      const auto given =
-          written.with_operands(written.graph(), replaced(written.operands(), drawn));
-      const Nodes sample = checked(*given, joint_sample(*given, draws));
-      for (std::size_t k = 0; k < sample.size(); ++k) {
-        all.push_back(drawn[observation.outcomes()[k]] = broadcast(sample[k], per_row));
-      }
-    }
-  } catch (const distributions::Unsupported&) {
+/// Throws an InputError if the estimator itself reads what a resample cannot have.
+void refuse_inputs_not_redrawn(const fit::Method& method, const ParametricBootstrap& parametric,
+                               const Location& where) {
+  const auto refuse = [&](const std::string& name) {
     throw InputError(where,
-                     "this model does not say how its data arose, so none can be drawn from it",
-                     R"(with censoring, resample the rows: "percentile" or "bca")");
+                     fmt::format("{} reads '{}', which a parametric bootstrap cannot redraw",
+                                 method.estimator->name, name),
+                     R"(resample the rows: interval = "percentile" or "bca")");
+  };
+  for (const fit::PluginInputs::Column& column : method.inputs.columns) {
+    if (parametric.reads_stale_column(column.values)) refuse(column.name);
   }
-  return all;
+  for (const model::Estimand& expression : method.row_expressions) {
+    if (parametric.reads_unmodelled_column(expression.value)) refuse(expression.name);
+  }
 }
 
-/// Puts new columns in place of the outcomes, and gives which for which.
-Replacements redirect_outcomes(std::vector<model::Observation>& likelihood, std::size_t slot) {
-  Replacements columns;
-  for (const model::Observation& observation : likelihood) {
-    for (const Node outcome : observation.outcomes())
-      columns[outcome] = outcome->graph->column(slot++);
+void leave_out_estimands(const std::vector<model::Estimand>& estimands,
+                         const ParametricBootstrap& parametric,
+                         procedures::Resampling& resampling) {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < estimands.size(); ++i) {
+    const Node value = estimands[i].value;
+    if (!parametric.reads_unmodelled_column(value) && !parametric.is_held_fixed(value)) continue;
+    resampling.left_out.insert(i);
+    if (names.empty() || names.back() != estimands[i].group) names.push_back(estimands[i].group);
   }
-  for (model::Observation& observation : likelihood) {
-    const distributions::Distribution& written = *observation.distribution;
-    observation.distribution =
-        written.with_operands(written.graph(), replaced(written.operands(), columns));
-    observation.outcome = columns.at(observation.outcome);
-    for (Node& outcome : observation.further_outcomes) outcome = columns.at(outcome);
-  }
-  return columns;
+  if (names.empty()) return;
+  resampling.why_left_out = fmt::format(
+      "there is no error or interval for {}, as the parametric bootstrap does not redraw a column "
+      R"(that {}; "percentile" and "bca" resample whole rows)",
+      text::list_of(names), names.size() == 1 ? "it reads" : "they read");
 }
+
+/// `estimands` are of the user's parameters.
+BootstrapPlan plan_parametric(const fit::Method& original,
+                              const std::vector<model::Estimand>& estimands,
+                              const CodeContext& context) {
+  const experiment::MethodEntry& entry = context.entry;
+  model::ModelStatements statements = model::compile_statements(context.blank, entry);
+  const ParametricBootstrap parametric(statements.likelihood, context.free_slot,
+                                       entry.interval_where);
+  refuse_inputs_not_redrawn(original, parametric, entry.interval_where);
+  BootstrapPlan bootstrap{
+      {entry.resamples, context.free_slot, original.model.centring.to_working(parametric.draws())},
+      without_errors(original)};
+  leave_out_estimands(estimands, parametric, bootstrap.resampling);
+  parametric.redirect(statements);
+  fill(bootstrap.refit, entry, statements, context.rows, parametric.replacements());
+  return bootstrap;
+}
+
+BootstrapPlan plan_bootstrap(const fit::Method& original,
+                             const std::vector<model::Estimand>& estimands,
+                             const CodeContext& context) {
+  BootstrapPlan bootstrap = context.entry.interval == experiment::IntervalKind::parametric
+                                ? plan_parametric(original, estimands, context)
+                                : BootstrapPlan{{context.entry.resamples, context.free_slot},
+                                                reweighted(original, context)};
+  bootstrap.refit.prediction = nullptr;
+  return bootstrap;
+}
+
+}  // namespace
 
 fit::Method without_errors(fit::Method method) {
   method.se = experiment::ErrorKind::observed;
@@ -178,36 +181,17 @@ fit::Method without_errors(fit::Method method) {
   return method;
 }
 
-BootstrapPlan plan_bootstrap(const fit::Method& original, const CodeContext& context) {
-  const experiment::MethodEntry& entry = context.entry;
-  BootstrapPlan bootstrap{.resampling = {entry.resamples, context.free_slot}};
-  if (entry.interval == experiment::IntervalKind::parametric) {
-    bootstrap.refit = without_errors(original);
-    model::ModelStatements statements = model::compile_statements(context.blank, entry);
-    bootstrap.resampling.outcomes = original.model.centring.to_working(
-        draw_outcomes(statements.likelihood, entry.interval_where));
-    const Replacements columns = redirect_outcomes(statements.likelihood, context.free_slot);
-    fill(bootstrap.refit, entry, statements, context.rows, columns);
-  } else {
-    bootstrap.refit = reweighted(original, context);
-  }
-  bootstrap.refit.prediction = nullptr;
-  return bootstrap;
-}
-
-}  // namespace
-
 fit::Method reweighted(const fit::Method& original, const CodeContext& context) {
   fit::Method method = without_errors(original);
   compiler::Compiler blank = context.blank;
-  method.weights = blank.graph().column(context.free_slot);
-  const graph::Rows rows(blank.graph(), method.weights);
-  blank.set_rows(rows);
-  // A row that is drawn twice counts twice, and one that is held out not at all.
-  Replacements row_count;
-  if (!original.weights) row_count[blank.graph().length(per_row)] = rows.total_weight();
-  model::ModelStatements statements = model::compile_statements(blank, context.entry);
-  fill(method, context.entry, statements, context.rows, row_count);
+  method.frequencies = blank.graph().column(context.free_slot);
+  // Counts are replaced. Any other weight goes with each copy of its row.
+  method.weights = original.weights == original.frequencies
+                       ? method.frequencies
+                       : weigh(method.frequencies, original.weights);
+  blank.set_rows(method.rows(blank.graph()));
+  const model::ModelStatements statements = model::compile_statements(blank, context.entry);
+  fill(method, context.entry, statements, context.rows);
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
   return method;
 }
@@ -221,7 +205,8 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   if (!method.traits.gives_posterior)
     method.tails = tails_of(statements.likelihood, method.model.centring);
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
-  if (is_bootstrap(entry.interval)) code.bootstrap = plan_bootstrap(method, context);
+  if (is_bootstrap(entry.interval))
+    code.bootstrap = plan_bootstrap(method, code.estimands, context);
   return code;
 }
 

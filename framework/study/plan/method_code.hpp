@@ -34,7 +34,10 @@ struct CodeContext {
 /// already. Throws an InputError.
 CompiledCode compile_code(fit::Method& method, const CodeContext& context);
 
-/// The method again, for its estimates and predictions alone, with weights from the free slot.
+/// The method again, for its estimates and predictions alone.
+fit::Method without_errors(fit::Method method);
+
+/// Likewise, with the rows' frequencies from the free slot.
 fit::Method reweighted(const fit::Method& original, const CodeContext& context);
 
 }  // namespace thetahat::plan

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "base/errors/input_error.hpp"
 #include "base/loader/plugin_call.hpp"
@@ -54,7 +55,7 @@ class Planner {
         loss_scope_(data.values(), *plan_.graph),
         task_{experiment, entry, data, scope_, loss_scope_},
         blank_(*plan_.graph, registry, scope_) {
-    read_weights(method(), data, scope_);
+    read_weights(method(), entry, data, scope_);
     if (const std::optional<Name>& cluster = data.source().cluster) read_cluster(*cluster);
     method().level = experiment.level;
     method().se = entry.se;
@@ -62,7 +63,7 @@ class Planner {
     method().input_names = estimator_columns(entry, registry, data);
     method().inputs.ordered = ordered_columns(method().input_names, data);
     method().inputs.folder = absolute(experiment.folder / ".").lexically_normal();
-    blank_.set_rows(graph::Rows(*plan_.graph, method().weights));
+    blank_.set_rows(method().rows(*plan_.graph));
     for (std::size_t point = 0; point < count_candidates(entry); ++point) add_candidate(point);
     refuse_changing_length();
   }
@@ -89,7 +90,7 @@ class Planner {
     return rows;
   }
 
-  MethodPlan finish() {
+  MethodPlan finish(TrialFits& trials) {
     for (Candidate& candidate : candidates_) {
       candidate.whole.describe_row = row_describer();
       add_checks(candidate.whole);
@@ -97,6 +98,8 @@ class Planner {
     }
     method() = candidates_[0].whole;
     add_declared();
+    for (Candidate& candidate : candidates_) try_estimator(candidate, trials);
+    method() = candidates_[0].whole;
     plan_.plot_optimizer = plot_optimizer(blank_.registry());
     plan_.keeps_draws = experiment_.replications == 1 && method().traits.gives_posterior;
 
@@ -145,6 +148,30 @@ class Planner {
     plan_.likelihood = std::move(code.likelihood);
     plan_.outcomes = std::move(code.outcomes);
     plan_.bootstrap = std::move(code.bootstrap);
+  }
+
+  /// Tells each form of the candidate what a trial shows of its estimator.
+  void try_estimator(Candidate& candidate, TrialFits& trials) {
+    std::vector<fit::Method*> forms{&candidate.whole};
+    if (plan_.bootstrap) forms.push_back(&plan_.bootstrap->refit);
+    if (candidate.reweighted) forms.push_back(&*candidate.reweighted);
+    const bool is_refit = forms.back()->frequencies != candidate.whole.frequencies;
+    fit::Method tried = without_errors(is_refit ? *forms.back() : candidate.whole);
+    tried.prediction = nullptr;
+    const TrialSetting setting{experiment_,
+                               entry_,
+                               data_,
+                               *plan_.graph,
+                               scope_.slots_read(),
+                               plan_.kept,
+                               candidate.whole.weights,
+                               blank_.registry().estimator(entry_.estimator.name).is_bundled};
+    const TrialFindings findings = trials.of(tried, is_refit, setting);
+    check_findings(candidate.whole, findings, setting);
+    for (fit::Method* form : forms) {
+      form->writes_rows_out = !findings.takes_weights;
+      form->has_own_objective = findings.has_own_objective;
+    }
   }
 
   void add_learning() {
@@ -265,12 +292,12 @@ class Planner {
 
 MethodPlan plan_method(const experiment::Experiment& experiment,
                        const experiment::MethodEntry& entry, const loader::Registry& registry,
-                       const scenario::ScenarioData& data) {
+                       const scenario::ScenarioData& data, TrialFits& trials) {
   Planner on_all_rows(experiment, entry, registry, data, scenario::RowList(data.rows()));
   std::vector<std::string> lacking;
   scenario::RowList complete = on_all_rows.complete_rows(lacking);
-  if (complete.is_all()) return on_all_rows.finish();
-  MethodPlan plan = Planner(experiment, entry, registry, data, std::move(complete)).finish();
+  if (complete.is_all()) return on_all_rows.finish(trials);
+  MethodPlan plan = Planner(experiment, entry, registry, data, std::move(complete)).finish(trials);
   plan.lacking = std::move(lacking);
   return plan;
 }

@@ -7,6 +7,7 @@
 
 #include "study/plan/learning.hpp"
 #include "study/plan/method_code.hpp"
+#include "study/plan/trial_fits.hpp"
 #include "study/truth/losses.hpp"
 
 namespace thetahat::plan {
@@ -40,6 +41,6 @@ struct MethodPlan {
 /// Throws an InputError. The plan holds on to `data`.
 MethodPlan plan_method(const experiment::Experiment& experiment,
                        const experiment::MethodEntry& entry, const loader::Registry& registry,
-                       const scenario::ScenarioData& data);
+                       const scenario::ScenarioData& data, TrialFits& trials);
 
 }  // namespace thetahat::plan

@@ -54,7 +54,7 @@ bool aims_at_interval(const model::Estimand& estimand, const MethodPlan& method)
 
 /// A posterior mode does not maximise the likelihood, so its AIC is no rival to those that do.
 bool has_aic(const fit::Method& method) {
-  return method.model.prior.empty() && !method.traits.gives_posterior;
+  return method.model.prior.empty() && !method.traits.gives_posterior && !method.has_own_objective;
 }
 
 bool has_evidence(const fit::Method& method) { return bool(method.model.prior_outline.log_mass); }
@@ -138,13 +138,14 @@ std::vector<std::string> factor_names(const experiment::Experiment& experiment) 
 }  // namespace
 
 ScenarioPlan::ScenarioPlan(const experiment::Experiment& experiment,
-                           const loader::Registry& registry, const scenario::Scenario& scenario)
+                           const loader::Registry& registry, const scenario::Scenario& scenario,
+                           TrialFits& trials)
     : data(experiment, registry, scenario) {
   if (experiment.predict && experiment.predict->rows) {
     fresh = std::make_unique<scenario::ScenarioData>(experiment, registry, scenario, true);
   }
   for (const experiment::MethodEntry& entry : experiment.methods) {
-    methods.push_back(plan_method(experiment, entry, registry, data));
+    methods.push_back(plan_method(experiment, entry, registry, data, trials));
   }
 }
 
@@ -161,7 +162,7 @@ Plan::Plan(experiment::Experiment experiment, const loader::Registry& registry)
     add_scenarios(tables_.emplace_back(experiment_, source, registry), review);
   }
   for (const scenario::Scenario& scenario : scenarios_) {
-    const ScenarioPlan plan(experiment_, registry, scenario);
+    const ScenarioPlan plan(experiment_, registry, scenario, trials_);
     if (const std::optional<Name>& file = plan.data.source().file; file && plan.data.rows() == 0) {
       throw InputError(file->where, "no line of this file names the columns in use");
     }

@@ -14,7 +14,7 @@ namespace thetahat::plan {
 /// would not fit in memory together.
 struct ScenarioPlan {
   ScenarioPlan(const experiment::Experiment& experiment, const loader::Registry& registry,
-               const scenario::Scenario& scenario);
+               const scenario::Scenario& scenario, TrialFits& trials);
 
   scenario::ScenarioData data;
   std::unique_ptr<scenario::ScenarioData> fresh;  ///< for `[predict] rows`
@@ -35,7 +35,7 @@ class Plan {
   const store::Catalogue& catalogue() const { return catalogue_; }
 
   ScenarioPlan compile(std::size_t scenario) const {
-    return {experiment_, registry_, scenarios_[scenario]};
+    return {experiment_, registry_, scenarios_[scenario], trials_};
   }
 
   /// Whether the scenario's fits have plot data attached.
@@ -62,6 +62,7 @@ class Plan {
   const loader::Registry& registry_;
   std::deque<scenario::SourceTable> tables_;
   std::vector<scenario::Scenario> scenarios_;
+  mutable TrialFits trials_;  ///< all made by the constructor, and after that only looked up
   store::Catalogue catalogue_;
   std::size_t most_workers_ = SIZE_MAX;
 };

@@ -20,8 +20,7 @@ fit::ProcedureMaker learner(const Learning& learning, const fit::Method& (*form)
   procedures::Tuning tuning{.refits = std::move(refits),
                             .folds = learning.tuning_folds,
                             .loss = learning.loss_count,
-                            .weights = first.weights,
-                            .cluster = first.cluster};
+                            .design = procedures::SamplingDesign::of(first)};
   for (const Candidate& candidate : learning.candidates)
     tuning.candidates.push_back({fit::single_fits_of(form(candidate)), candidate.reported});
   return [tuning](const fit::Context& context) {
@@ -45,8 +44,7 @@ procedures::Assessment assessment_of(const Learning& learning, const fit::Method
       .loss_count = learning.loss_count,
       .keeps_predictions = learning.keeps_predictions,
       .reports_divergence = learning.scores.size() > 2 * learning.loss_count,
-      .weights = method.weights,
-      .cluster = method.cluster,
+      .design = procedures::SamplingDesign::of(method),
       .folds = learning.folds,
       .fresh = fresh,
       .given = {.rows = learning.new_rows.rows, .weights = learning.new_rows.weights.data()}};

@@ -42,6 +42,8 @@ void add_estimator(Fields& fields, const scenario::MethodContext& context,
   fields << method.estimator->name << context.registry.estimator({method.estimator->name}).file_hash
          << method.estimator_options.canonical()
          << hash_program_files(context.entry, context.registry, context.experiment.folder);
+  if (method.writes_rows_out) fields << "written out";
+  if (method.has_own_objective) fields << "own objective";
   for (const std::string& column : method.inputs.ordered) fields << "ordered" << column;
 }
 

@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cmath>
-
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "modelling/graph/algebra.hpp"
@@ -17,11 +14,6 @@ namespace {
 constexpr std::size_t weights_to_judge = 100'000;
 constexpr std::uint32_t most_replications_to_judge = 1000;
 
-/// A missing value counts as whole, since its row is dropped.
-bool are_all_whole(std::span<const double> values) {
-  return std::ranges::none_of(values, [](double value) { return value > std::floor(value); });
-}
-
 bool simulates_whole_numbers(const scenario::ScenarioData& data, std::size_t slot,
                              std::size_t values_wanted) {
   // A value that `draw` makes is no column, which is refused when a method reads it.
@@ -29,10 +21,14 @@ bool simulates_whole_numbers(const scenario::ScenarioData& data, std::size_t slo
   scenario::DataGenerator generator(data, {slot});
   for (std::uint32_t replication = 0; replication < most_replications_to_judge; ++replication) {
     generator.generate(replication);
-    if (!are_all_whole({generator.data().columns[slot], data.rows()})) return false;
+    if (!scenario::are_all_whole({generator.data().columns[slot], data.rows()})) return false;
     if (!data.slots()[slot]->is_random || (replication + 1) * data.rows() >= values_wanted) break;
   }
   return true;
+}
+
+bool takes_weights_as_counts(const experiment::MethodEntry& entry) {
+  return entry.se == experiment::ErrorKind::observed && entry.se_where.file != nullptr;
 }
 
 }  // namespace
@@ -48,7 +44,7 @@ bool are_weights_counts(const experiment::Experiment& experiment, const loader::
     const auto made = data.made().find(name->text);
     if (made == data.made().end()) {
       const std::optional<std::size_t> given = table.find(name->text);
-      return !given || are_all_whole(table.columns()[*given].values);
+      return !given || scenario::are_all_whole(table.columns()[*given].values);
     }
     if (!simulates_whole_numbers(data, made->second.first_slot, weights_to_judge / groups.size()))
       return false;
@@ -56,8 +52,8 @@ bool are_weights_counts(const experiment::Experiment& experiment, const loader::
   return true;
 }
 
-void read_weights(fit::Method& method, const scenario::ScenarioData& data,
-                  scenario::MethodScope& scope) {
+void read_weights(fit::Method& method, const experiment::MethodEntry& entry,
+                  const scenario::ScenarioData& data, scenario::MethodScope& scope) {
   const std::optional<Name>& name = data.source().weights;
   if (!name) return;
   const compiler::Value weights = scope.column(*name);
@@ -66,7 +62,9 @@ void read_weights(fit::Method& method, const scenario::ScenarioData& data,
                      "name a column of counts or shares");
   }
   method.weights = weights.nodes[0];
-  method.are_weights_counts = data.are_weights_counts();
+  method.frequencies = data.are_weights_counts() ? method.weights : less(0, method.weights);
+  scope.set_frequencies(method.frequencies);
+  method.are_weights_counts = data.are_weights_counts() || takes_weights_as_counts(entry);
   if (data.made().contains(name->text)) return;
   const data::Column& column = data.table().columns()[weights.nodes[0]->index];
   for (std::size_t i = 0; i < data.rows(); ++i) {
@@ -89,7 +87,7 @@ std::vector<model::DataCheck> weight_checks(const fit::Method& method,
   std::vector<model::DataCheck> checks{
       {distributions::is_valid({"", distributions::Domain::nonnegative, {weights}}), weights,
        subject, "must be 0 or more"}};
-  if (method.are_weights_counts) {
+  if (data.are_weights_counts()) {
     checks.push_back({equal(floor(weights), weights), weights, subject,
                       "is not whole, though the first replications had counts"});
   }

@@ -14,10 +14,10 @@ namespace thetahat::plan {
 bool are_weights_counts(const experiment::Experiment& experiment, const loader::Registry& registry,
                         std::span<const scenario::Scenario> groups);
 
-/// Sets the method's weights and their kind. Throws an InputError for a column that cannot be one
-/// of weights.
-void read_weights(fit::Method& method, const scenario::ScenarioData& data,
-                  scenario::MethodScope& scope);
+/// Sets the method's weights, their kind and the rows' frequencies. Throws an InputError for a
+/// column that cannot be one of weights.
+void read_weights(fit::Method& method, const experiment::MethodEntry& entry,
+                  const scenario::ScenarioData& data, scenario::MethodScope& scope);
 
 /// What simulated weights must satisfy in each replication.
 std::vector<model::DataCheck> weight_checks(const fit::Method& method,

@@ -77,7 +77,7 @@ std::vector<store::EstimandPlot> plot_estimands(const plan::MethodPlan& plan,
   std::vector<store::EstimandPlot> plots;
   for (const std::size_t place : chosen_estimands(plan.method)) plots.push_back({place});
   const loader::EstimatorTraits& traits = plan.method.traits;
-  if (plots.empty() || !traits.fits_model || traits.solves_equations) return {};
+  if (plots.empty() || !traits.fits_model || plan.method.has_own_objective) return {};
 
   const std::size_t affordable = curve_budget / (evaluator.data().rows * centre.size());
   if (affordable > 0 && centre.size() == 1) {

@@ -25,9 +25,11 @@ void record(const fit::Fit& fit, std::size_t estimands, store::Block& block, std
   set(store::FitField::status, static_cast<double>(fit.status));
   set(store::FitField::message,
       fit.message.empty() ? 0 : static_cast<double>(block.intern(fit.message)));
-  set(store::FitField::rows, fit.rows);
-  set(store::FitField::weight, fit.weight);
-  set(store::FitField::free_parameters, fit.free_parameters);
+  set(store::FitField::rows, fit.sample_size);
+  set(store::FitField::weight, fit.sample_size);
+  // Without this count there is no AIC or BIC.
+  const bool has_own_objective = fit.method != nullptr && fit.method->has_own_objective;
+  set(store::FitField::free_parameters, has_own_objective ? not_a_number : fit.free_parameters);
   set(store::FitField::log_likelihood, fit.log_likelihood);
   set(store::FitField::objective, fit.objective);
   set(store::FitField::iterations, fit.iterations);

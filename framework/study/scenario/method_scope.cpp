@@ -32,7 +32,7 @@ Node is_among(const compiler::Levels& levels, Node x) {
 
 MethodScope::MethodScope(const ScenarioData& data, const RowList& kept,
                          const std::vector<Name>& known, Graph& graph)
-    : ValueScope(data.values(), graph), data_(data), kept_(kept) {
+    : ValueScope(data.values(), graph), data_(data), kept_(kept), frequencies_(broadcast(graph.constant(1), per_row)) {
   for (const Name& name : known) known_.insert(name.text);
 }
 
@@ -182,6 +182,10 @@ void MethodScope::check_condition(Node condition, const Name& code) {
 /// read from the first replication. Null for a column that is random or depends on parameters.
 compiler::LevelsPointer MethodScope::computed_levels(Node column) const {
   if (column->has_parameters()) return nullptr;
+  // A resample's frequencies come after the last slot. Its levels are those of the rows themselves.
+  column = graph::substitute({&column, 1}, [this](Node node) {
+    return node == graph_.column(data_.slots().size()) ? frequencies_ : Node();
+  })[0];
   const Slots slots = slots_in({&column, 1});
   if (std::ranges::any_of(slots, [&](auto slot) { return data_.slots()[slot]->is_random; }))
     return nullptr;

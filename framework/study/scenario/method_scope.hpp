@@ -19,6 +19,9 @@ class MethodScope final : public ValueScope {
   /// Lets all later code read the true values, as the expressions of `truth` must.
   void lift_truth_guard() { is_guard_lifted_ = true; }
 
+  /// For data with weights: see fit::Method.
+  void set_frequencies(Node frequencies) { frequencies_ = frequencies; }
+
   std::optional<compiler::Value> find(const Name& name) override;
   std::vector<std::string> names() const override;
   compiler::LevelsPointer levels_of(Node column) override;
@@ -65,6 +68,7 @@ class MethodScope final : public ValueScope {
 
   const ScenarioData& data_;
   const RowList& kept_;
+  Node frequencies_;
   NameSet known_;
   bool is_guard_lifted_ = false;
   Slots slots_read_;

@@ -63,6 +63,12 @@ std::shared_ptr<const RowGroup> make_group(std::string label, RowList rows) {
       RowGroup{std::move(label), std::move(rows), numerics::hash_text(bytes)});
 }
 
+graph::Rows rows_with_weights(const SourceTable& table, std::size_t column, Node is_counted) {
+  Graph& graph = *is_counted->graph;
+  const Node weights = weigh(is_counted, graph.column(column));
+  return {graph, weights, are_all_whole(table.columns()[column].values) ? weights : is_counted};
+}
+
 }  // namespace
 
 Node as_condition(const compiler::Value& condition, const language::Expression& code) {
@@ -132,7 +138,8 @@ RowList RowGrouper::rows_where(const language::Expression& condition,
 
   ConditionScope scope(table_, values, data, is_counted);
   compiler::Compiler compiler(graph, registry_, scope);
-  compiler.set_rows(graph::Rows(graph, is_counted));
+  compiler.set_rows(weight ? rows_with_weights(table_, *weight, is_counted)
+                           : graph::Rows(graph, is_counted));
   const Node holds = as_condition(compiler.numbers(condition), condition);
   values_read_ = scope.values_read();
   RowList rows = weighted_rows();

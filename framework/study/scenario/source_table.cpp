@@ -77,6 +77,10 @@ compiler::LevelsPointer levels_among(const double* values, const RowList& rows) 
   return compiler::number_levels({distinct.begin(), distinct.end()});
 }
 
+bool are_all_whole(std::span<const double> values) {
+  return std::ranges::none_of(values, [](double value) { return value > std::floor(value); });
+}
+
 SourceTable::SourceTable(const experiment::Experiment& experiment,
                          const experiment::DataSource& source, const loader::Registry& registry)
     : source_(&source),

@@ -21,6 +21,9 @@ compiler::LevelsPointer listed_levels(const experiment::DataSource& source,
 /// The distinct values, sorted, without NaN.
 compiler::LevelsPointer levels_among(const double* values, const RowList& rows);
 
+/// A missing value counts as whole.
+bool are_all_whole(std::span<const double> values);
+
 template <class Numbers>
 std::string hash_numbers(const Numbers& numbers) {
   return numerics::hash_text(

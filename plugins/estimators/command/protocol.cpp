@@ -41,27 +41,11 @@ void close(std::string& line, char bracket) {
   line += ',';
 }
 
-std::vector<std::size_t> rows_to_send(const sdk::Model& model) {
-  const double* const weights = model.weights();
-  std::vector<std::size_t> rows;
-  for (std::size_t row = 0; row < model.rows(); ++row) {
-    const double weight = weights != nullptr ? weights[row] : 1;
-    if (weight != std::floor(weight) || weight + static_cast<double>(rows.size()) > 1e8) {
-      throw std::runtime_error(
-          "a program gets each row as often as its weight says, so weights must be whole and sum "
-          "to at most 10^8");
-    }
-    rows.insert(rows.end(), static_cast<std::size_t>(weight), row);
-  }
-  return rows;
-}
-
-void append_cells(std::string& line, const th_column& column,
-                  const std::vector<std::size_t>& rows) {
+void append_cells(std::string& line, const th_column& column, std::size_t rows) {
   std::vector<std::string> levels;
   for (const char* level : std::span(column.levels, column.level_count))
     levels.push_back(quoted(level));
-  for (const std::size_t row : rows) {
+  for (std::size_t row = 0; row < rows; ++row) {
     if (levels.empty()) {
       append_number(line, column.values[row]);
     } else {
@@ -74,7 +58,7 @@ void append_cells(std::string& line, const th_column& column,
 void append_value(std::string& line, const th_value& value) {
   line += quoted(value.name) + (value.is_array != 0 ? ":[" : ":");
   for (const th_column* element : std::span(value.elements, value.element_count))
-    append_cells(line, *element, {0});
+    append_cells(line, *element, 1);
   if (value.is_array != 0) close(line, ']');
 }
 
@@ -105,11 +89,10 @@ json parse_answer(const std::string& line, std::string& repeated_key) {
 }  // namespace
 
 std::string write_request(const sdk::Model& model, const sdk::Data& data) {
-  const std::vector<std::size_t> rows = rows_to_send(model);
   std::string line = R"({"columns":{)";
   for (const th_column* column : data.columns()) {
     line += quoted(column->name) + ":[";
-    append_cells(line, *column, rows);
+    append_cells(line, *column, model.rows());
     close(line, ']');
   }
   close(line, '}');

@@ -8,7 +8,7 @@
 
 namespace thetahat::command {
 
-/// A row of weight w is sent w times, so that a program need know nothing of weights.
+/// The host writes counts out as rows, so a program need know nothing of weights.
 std::string write_request(const sdk::Model& model, const sdk::Data& data);
 
 /// Thrown for a line that is no answer at all. The program is then out of step.

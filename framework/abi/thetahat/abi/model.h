@@ -3,6 +3,7 @@
 #define THETAHAT_ABI_MODEL_H
 
 #include <thetahat/abi/distribution.h>
+#include <thetahat/abi/extensions.h>
 #include <thetahat/abi/optimizer.h>
 
 /* It has a number for each row; else it is one number. */
@@ -82,7 +83,10 @@ typedef struct th_model {
   void (*set_aside)(void* context, uint32_t coordinate);
 
   uint64_t (*rows)(void* context);
-  /* A frequency weight for each row, or NULL if all are 1. */
+  /* A weight for each row, or NULL if all are 1. They are those of the log likelihood; without
+   * one, weights that are no counts (see th_weights) sum to the number of rows in the sample.
+   * If a trial fit fails with weights, or reads rows without asking for them, then each row is
+   * lent as often as its count says, and this gives NULL. */
   const double* (*weights)(void* context);
   /* For TH_ESTIMATOR_ROW_EXPRESSIONS: the method's `derive` entries, with a value for each row. */
   const double* (*expression)(void* context, uint32_t index);
@@ -111,6 +115,11 @@ typedef struct th_model {
    * For the rest of the fit, only `log_posterior` without a Hessian, `to_parameters` and this
    * function then take a point. */
   int32_t (*decouple)(void* context, double* point);
+
+  /* The fields from here on are not in version 1. */
+  /* At any time: the struct of extensions.h that has this id, lent for as long as the model; or
+   * NULL if the host has none such. */
+  const void* (*get_extension)(void* context, const char* id);
 } th_model;
 
 #endif
