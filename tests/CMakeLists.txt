@@ -78,6 +78,7 @@ add_suite(plugins/command program_under_test)
 
 add_suite(end_to_end/planning program_under_test)
 add_suite(end_to_end/intervals program_under_test)
+add_suite(end_to_end/weights program_under_test NEEDS fixtures)
 add_suite(end_to_end/hard program_under_test)
 add_suite(end_to_end/prediction program_under_test)
 add_suite(end_to_end/studies program_under_test NEEDS fixtures)

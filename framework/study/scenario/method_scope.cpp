@@ -32,7 +32,10 @@ Node is_among(const compiler::Levels& levels, Node x) {
 
 MethodScope::MethodScope(const ScenarioData& data, const RowList& kept,
                          const std::vector<Name>& known, Graph& graph)
-    : ValueScope(data.values(), graph), data_(data), kept_(kept), frequencies_(broadcast(graph.constant(1), per_row)) {
+    : ValueScope(data.values(), graph),
+      data_(data),
+      kept_(kept),
+      frequencies_(broadcast(graph.constant(1), per_row)) {
   for (const Name& name : known) known_.insert(name.text);
 }
 
