@@ -84,7 +84,7 @@ add_layer(study/plot_data USES plan)
 add_layer(study/runner USES plot_data)
 
 add_layer(report/plots USES errors)
-add_layer(report EXCEPT plots USES measures plots LIBRARIES nlohmann_json::nlohmann_json mustache)
+add_layer(report EXCEPT plots USES measures plots intervals LIBRARIES nlohmann_json::nlohmann_json mustache)
 
 add_layer(app/services USES runner report LIBRARIES nlohmann_json::nlohmann_json)
 add_layer(app/plugin_check USES runner LIBRARIES boost_math)

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/errors/status.hpp"
+#include "inference/intervals/estimate.hpp"
 #include "study/store/block_reader.hpp"
 
 namespace thetahat::report {
@@ -19,6 +20,20 @@ class StoredFit {
   double get(store::FitField field) const { return block_.column(field)[row_]; }
   double get(std::size_t estimand, store::EstimandField field) const {
     return block_.column(estimand, field)[row_];
+  }
+  /// NaN for the normal.
+  double degrees_of_freedom(std::size_t estimand) const {
+    const double own = get(estimand, store::EstimandField::degrees_of_freedom);
+    return std::isinf(own) ? not_a_number : own;
+  }
+  double p_value(std::size_t estimand, const store::EstimandEntry& entry) const {
+    using Field = store::EstimandField;
+    if (!entry.wald_scale) return get(estimand, Field::p_value);
+    return intervals::wald_p_value({.value = get(estimand, Field::estimate),
+                                    .se = get(estimand, Field::se),
+                                    .degrees_of_freedom = get(estimand, Field::degrees_of_freedom)},
+                                   {(*entry.wald_scale)[0], (*entry.wald_scale)[1]},
+                                   entry.null_value);
   }
   double score(std::size_t k) const { return block_.score(k)[row_]; }
   /// Only the fits of a run with one replication have attachments.

@@ -14,6 +14,7 @@
 #include "report/page/answer.hpp"
 #include "report/page/page_files.hpp"
 #include "report/page/provenance.hpp"
+#include "report/tables/covariance_table.hpp"
 #include "report/tables/posterior_tables.hpp"
 #include "report/tables/prediction_tables.hpp"
 #include "report/tables/tables.hpp"
@@ -53,6 +54,8 @@ class Reporter {
  private:
   void report_fits() {
     write_replications(store_, catalogue_, output_);
+    if (has_covariances(catalogue_, most_reported_parameters))
+      write_covariances(store_, catalogue_, most_reported_parameters, output_);
 
     FitSummary summary(catalogue_);
     FitFindings findings(design_);
@@ -173,14 +176,16 @@ std::vector<std::string> report_files(const store::Catalogue& catalogue) {
   std::vector<std::string> names{page_file, estimates_file, fits_file};
   if (catalogue.replications > 1)
     names = {page_file, performance_file, comparisons_file, failures_file};
+  if (has_covariances(catalogue, most_reported_parameters)) names.emplace_back(covariance_file);
   if (has_risks(catalogue)) names.emplace_back(risk_file);
   if (has_predictions(catalogue)) names.emplace_back(predictions_file);
   return names;
 }
 
 bool is_report_table(const std::string& name) {
-  constexpr std::array tables{estimates_file, fits_file, performance_file, comparisons_file,
-                              failures_file,  risk_file, predictions_file, draws_file};
+  constexpr std::array tables{estimates_file,   fits_file,     performance_file,
+                              comparisons_file, failures_file, risk_file,
+                              predictions_file, draws_file,    covariance_file};
   return std::ranges::count(tables, name) > 0;
 }
 

@@ -12,6 +12,7 @@ namespace thetahat::services {
 struct ExportOptions {
   std::filesystem::path folder;  ///< of the results
   bool with_data = false;        ///< also make the data sets again, and write them to data.csv
+  bool with_covariance = false;  ///< also write covariance.csv, however many parameters there are
   PluginOptions plugins;         ///< needed only for the data sets
 };
 

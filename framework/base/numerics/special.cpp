@@ -40,6 +40,11 @@ double normal_quantile(double p) {
   return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, Quiet());
 }
 
+double student_t_cdf(double degrees_of_freedom, double t) {
+  if (degrees_of_freedom == infinity) return normal_cdf(t);
+  return cdf(boost::math::students_t_distribution<double, Quiet>(degrees_of_freedom), t);
+}
+
 double student_t_quantile(double degrees_of_freedom, double p) {
   if (degrees_of_freedom == infinity) return normal_quantile(p);
   return quantile(boost::math::students_t_distribution<double, Quiet>(degrees_of_freedom), p);

@@ -17,6 +17,7 @@ double tetragamma(double x);
 double normal_cdf(double z);
 double normal_quantile(double p);
 double student_t_quantile(double degrees_of_freedom, double p);
+double student_t_cdf(double degrees_of_freedom, double t);
 
 }  // namespace thetahat::numerics
 

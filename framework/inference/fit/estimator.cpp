@@ -107,14 +107,14 @@ Answer Estimator::answer_in(const th_result& result) const {
   return answer;
 }
 
-void Estimator::copy_declared(double critical_value,
+void Estimator::copy_declared(double degrees_of_freedom, intervals::CriticalValue& critical_value,
                               std::span<intervals::Estimate> estimates) const {
   const std::size_t count = estimates.size();
   for (std::size_t i = 0; i < count; ++i) {
     intervals::Estimate& estimate = estimates[i];
     estimate = {values_[i], values_[count + i], values_[2 * count + i], values_[3 * count + i]};
     if (std::isnan(estimate.lower) && std::isnan(estimate.upper))
-      set_wald_interval(estimate, {}, critical_value);
+      set_wald_interval(estimate, {}, degrees_of_freedom, critical_value);
   }
 }
 

@@ -42,7 +42,8 @@ class Estimator {
   Answer fit(std::span<double> point, Fit& fit);
   /// The estimands that it has declared, as the last fit gave them. Without ends of its own, an
   /// interval is the estimate +- critical_value * se.
-  void copy_declared(double critical_value, std::span<intervals::Estimate> estimates) const;
+  void copy_declared(double degrees_of_freedom, intervals::CriticalValue& critical_value,
+                     std::span<intervals::Estimate> estimates) const;
   /// How often the last fit and its checks have evaluated the model.
   std::size_t evaluations() const { return model_.evaluations() - evaluations_before_; }
 

@@ -8,6 +8,7 @@
 #include "base/text/text.hpp"
 #include "inference/intervals/estimate.hpp"
 #include "inference/posterior/findings.hpp"
+#include "inference/predict/line.hpp"
 #include "inference/solve/solution.hpp"
 
 namespace thetahat::graph {
@@ -53,20 +54,23 @@ struct Fit {
   posterior::SamplerChecks sampling;
   /// The method's estimands, then those that its estimator declares, then any tuned values.
   std::vector<intervals::Estimate> estimates;
-  std::vector<double> diagnostics;  ///< the estimator's own
-  std::vector<double> risks;        ///< see procedures::Assessed
-  std::vector<double> predictions;  ///< likewise
+  std::vector<double> diagnostics;         ///< the estimator's own
+  std::vector<double> risks;               ///< see procedures::Assessed
+  std::vector<predict::Line> predictions;  ///< likewise
+  /// Of the estimands that are parameters, if the context asks for it; else nothing.
+  std::vector<double> parameter_covariance;
 
   // What a further step may build on. The parameters are the working ones: see model::Centring.
   const Method* method =
       nullptr;  ///< of the estimates: under tuning, the candidate that was chosen
   graph::Evaluator* evaluator = nullptr;  ///< has the rows that were fitted
-  bool has_optimum = false;               ///< whether the next five are set
+  bool has_optimum = false;               ///< whether the next six are set
   std::vector<double> parameters;
   /// `parameters`, but short of any infinite bound, so that rows can be evaluated.
   std::vector<double> finite_parameters;
   solve::Covariance covariance;
-  double degrees_of_freedom = infinity;
+  double degrees_of_freedom = infinity;             ///< the estimator's own
+  double covariance_degrees_of_freedom = infinity;  ///< the least that any parameter has
   model::RowScores* scores = nullptr;
   posterior::Posterior* posterior = nullptr;              ///< even of chains that did not converge
   predict::PredictiveDistribution* predictive = nullptr;  ///< null unless the fit can predict

@@ -44,13 +44,20 @@ struct Method {
 
   double level = 0.95;
   experiment::ErrorKind se = experiment::ErrorKind::observed;
+  std::string why_no_errors;  ///< for the message, if `se` is none
   experiment::IntervalKind interval = experiment::IntervalKind::transformed;
+
+  /// Whether a fit without a single optimum still estimates what it identifies, as a resample does.
+  bool keeps_identified_estimands = false;
 
   std::shared_ptr<const model::Prediction> prediction;  ///< for [predict]
 
   /// For one continuous outcome, each row's log cdf and log survival; else nothing.
   Nodes tails;
 };
+
+/// How many of the estimands are parameters. They come first.
+std::size_t parameter_estimand_count(const Method& method);
 
 /// The kinks that the host smooths for this method: see solve::Kinks.
 Nodes kinks_of(const Method& method);

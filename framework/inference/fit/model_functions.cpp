@@ -20,7 +20,7 @@ bool are_all_finite(const std::vector<double>& numbers) {
 ModelFunctions::ModelFunctions(Graph& graph, graph::Evaluator& evaluator, const Method& method)
     : method_(method),
       transform_(method.model.parameters, method.model.simplexes, method.model.covariances),
-      kinks_(evaluator, kinks_of(method), method.weights),
+      kinks_(evaluator, kinks_of(method), method.rows(graph)),
       log_likelihood_(graph, evaluator, transform_, kinks_.smoothed(method.model.likelihood),
                       method.model.is_fast),
       log_prior_(graph, evaluator, transform_, kinks_.smoothed(method.model.prior),

@@ -9,19 +9,26 @@ namespace thetahat::fit {
 namespace {
 
 std::string describe(const solve::Termination& termination, const Method& method) {
-  return describe(
-      termination, method.model.parameters,
-      method.traits.minimises_loss ? solve::Criterion::loss : solve::Criterion::likelihood);
+  const bool has_prior = !method.model.prior.empty();
+  const solve::Criterion criterion = method.traits.minimises_loss ? solve::Criterion::loss
+                                     : has_prior                  ? solve::Criterion::posterior
+                                                                  : solve::Criterion::likelihood;
+  return describe(termination, method.model.parameters, criterion);
 }
 
-void take_closed_form(const ModelServices& services, Fit& fit) {
+void take_closed_form(Answer& answer, const ModelServices& services, Optimum& optimum, Fit& fit) {
   services.closed_form.copy_to(fit);
-  if (fit.method->se != experiment::ErrorKind::sandwich ||
-      !services.functions.kinks().has_any_by_row())
-    return;
+  if (!uses_scores(fit.method->se) || !services.functions.kinks().has_any_by_row()) return;
+  // The formula's covariance is not the inverse Hessian, which a sandwich needs.
   fit.covariance.set_to_none();
-  fit.note(describe(solve::CovarianceSource{solve::CovarianceSource::Kind::none_for_sandwich},
-                    fit.method->model.parameters));
+  if (!answer.objective) return;
+  services.functions.load_bounds();
+  services.functions.transform().from_parameters(fit.finite_parameters.data(),
+                                                 optimum.point.data());
+  const solve::Solution& solution =
+      services.solver.take_curvature(*answer.objective, optimum.point);
+  fit.covariance = solution.covariance;
+  fit.note(describe(solution.covariance_source, fit.method->model.parameters));
 }
 
 /// For a model without a free parameter. It may still have a simplex of one element.
@@ -73,14 +80,16 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
   const Method& method = *fit.method;
   const solve::Termination& termination = solution.termination;
   sdk::copy_few(solution.point.data(), optimum.point.size(), optimum.point.data());
+  optimum.is_loose = termination.reason == solve::Reason::flat ||
+                     termination.reason == solve::Reason::rank_deficient ||
+                     termination.reason == solve::Reason::running_off;
   if (!termination.is_optimum())
     return fit.fail(termination.status(), describe(termination, method));
 
   fit.status = termination.status();
   if (!termination.is_plain()) fit.message = describe(termination, method);
-  // A bootstrap will give errors of its own.
   if (solution.covariance_source.kind != solve::CovarianceSource::Kind::curvature &&
-      !is_bootstrap(method.interval))
+      method.se != experiment::ErrorKind::none && !is_bootstrap(method.interval))
     fit.note(describe(solution.covariance_source, method.model.parameters));
   fit.objective = solution.value;
   fit.log_likelihood = log_likelihood_at(solution, services.functions.log_likelihood());
@@ -97,7 +106,7 @@ void check_optimum(Answer& answer, const ModelServices& services, Estimator& est
                    Optimum& optimum, Fit& fit) {
   optimum.active_bounds.clear();
   if (answer.kind == Answer::Kind::closed_form) {
-    take_closed_form(services, fit);
+    take_closed_form(answer, services, optimum, fit);
   } else if (optimum.point.empty()) {
     take_evaluation(answer.objective.value(), services.functions, fit);
   } else {

@@ -11,6 +11,7 @@ namespace thetahat::fit {
 struct Optimum {
   std::vector<double> point;  ///< short of any infinite bound that was reached only in the limit
   std::vector<solve::ActiveBound> active_bounds;
+  bool is_loose = false;  ///< there is none, as some direction is flat or levels off
 };
 
 /// Has the solver check the claim, and the estimator conclude. It sets the fit's status and

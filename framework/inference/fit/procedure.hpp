@@ -19,6 +19,9 @@ struct Context {
   const solve::Trace* trace = nullptr;
   /// Where each estimand's truth will be at each fit, for a posterior's `truth_cdf`; or empty.
   std::span<const double* const> truths;
+  /// For each estimand, the value that a profile or a bootstrap tests, or NaN; or empty.
+  std::span<const double> null_values;
+  bool keeps_covariance = false;  ///< see Fit::parameter_covariance
 
   /// For fits to other data, whose results are not compared with the truth.
   Context on(const graph::DataSet& other) const { return {graph, other, trace}; }

@@ -21,7 +21,7 @@ solve::Options solver_options(const Method& method, ModelFunctions& functions,
           .trace = context.trace,
           .needs_root = method.traits.solves_equations,
           .keeps_point_root = method.traits.concludes,
-          .is_for_sandwich = method.se == experiment::ErrorKind::sandwich};
+          .needs_hessian = uses_scores(method.se) || method.traits.minimises_loss};
 }
 
 /// The multiplier is 2^64 over the golden ratio, which spreads successive replications evenly.
@@ -66,6 +66,7 @@ const Fit& SingleFit::fit() {
   } catch (const loader::PluginError& error) {
     fit_.fail(usable(fit_.status) ? Status::error : fit_.status, error.what());
   }
+  if (context_.keeps_covariance && usable(fit_.status)) keep_covariance();
   if (method_.prediction) prepare_to_predict();
   return fit_;
 }
@@ -73,7 +74,9 @@ const Fit& SingleFit::fit() {
 /// The order of a fit.
 void SingleFit::attempt(double smoothing) {
   // 1. The estimator answers. If it optimises, it does so through the solver.
-  solver_.begin({optimizer_seed(context_.data.stream), fit_.rows, fit_.weight, smoothing});
+  solver_.begin({optimizer_seed(context_.data.stream),
+                 method_.are_weights_counts ? fit_.rows : fit_.sample_size, fit_.weight, smoothing,
+                 method_.are_weights_counts});
   Answer answer = estimator_.fit(optimum_.point, fit_);
 
   // 2. The solver checks a claimed optimum, and so decides the status.
@@ -91,18 +94,44 @@ void SingleFit::attempt(double smoothing) {
     fit_.iterations = static_cast<double>(solver_.search().iterations());
     fit_.evaluations = static_cast<double>(estimator_.evaluations());
   }
-  if (!usable(fit_.status)) return;
+  if (!usable(fit_.status)) return estimate_what_is_identified(answer);
   if (answer.posterior == nullptr) uncertainty_.estimate(fit_);
-  estimator_.copy_declared(uncertainty_.critical_value(fit_),
+  estimator_.copy_declared(fit_.degrees_of_freedom, uncertainty_.critical_value(),
                            std::span(fit_.estimates).subspan(method_.estimands.size()));
   require_numbers();
 
   // 5. Profiles replace the intervals.
   if (usable(fit_.status) && method_.interval == experiment::IntervalKind::profile &&
       !optimum_.point.empty()) {
-    uncertainty_.profile(answer, optimum_, fit_);
+    test_wald_intervals();
+    uncertainty_.profile(answer, optimum_, context_.null_values, fit_);
     estimator_.rethrow();
   }
+}
+
+void SingleFit::estimate_what_is_identified(Answer& answer) {
+  if (!method_.keeps_identified_estimands || !answer.objective || !optimum_.is_loose) return;
+  const solve::Iterate at{solver_.search(), *answer.objective, optimum_.point};
+  if (const auto directions = loose_directions(at, solver_.coordinates_set_aside())) {
+    functions_.transform().to_parameters(optimum_.point.data(), fit_.parameters.data());
+    uncertainty_.estimate_identified(*directions, fit_);
+  }
+  estimator_.rethrow();
+}
+
+/// A method with profiles stores all its p-values, also those of the intervals that stay Wald's.
+void SingleFit::test_wald_intervals() {
+  for (std::size_t i = 0; i < std::min(fit_.estimates.size(), context_.null_values.size()); ++i) {
+    const graph::Bounds domain =
+        i < method_.estimands.size() ? method_.estimands[i].domain : graph::Bounds();
+    fit_.estimates[i].p_value = wald_p_value(fit_.estimates[i], domain, context_.null_values[i]);
+  }
+}
+
+void SingleFit::keep_covariance() {
+  const std::size_t count = parameter_estimand_count(method_);
+  fit_.parameter_covariance = fit_.posterior != nullptr ? fit_.posterior->covariance_of(count)
+                                                        : uncertainty_.parameter_covariance(fit_);
 }
 
 void SingleFit::reset() {
@@ -114,7 +143,9 @@ void SingleFit::reset() {
   fit_.sampling = {};
   fit_.diagnostics.assign(declared().diagnostics.size(), not_a_number);
   fit_.has_optimum = false;
-  fit_.degrees_of_freedom = infinity;
+  fit_.degrees_of_freedom = fit_.covariance_degrees_of_freedom = infinity;
+  fit_.parameter_covariance.clear();
+  optimum_.is_loose = false;
   fit_.posterior = nullptr;
 }
 
@@ -192,8 +223,11 @@ void SingleFit::prepare_to_predict() {
     predictive_ = std::make_unique<predict::PredictiveDistribution>(
         *method_.prediction, evaluator_, predict::OwnPredictions{declared().questions, answer});
   }
-  predictive_->begin(fit_.finite_parameters,
-                     fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr);
+  predictive_->begin(
+      {method_.model.parameters, fit_.finite_parameters,
+       fit_.has_optimum ? &fit_.covariance : nullptr, fit_.status == Status::boundary,
+       fit_.covariance_degrees_of_freedom, fit_.degrees_of_freedom},
+      fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr);
   fit_.predictive = predictive_.get();
 }
 

@@ -26,6 +26,9 @@ class SingleFit final : public Procedure {
   void attempt(double smoothing);
   void attempt_with_less_smoothing();
   void summarise_posterior(const Answer& answer);
+  void estimate_what_is_identified(Answer& answer);
+  void test_wald_intervals();
+  void keep_covariance();
   void require_numbers();
   void prepare_to_predict();
 

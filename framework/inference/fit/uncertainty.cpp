@@ -1,35 +1,125 @@
 #include "inference/fit/uncertainty.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/loader/plugin_call.hpp"
-#include "inference/intervals/sandwich.hpp"
 
 namespace thetahat::fit {
+namespace {
+
+using Aggregates = model::Estimand::Aggregates;
+using experiment::ErrorKind;
+
+constexpr std::size_t most_named_estimands = 3;
+/// An estimand is identified if less than this part of its squared gradient is in loose directions.
+constexpr double loose_share = 1e-8;
+
+bool has_own_ends(const model::Estimand& estimand) { return estimand.lower || estimand.upper; }
+
+}  // namespace
+
+void Uncertainty::Remarked::add(const std::string& name) {
+  if (!first.empty() && first.back() == name) return;
+  if (++count <= most_named_estimands) first.push_back(name);
+}
+
+std::string Uncertainty::Remarked::names() const {
+  std::vector<std::string> shown = first;
+  if (count > first.size()) shown.push_back(fmt::format("{} more", count - first.size()));
+  return text::list_of(shown);
+}
 
 Uncertainty::Uncertainty(const Method& method, const ModelServices& services)
     : method_(method),
       functions_(services.functions),
       solver_(services.solver),
-      scores_(functions_.evaluator(), method.model.likelihood,
-              {method.weights, method.cluster, method.model.penalty}),
-      critical_value_(method.level) {}
+      scores_(functions_.evaluator(), functions_.kinks().smoothed(method.model.likelihood),
+              {method.weights, uses_scores(method.se) ? method.cluster : Node(),
+               method.model.penalty, method.are_weights_counts}),
+      critical_value_(method.level),
+      reads_aggregates_(std::ranges::any_of(
+          method.estimands, [](const auto& each) { return each.aggregates != Aggregates::none; })),
+      gradient_(method.model.parameters.size()) {}
+
+intervals::WorkingRows* Uncertainty::working_rows() {
+  if (!working_rows_) {
+    const std::optional<model::OutcomeMoments> moments = outcome_moments(method_.model);
+    if (!moments) return nullptr;
+    working_rows_.emplace(functions_.evaluator(), *moments);
+  }
+  return &*working_rows_;
+}
 
 void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
   fit.scores = &scores_;
-  if (method_.se == experiment::ErrorKind::sandwich &&
-      !intervals::make_sandwich(scores_, fit.finite_parameters, fit.covariance)) {
+  fit.covariance_degrees_of_freedom = fit.degrees_of_freedom;
+  has_sandwich_ = false;
+  unsupported_.clear();
+  if (method_.se == ErrorKind::none) {
     fit.covariance.set_to_none();
-    fit.note("sandwich errors need at least two clusters");
+    return fit.note(method_.why_no_errors);
   }
   if (answer.kind == Answer::Kind::optimum && fit.free_parameters > 0 &&
       is_spoilt_by_rounding(fit)) {
     fit.covariance.set_to_none();
-    fit.note("the covariance is so nearly singular that rounding spoils the standard errors");
+    return fit.note(
+        "the covariance is so nearly singular that rounding spoils the standard errors");
   }
+  if (method_.se != ErrorKind::observed) model_covariance_ = fit.covariance;
+  if (uses_scores(method_.se)) return take_sandwich(fit);
+  if (reads_aggregates_) has_sandwich_ = begin_sandwich(fit);
+  if (method_.se == ErrorKind::dispersion) take_dispersion(fit);
+}
+
+bool Uncertainty::begin_sandwich(const Fit& fit) {
+  if (!sandwich_) {
+    const bool is_robust = method_.se == ErrorKind::robust;
+    sandwich_.emplace(scores_,
+                      intervals::Sandwich::Options{is_robust, is_robust ? working_rows() : nullptr,
+                                                   !method_.model.prior.empty()});
+  }
+  return sandwich_->begin(fit.finite_parameters, fit.covariance);
+}
+
+void Uncertainty::take_sandwich(Fit& fit) {
+  has_sandwich_ = begin_sandwich(fit);
+  if (!has_sandwich_) {
+    fit.covariance.set_to_none();
+    return fit.note(
+        fmt::format("sandwich errors need at least two {}", method_.cluster ? "clusters" : "rows"));
+  }
+  const intervals::Sandwich& sandwich = sandwich_.value();
+  fit.covariance = sandwich.covariance();
+  const std::size_t size = fit.parameters.size();
+  double least = method_.se == ErrorKind::robust ? scores_.unit_count() - 1 : infinity;
+  for (std::uint32_t j = 0; j < size; ++j) {
+    gradient_.clear();
+    gradient_.add(j, 1);
+    const std::optional<double> own =
+        sandwich.degrees_of_freedom(gradient_, fit.covariance.matrix[j * size + j]);
+    if (own) least = std::min(least, *own);
+    if (!own) unsupported_.push_back(j);
+  }
+  if (method_.se == ErrorKind::robust) fit.covariance_degrees_of_freedom = least;
+}
+
+/// Quasi-likelihood (Wedderburn 1974).
+void Uncertainty::take_dispersion(Fit& fit) {
+  intervals::WorkingRows& rows = *working_rows();
+  scores_.load(fit.finite_parameters);
+  rows.load(fit.finite_parameters, scores_, fit.covariance);
+  const double residual_rows = fit.sample_size - static_cast<double>(rows.mean_parameter_count());
+  const double dispersion = rows.pearson_statistic() / residual_rows;
+  if (!(residual_rows > 0 && std::isnormal(dispersion))) {
+    fit.covariance.set_to_none();
+    return fit.note("the dispersion cannot be estimated from these rows, so there are no errors");
+  }
+  for (double& entry : fit.covariance.matrix) entry *= dispersion;
+  for (double& entry : fit.covariance.root) entry *= std::sqrt(dispersion);
+  fit.covariance_degrees_of_freedom = residual_rows;
 }
 
 bool Uncertainty::is_spoilt_by_rounding(const Fit& fit) {
@@ -47,10 +137,99 @@ bool Uncertainty::is_spoilt_by_rounding(const Fit& fit) {
 
 void Uncertainty::estimate(Fit& fit) {
   if (!delta_method_) delta_method_.emplace(functions_.evaluator(), method_.estimands);
-  delta_method_->compute(fit.parameters, fit.covariance, critical_value(fit), fit.estimates.data());
+  delta_method_->compute(fit.parameters, fit.covariance, fit.estimates.data());
+  const bool is_plain = !fit.has_optimum || (!has_sandwich_ && !reads_aggregates_);
+  Remarks remarks;
+  for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
+    const model::Estimand& estimand = method_.estimands[i];
+    const double degrees_of_freedom = estimand.se ? fit.degrees_of_freedom
+                                      : is_plain  ? fit.covariance_degrees_of_freedom
+                                                  : refine_error(i, fit, remarks);
+    if (!has_own_ends(estimand))
+      set_wald_interval(fit.estimates[i], estimand.domain, degrees_of_freedom, critical_value_);
+  }
+  if (is_plain) return;
+  if (!is_bootstrap(method_.interval)) note(remarks, fit);
+  for (const std::uint32_t j : unsupported_)
+    fit.covariance.matrix[j * (fit.parameters.size() + 1)] = not_a_number;
 }
 
-void Uncertainty::profile(Answer& answer, const Optimum& optimum, Fit& fit) {
+void Uncertainty::estimate_identified(const solve::LooseDirections& directions, Fit& fit) {
+  if (!delta_method_) delta_method_.emplace(functions_.evaluator(), method_.estimands);
+  delta_method_->compute(fit.parameters, directions.all, fit.estimates.data());
+  for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
+    const bool is_identified = !method_.estimands[i].value->has_parameters() ||
+                               delta_method_->variance_of(i, directions.loose) <
+                                   loose_share * delta_method_->variance_of(i, directions.all);
+    fit.estimates[i] = {is_identified ? fit.estimates[i].value : not_a_number};
+  }
+}
+
+/// Allows for the estimand's aggregates and for the units of a sandwich, and gives its degrees of
+/// freedom.
+double Uncertainty::refine_error(std::size_t estimand, Fit& fit, Remarks& remarks) {
+  const model::Estimand& which = method_.estimands[estimand];
+  double& se = fit.estimates[estimand].se;
+  const auto withhold = [&](Remarked& remarked, const std::string& name) {
+    if (!has_own_ends(which)) remarked.add(name);
+    return se = not_a_number;
+  };
+  delta_method_.value().copy_gradient(estimand, gradient_);
+  const bool has_parameters = !gradient_.places().empty();
+  if (method_.se == ErrorKind::none || (has_parameters && std::isnan(se))) return not_a_number;
+  if (which.aggregates == Aggregates::fixed && has_parameters) remarks.fixed.add(which.group);
+
+  const bool has_scores = !method_.has_own_objective && !method_.traits.solves_equations;
+  if (which.aggregates == Aggregates::varying && has_sandwich_ && (has_scores || !has_parameters)) {
+    se = std::sqrt(
+        sandwich_.value().variance_with(gradient_, delta_method_->influence_of(estimand)));
+  } else if (which.aggregates >= Aggregates::varying) {
+    return withhold(remarks.irregular, which.group);
+  }
+  if (!uses_scores(method_.se) || !has_sandwich_ || std::isnan(se))
+    return fit.covariance_degrees_of_freedom;
+
+  // A column of estimands is too long for each to have degrees of freedom of its own.
+  if (which.value->is_vector()) {
+    const auto is_read = [&](std::uint32_t j) { return gradient_[j] != 0; };
+    return std::ranges::any_of(unsupported_, is_read) ? withhold(remarks.unsupported, which.group)
+                                                      : fit.covariance_degrees_of_freedom;
+  }
+  const std::optional<double> own = sandwich_.value().degrees_of_freedom(gradient_, se * se);
+  if (!own) return withhold(remarks.unsupported, which.name);
+  return method_.se == ErrorKind::robust ? *own : fit.covariance_degrees_of_freedom;
+}
+
+void Uncertainty::note(const Remarks& remarks, Fit& fit) const {
+  if (remarks.unsupported.count > 0) {
+    fit.note(fmt::format(
+        "there is no error for {}, which {} on a single {}, whose residuals "
+        "cancel whatever the data",
+        remarks.unsupported.names(), remarks.unsupported.count == 1 ? "rests" : "each rest",
+        method_.cluster ? "cluster" : "row"));
+  }
+  if (remarks.irregular.count > 0) {
+    fit.note(fmt::format(
+        "no formula gives the error of {} from the data that {}; the bootstrap "
+        R"(does, with interval = "percentile")",
+        remarks.irregular.names(), remarks.irregular.count == 1 ? "it reads" : "they read"));
+  }
+  if (remarks.fixed.count > 0) {
+    fit.note(fmt::format(R"(the error of {} holds these rows' covariates fixed; se = "robust" )"
+                         "gives that for the population",
+                         remarks.fixed.names()));
+  }
+}
+
+std::vector<double> Uncertainty::parameter_covariance(const Fit& fit) const {
+  const bool is_sandwich = has_sandwich_ && uses_scores(method_.se);
+  return delta_method_.value().covariance_of(
+      parameter_estimand_count(method_),
+      is_sandwich ? sandwich_.value().covariance() : fit.covariance);
+}
+
+void Uncertainty::profile(Answer& answer, const Optimum& optimum,
+                          std::span<const double> null_values, Fit& fit) {
   if (!answer.objective) {
     throw loader::PluginError(
         fmt::format("{} gave no objective to profile", method_.estimator->name));
@@ -69,13 +248,31 @@ void Uncertainty::profile(Answer& answer, const Optimum& optimum, Fit& fit) {
                            ? answer.objective->evaluate(point.data(), nullptr, nullptr)
                            : fit.objective;
   profile_->begin(*answer.objective, point, least, optimum.active_bounds);
+  const bool is_observed = method_.se == ErrorKind::observed;
+  Remarked unprofiled;
   for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
     const model::Estimand& estimand = method_.estimands[i];
-    const bool is_users = estimand.se || estimand.lower || estimand.upper;
-    if (is_users || !estimand.value->has_parameters() || std::isnan(fit.estimates[i].value))
+    intervals::Estimate& estimate = fit.estimates[i];
+    if (estimand.aggregates == Aggregates::varying && !has_own_ends(estimand))
+      unprofiled.add(estimand.group);
+    if (estimand.se || has_own_ends(estimand) || !estimand.value->has_parameters() ||
+        estimand.aggregates >= Aggregates::varying || std::isnan(estimate.value))
       continue;
-    if (!profile_->set_interval(i, critical_value(fit), fit.estimates[i]))
+    const double ratio = is_observed ? 1
+                                     : estimate.se * estimate.se /
+                                           delta_method_.value().variance_of(i, model_covariance_);
+    if (!std::isnormal(ratio)) continue;
+    estimate.p_value = not_a_number;
+    if (is_observed) estimate.degrees_of_freedom = fit.degrees_of_freedom;
+    const intervals::Profile::Request request{
+        critical_value_.on(estimate.degrees_of_freedom), ratio,
+        null_values.empty() ? not_a_number : null_values[i], method_.level};
+    if (!profile_->set_interval(i, request, estimate))
       fit.note(fmt::format("the profile of {} could not be followed to its ends", estimand.name));
+  }
+  if (unprofiled.count > 0) {
+    fit.note(fmt::format("the interval of {} is Wald's, as a profile would hold the data fixed",
+                         unprofiled.names()));
   }
 }
 

@@ -21,6 +21,21 @@ double percentile(const std::vector<double>& sorted, double p) {
   return std::lerp(low, high, place - std::floor(place));
 }
 
+/// The p at which `percentile` is x. Among ties, it is the one nearest to `estimate`'s side.
+double fraction_at(const std::vector<double>& sorted, double x, double estimate) {
+  const auto count = static_cast<double>(sorted.size());
+  const auto [first, last] = std::ranges::equal_range(sorted, x);
+  double place = static_cast<double>(first - sorted.begin());
+  if (first != last) {
+    const auto ties = static_cast<double>(last - first);
+    place += (x == estimate ? (ties + 1) / 2 : x < estimate ? ties : 1);
+  } else if (first != sorted.begin() && first != sorted.end() &&
+             std::isfinite(*first - first[-1])) {
+    place += (x - first[-1]) / (*first - first[-1]);
+  }
+  return std::clamp(place, 1.0, count) / (count + 1);
+}
+
 double standard_deviation(const std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   double shift = 0;
@@ -56,7 +71,7 @@ double Acceleration::value() const {
 }
 
 bool set_bootstrap_interval(Estimate& estimate, std::vector<double>& values, double level,
-                            std::optional<double> acceleration) {
+                            std::optional<double> acceleration, double null_value) {
   std::ranges::sort(values);
   estimate.se = standard_deviation(values);
   const double z0 = acceleration ? median_bias(values, estimate.value) : 0;
@@ -69,6 +84,13 @@ bool set_bootstrap_interval(Estimate& estimate, std::vector<double>& values, dou
   const double z = -numerics::normal_quantile((1 - level) / 2);
   estimate.lower = end(-z);
   estimate.upper = end(z);
+  if (std::isnan(null_value)) return true;
+
+  const double shifted =
+      numerics::normal_quantile(fraction_at(values, null_value, estimate.value)) - z0;
+  const double room = 1 + acceleration.value_or(0) * shifted;
+  set_p_value(estimate, room > 0 ? 2 * numerics::normal_cdf(-std::abs(shifted / room - z0)) : 0,
+              null_value, level);
   return true;
 }
 

@@ -21,9 +21,10 @@ class Acceleration {
   std::array<double, 4> power_sums_{};
 };
 
-/// The percentile interval or, given an acceleration, BCa's. It sorts `values`. Gives false, and
-/// sets only the error, if BCa has no bias correction, as all values lie on one side.
+/// The percentile interval or, given an acceleration, BCa's. It sorts `values`. The p-value is
+/// 1 less the level at which an end would be the null value. Gives false, and sets only the error,
+/// if BCa has no bias correction, as all values lie on one side.
 bool set_bootstrap_interval(Estimate& estimate, std::vector<double>& values, double level,
-                            std::optional<double> acceleration);
+                            std::optional<double> acceleration, double null_value = not_a_number);
 
 }  // namespace thetahat::intervals

@@ -13,7 +13,8 @@ DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::E
   std::vector<graph::Partials> partials;
   Nodes results;
   for (const model::Estimand& estimand : estimands) {
-    for (const Node part : {estimand.value, estimand.se, estimand.lower, estimand.upper}) {
+    for (const Node part :
+         {estimand.value, estimand.se, estimand.lower, estimand.upper, estimand.influence}) {
       if (part) results.push_back(part);
     }
     partials.push_back(estimand.se ? graph::Partials()
@@ -32,8 +33,8 @@ DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::E
                 take(estimand.se),
                 take(estimand.lower),
                 take(estimand.upper),
+                take(estimand.influence),
                 {},
-                estimand.domain,
                 estimand.is_parameter && partials[i].size() > 1};
     for (const auto& [parameter, derivative] : partials[i])
       entry.gradient.push_back({parameter->index, take(derivative)});
@@ -41,21 +42,30 @@ DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::E
   }
 }
 
-double DeltaMethod::variance_of(const Entry& entry, const solve::Covariance& covariance) const {
+double DeltaMethod::product_of(const Entry& a, const Entry& b,
+                               const solve::Covariance& covariance) const {
   const std::size_t size = evaluator_.parameters().size();
-  double variance = entry.gradient.empty() ? not_a_number : 0;
-  for (const Derivative& first : entry.gradient) {
-    for (const Derivative& second : entry.gradient) {
+  double sum = 0;
+  for (const Derivative& first : a.gradient) {
+    for (const Derivative& second : b.gradient) {
       if (*first.value == 0 || *second.value == 0) continue;
       const double shared = covariance.matrix[first.parameter * size + second.parameter];
-      if (entry.is_centred && &first == &second && std::isnan(shared)) continue;
-      variance += *first.value * shared * *second.value;
+      if (a.is_centred && first.parameter == second.parameter && std::isnan(shared)) continue;
+      sum += *first.value * shared * *second.value;
     }
   }
-  if (covariance.root.empty() || std::isnan(variance)) return variance;
+  return sum;
+}
+
+double DeltaMethod::variance_of(std::size_t estimand, const solve::Covariance& covariance) const {
+  const Entry& entry = entries_[estimand];
+  if (entry.gradient.empty()) return not_a_number;
+  double variance = product_of(entry, entry, covariance);
+  // The sum of a simplex has a variance of 0, less rounding error.
+  if (covariance.root.empty() || std::isnan(variance)) return variance < 0 ? 0 : variance;
 
   variance = 0;
-  for (std::size_t row = 0; row < covariance.root.size(); row += size) {
+  for (std::size_t row = 0; row < covariance.root.size(); row += evaluator_.parameters().size()) {
     double change = 0;
     for (const Derivative& each : entry.gradient) {
       if (*each.value != 0) change += *each.value * covariance.root[row + each.parameter];
@@ -66,21 +76,35 @@ double DeltaMethod::variance_of(const Entry& entry, const solve::Covariance& cov
 }
 
 void DeltaMethod::compute(std::span<const double> parameters, const solve::Covariance& covariance,
-                          double critical_value, Estimate* estimates) {
+                          Estimate* estimates) {
   sdk::copy_few(parameters.data(), parameters.size(), evaluator_.parameters().data());
   tape_->run();
-  for (const Entry& entry : entries_) {
-    Estimate& estimate = *estimates++ = {*entry.value};
-    const double variance = variance_of(entry, covariance);
-    // The sum of a simplex has a variance of 0, less rounding error.
-    estimate.se = entry.se != nullptr ? *entry.se : std::sqrt(variance < 0 ? 0 : variance);
-    if (entry.lower != nullptr || entry.upper != nullptr) {
-      estimate.lower = entry.lower != nullptr ? *entry.lower : -infinity;
-      estimate.upper = entry.upper != nullptr ? *entry.upper : infinity;
-    } else if (estimate.se >= 0 && std::isfinite(estimate.value)) {
-      set_wald_interval(estimate, entry.domain, critical_value);
-    }
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    const Entry& entry = entries_[i];
+    Estimate& estimate = estimates[i] = {*entry.value};
+    estimate.se = entry.se != nullptr ? *entry.se : std::sqrt(variance_of(i, covariance));
+    if (entry.lower == nullptr && entry.upper == nullptr) continue;
+    estimate.lower = entry.lower != nullptr ? *entry.lower : -infinity;
+    estimate.upper = entry.upper != nullptr ? *entry.upper : infinity;
   }
+}
+
+void DeltaMethod::copy_gradient(std::size_t estimand, model::SparseVector& gradient) const {
+  gradient.clear();
+  for (const Derivative& each : entries_[estimand].gradient) {
+    if (*each.value != 0) gradient.add(each.parameter, *each.value);
+  }
+}
+
+std::vector<double> DeltaMethod::covariance_of(std::size_t count,
+                                               const solve::Covariance& covariance) const {
+  std::vector<double> matrix(count * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j <= i; ++j)
+      matrix[i * count + j] = matrix[j * count + i] =
+          product_of(entries_[i], entries_[j], covariance);
+  }
+  return matrix;
 }
 
 }  // namespace thetahat::intervals

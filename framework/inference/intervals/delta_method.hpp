@@ -1,5 +1,5 @@
-// From fitted parameters and their covariance V to each estimand's estimate, its standard error
-// sqrt(g'V g) for its gradient g, and its interval.
+// From fitted parameters and their covariance V to each estimand's estimate, and its standard error
+// sqrt(g'V g) for its gradient g.
 #pragma once
 
 #include <span>
@@ -7,8 +7,8 @@
 
 #include "inference/intervals/estimate.hpp"
 #include "inference/solve/solution.hpp"
-#include "modelling/graph/evaluate/evaluator.hpp"
 #include "modelling/model/estimands.hpp"
+#include "modelling/model/row_gradients.hpp"
 
 namespace thetahat::intervals {
 
@@ -16,9 +16,18 @@ class DeltaMethod {
  public:
   DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::Estimand>& estimands);
 
-  /// An estimand that depends on a parameter without a standard error has none either.
+  /// Sets the estimates, the errors, and the ends that the user wrote. An estimand that depends on
+  /// a parameter without a standard error has none either.
   void compute(std::span<const double> parameters, const solve::Covariance& covariance,
-               double critical_value, Estimate* estimates);
+               Estimate* estimates);
+
+  // These are at the parameters of the last `compute`.
+  double variance_of(std::size_t estimand, const solve::Covariance& covariance) const;
+  void copy_gradient(std::size_t estimand, model::SparseVector& gradient) const;
+  /// Null unless the estimand has one.
+  const double* influence_of(std::size_t estimand) const { return entries_[estimand].influence; }
+  /// Of the first `count` estimands.
+  std::vector<double> covariance_of(std::size_t count, const solve::Covariance& covariance) const;
 
  private:
   struct Derivative {
@@ -26,13 +35,12 @@ class DeltaMethod {
     const double* value;
   };
   struct Entry {
-    const double *value, *se, *lower, *upper;
+    const double *value, *se, *lower, *upper, *influence;
     std::vector<Derivative> gradient;
-    graph::Bounds domain;
     bool is_centred;  ///< an intercept, which keeps its error though a coefficient has none
   };
 
-  double variance_of(const Entry& entry, const solve::Covariance& covariance) const;
+  double product_of(const Entry& a, const Entry& b, const solve::Covariance& covariance) const;
 
   graph::Evaluator& evaluator_;
   graph::Tape* tape_;

@@ -13,11 +13,11 @@ struct Estimate {
   double lower = not_a_number;
   double upper = not_a_number;
   double truth_cdf = not_a_number;  ///< the posterior probability below the truth
+  /// Of the t that the interval rests on: infinite for the normal, and none for other intervals.
+  double degrees_of_freedom = not_a_number;
+  /// Only where it cannot be made from the above: see `wald_p_value`.
+  double p_value = not_a_number;
 };
-
-/// Sets the interval to estimate +- critical_value * se, on the scale that carries `domain` to the
-/// whole line: its own, a log or a logit.
-void set_wald_interval(Estimate& estimate, graph::Bounds domain, double critical_value);
 
 /// How many standard errors an interval reaches to each side. It remembers its last answer, as
 /// Student's quantile costs more than a small fit.
@@ -39,5 +39,23 @@ class CriticalValue {
   double tail_, value_;
   double degrees_of_freedom_ = infinity;
 };
+
+/// A value on the scale that carries `domain` to the whole line: its own, a log or a logit.
+double unconstrained(double x, graph::Bounds domain);
+double constrained(double h, graph::Bounds domain);
+/// The standard error on that scale.
+double unconstrained_error(const Estimate& estimate, graph::Bounds domain);
+
+/// Sets the interval to the estimate +- t standard errors, on that scale. There is none without a
+/// finite estimate and an error.
+void set_wald_interval(Estimate& estimate, graph::Bounds domain, double degrees_of_freedom,
+                       CriticalValue& critical_value);
+
+/// The two-sided test that such an interval inverts. `null_value` must lie inside `domain`.
+double wald_p_value(const Estimate& estimate, graph::Bounds domain, double null_value);
+
+/// Sets a p-value that was found apart from the interval. Where their rounding or interpolation
+/// differs, it moves to the side of 1 - level that the interval shows.
+void set_p_value(Estimate& estimate, double p_value, double null_value, double level);
 
 }  // namespace thetahat::intervals

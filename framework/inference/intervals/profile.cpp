@@ -44,7 +44,7 @@ constexpr double other_optimum = -1e-3;                ///< a rise that leads to
 }  // namespace curves
 
 /// The estimand on the scale that carries its domain to the whole line.
-graph::Summation unconstrained(const model::Estimand& estimand) {
+graph::Summation unconstrained_function(const model::Estimand& estimand) {
   const auto [lower, upper] = estimand.domain;
   const Node x = estimand.value;
   const Node zero = x->graph->constant(0);
@@ -53,25 +53,6 @@ graph::Summation unconstrained(const model::Estimand& estimand) {
                                                        (upper < infinity ? log(upper - x) : zero);
   if (!x->is_vector()) return {h, {}, scalar};
   return {h, equal(x->graph->counter(per_row), static_cast<double>(estimand.row)), per_row};
-}
-
-double unconstrained(double x, graph::Bounds domain) {
-  if (domain.is_whole_line()) return x;
-  return (domain.lower > -infinity ? std::log(x - domain.lower) : 0) -
-         (domain.upper < infinity ? std::log(domain.upper - x) : 0);
-}
-
-double constrained(double h, graph::Bounds domain) {
-  if (domain.is_whole_line()) return h;
-  if (domain.upper == infinity) return domain.lower + std::exp(h);
-  if (domain.lower == -infinity) return domain.upper - std::exp(-h);
-  return domain.lower + (domain.upper - domain.lower) / (1 + std::exp(-h));
-}
-
-double unconstrained_error(const Estimate& estimate, graph::Bounds domain) {
-  const double x = estimate.value;
-  return estimate.se *
-         (domain.is_whole_line() ? 1 : 1 / (x - domain.lower) + 1 / (domain.upper - x));
 }
 
 /// f + stiffness (h - target)^2 / 2.
@@ -149,9 +130,9 @@ model::LogDensity& Profile::function_of(std::size_t estimand) {
   std::unique_ptr<model::LogDensity>& function = functions_[estimand];
   if (function) return *function;
   if (centre_.size() > most_kept_dimension) std::ranges::fill(functions_, nullptr);
-  function =
-      std::make_unique<model::LogDensity>(graph_, evaluator_, search_.transform(),
-                                          std::vector{unconstrained(estimands_[estimand])}, false);
+  function = std::make_unique<model::LogDensity>(
+      graph_, evaluator_, search_.transform(),
+      std::vector{unconstrained_function(estimands_[estimand])}, false);
   return *function;
 }
 
@@ -162,10 +143,11 @@ Profile::Probe Profile::probe(const Ray& ray, const std::vector<double>& from, d
   std::vector<double> point = from;
   for (const solve::ActiveBound bound : bounds_)
     point[bound.coordinate] = centre_[bound.coordinate];
-  Penalised penalised(*objective_, ray.h, target, stiffness, point.size());
+  Penalised penalised(*objective_, ray.h, target, ray.variance_ratio * stiffness, point.size());
   search_.minimize(penalised, point.data());
   const double h = ray.h.evaluate(point.data(), nullptr, nullptr);
-  const double rise = objective_->evaluate(point.data(), nullptr, nullptr) - least_;
+  const double rise =
+      (objective_->evaluate(point.data(), nullptr, nullptr) - least_) / ray.variance_ratio;
   return {ray.side * (h - ray.origin),
           rise,
           stiffness * ray.side * (target - h),
@@ -175,7 +157,8 @@ Profile::Probe Profile::probe(const Ray& ray, const std::vector<double>& from, d
 }
 
 bool Profile::is_minimum(const Ray& ray, const Probe& at) {
-  Penalised penalised(*objective_, ray.h, at.target, at.stiffness, at.point.size());
+  Penalised penalised(*objective_, ray.h, at.target, ray.variance_ratio * at.stiffness,
+                      at.point.size());
   solve::QuadraticModel local(at.point.size());
   local.expand(search_, penalised, at.point.data());
   if (!local.is_finite()) return false;
@@ -183,7 +166,7 @@ bool Profile::is_minimum(const Ray& ray, const Probe& at) {
   return local.decrement < probe_decrement;
 }
 
-bool Profile::set_interval(std::size_t estimand, double critical_value, Estimate& estimate) {
+bool Profile::set_interval(std::size_t estimand, const Request& request, Estimate& estimate) {
   model::LogDensity& h = function_of(estimand);
   const graph::Bounds domain = estimands_[estimand].domain;
   const double x = estimate.value;
@@ -194,18 +177,59 @@ bool Profile::set_interval(std::size_t estimand, double critical_value, Estimate
   if (!std::isnormal(scale))
     scale = !on_bound ? std::abs(inside - best) : domain.is_whole_line() ? std::abs(inside) : 1;
 
+  const auto ray_to = [&](double side) {
+    return Ray{h,        on_bound ? inside : best, side, scale, !domain.is_whole_line(),
+               on_bound, request.variance_ratio};
+  };
   const auto end = [&](double side) {
     if (side * best == infinity || (scale == 0 && bounds_.empty())) return x;
-    const Ray ray{h, on_bound ? inside : best, side, scale, !domain.is_whole_line(), on_bound};
-    const std::optional<double> distance = scale > 0 ? find_end(ray, critical_value) : std::nullopt;
+    const Ray ray = ray_to(side);
+    const std::optional<double> distance =
+        scale > 0 ? find_end(ray, request.critical_value) : std::nullopt;
     if (!distance) return not_a_number;
     return *distance == 0 && !on_bound ? x : constrained(ray.origin + side * *distance, domain);
   };
   estimate.lower = end(-1);
   estimate.upper = end(1);
-  if (estimate.lower <= estimate.upper) return true;
-  estimate.lower = estimate.upper = not_a_number;
-  return false;
+  if (!(estimate.lower <= estimate.upper)) {
+    estimate.lower = estimate.upper = not_a_number;
+    return false;
+  }
+  if (std::isnan(request.null_value) || !(scale > 0)) return true;
+  const Ray ray = ray_to(request.null_value < x ? -1 : 1);
+  const double root =
+      request.null_value == x
+          ? 0
+          : root_at(ray, ray.side * (unconstrained(request.null_value, domain) - ray.origin));
+  set_p_value(estimate, 2 * numerics::student_t_cdf(estimate.degrees_of_freedom, -root),
+              request.null_value, request.level);
+  return true;
+}
+
+/// The root of twice the rise at a distance, which it approaches in strides. It is infinite if the
+/// estimand cannot get there, and NaN if the profile cannot be followed.
+double Profile::root_at(const Ray& ray, double distance) {
+  const double unit = ray.is_logarithmic ? std::min(ray.scale, 1.0) : ray.scale;
+  Probe last{0, 0, 0, centre_};
+  double firmness = first_firmness;
+  for (int round = 0; round < ends::most_probes; ++round) {
+    const double stride = ends::longest_stride * std::max(std::abs(last.distance), unit);
+    const double step = std::clamp(distance - last.distance, -stride, stride);
+    const Probe at =
+        probe(ray, last.point, last.distance + step, last.derivative, firmness / (unit * unit));
+    if (!std::isfinite(at.distance) || !std::isfinite(at.rise)) return not_a_number;
+    const double miss = distance - at.distance;
+    if (std::abs(miss) < ends::last_step * unit) {
+      return is_minimum(ray, at) ? std::sqrt(2 * std::max(at.rise + at.derivative * miss, 0.0))
+                                 : not_a_number;
+    }
+    const bool is_stuck = std::abs(at.distance - last.distance) < ends::no_progress * unit;
+    if (is_stuck && firmness == most_firmness) return infinity;
+    if (std::abs(step) < stride || is_stuck)
+      firmness = std::min(firmness_growth * firmness, most_firmness);
+    last = at;
+  }
+  return not_a_number;
 }
 
 std::optional<double> Profile::find_end(const Ray& ray, double critical_value) {

@@ -28,9 +28,17 @@ class Profile {
   void begin(solve::Objective& objective, std::span<const double> point, double least,
              const std::vector<solve::ActiveBound>& bounds);
 
-  /// Replaces the Wald interval of an estimand of the parameters. If an end cannot be found, it
-  /// leaves none and gives false.
-  bool set_interval(std::size_t estimand, double critical_value, Estimate& estimate);
+  struct Request {
+    double critical_value;
+    /// Of the estimand's variance to the one that the objective's curvature implies. The rise is
+    /// divided by it (Rao and Scott 1981).
+    double variance_ratio = 1;
+    double null_value = not_a_number;  ///< to test, if there is one
+    double level = not_a_number;
+  };
+  /// Replaces the Wald interval of an estimand of the parameters, and sets its p-value. If an end
+  /// cannot be found, it leaves none and gives false.
+  bool set_interval(std::size_t estimand, const Request& request, Estimate& estimate);
 
   struct Point {
     double estimand, rise;
@@ -48,6 +56,7 @@ class Profile {
     double scale;  ///< about one standard error
     bool is_logarithmic;
     bool starts_on_bound;  ///< the estimate's h is infinite, and `origin` is some way inside
+    double variance_ratio = 1;
   };
 
   /// A place on the profile.
@@ -65,6 +74,7 @@ class Profile {
               double stiffness);
   bool is_minimum(const Ray& ray, const Probe& at);
   std::optional<double> find_end(const Ray& ray, double critical_value);
+  double root_at(const Ray& ray, double distance);
   std::vector<Probe> follow(const Ray& ray, double depth);
 
   Graph& graph_;

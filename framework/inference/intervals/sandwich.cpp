@@ -1,6 +1,7 @@
 #include "inference/intervals/sandwich.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <thetahat/linear_algebra.hpp>
 
 #include "base/numerics/matrix.hpp"
@@ -8,7 +9,16 @@
 namespace thetahat::intervals {
 namespace {
 
-using Score = model::RowScores::Score;
+using Unit = model::RowScores::Unit;
+
+/// A variance under this part of what the rows' scores would give is 0 but for rounding.
+constexpr double vanishing_variance = 1e-10;
+/// So many rows show the usual length of a score.
+constexpr std::size_t rows_for_typical_score = 500;
+/// The part of an estimand's variance that may lie in directions without a residual.
+constexpr double most_unseen_share = 0.1;
+/// Working rows are too collinear to invert if one column has less than this part to itself.
+constexpr double least_independence = 1e-12;
 
 /// a b, where a 0 in `a` masks anything: a parameter on a bound may have an infinite score.
 std::vector<double> masked_product(const std::vector<double>& a, const std::vector<double>& b,
@@ -24,61 +34,231 @@ std::vector<double> masked_product(const std::vector<double>& a, const std::vect
   return product;
 }
 
-/// Both V and the meat M are symmetric, so V M V = V (V M)'.
-void wrap_matrix(std::vector<double> meat, std::size_t size, solve::Covariance& covariance) {
-  const std::vector<double> half = masked_product(covariance.matrix, meat, size);
-  for (std::size_t i = 0; i < half.size(); ++i) meat[i] = half[i % size * size + i / size];
-  covariance.matrix = masked_product(covariance.matrix, meat, size);
-}
+/// The sum of s s' over the units, to be wrapped in the bread. If that has a root R, it sums the
+/// scores R s instead, whose products are near the identity however collinear the parameters are.
+class Meat {
+ public:
+  Meat(const solve::Covariance& bread, std::size_t size)
+      : bread_(bread),
+        size_(size),
+        whitened_(bread.root.empty() ? 0 : bread.root.size() / size),
+        sum_(bread.root.empty() ? size * size : whitened_.size() * whitened_.size()) {}
 
-/// With B the covariance's root, the meat of the scores B s is near the identity, however collinear
-/// the parameters are.
-void add_whitened_product(const Score& score, const std::vector<double>& root, std::size_t size,
-                          std::vector<double>& whitened, std::vector<double>& meat) {
-  const std::size_t rank = whitened.size();
-  for (std::size_t k = 0; k < rank; ++k) {
-    whitened[k] = 0;
-    for (const std::uint32_t i : score.parameters) {
-      const double entry = root[k * size + i];
-      if (entry != 0) whitened[k] += entry * score.by_parameter[i];
+  void add(const model::SparseVector& score, double count) {
+    if (bread_.root.empty()) return add_outer_product(score, count, size_, sum_.data());
+    const std::size_t rank = whitened_.size();
+    for (std::size_t k = 0; k < rank; ++k) whitened_[k] = score.dot(&bread_.root[k * size_]);
+    for (std::size_t k = 0; k < rank; ++k) {
+      for (std::size_t l = 0; l < rank; ++l)
+        sum_[k * rank + l] += count * (whitened_[k] * whitened_[l]);
     }
   }
-  for (std::size_t k = 0; k < rank; ++k) {
-    for (std::size_t l = 0; l < rank; ++l)
-      meat[k * rank + l] += score.count * (whitened[k] * whitened[l]);
-  }
-}
 
-/// With C'C for the whitened meat, the sandwich is (C B)'(C B).
-void wrap_root(std::vector<double> meat, std::size_t size, solve::Covariance& covariance) {
-  std::vector<double>& root = covariance.root;
-  const std::size_t rank = root.size() / size;
-  sdk::take_root(meat.data(), rank);
-  for (std::size_t k = 0; k < rank; ++k) {
-    for (std::size_t j = 0; j < size; ++j) {
-      double entry = 0;
-      for (std::size_t l = k; l < rank; ++l) entry += meat[k * rank + l] * root[l * size + j];
-      root[k * size + j] = entry;
-    }
+  solve::Covariance wrapped() { return bread_.root.empty() ? wrap_matrix() : wrap_root(); }
+
+ private:
+  /// The meat M is symmetric, so B M B' = B (B M)'.
+  solve::Covariance wrap_matrix() {
+    const std::vector<double> half = masked_product(bread_.matrix, sum_, size_);
+    for (std::size_t i = 0; i < half.size(); ++i) sum_[i] = half[i % size_ * size_ + i / size_];
+    return {masked_product(bread_.matrix, sum_, size_)};
   }
-  numerics::cross_product(root, size, covariance.matrix.data());
+
+  /// With C'C for the meat, the sandwich is (C R)'(C R).
+  solve::Covariance wrap_root() {
+    solve::Covariance covariance = bread_;
+    const std::size_t rank = whitened_.size();
+    sdk::take_root(sum_.data(), rank);
+    for (std::size_t k = 0; k < rank; ++k) {
+      for (std::size_t j = 0; j < size_; ++j) {
+        double entry = 0;
+        for (std::size_t l = k; l < rank; ++l)
+          entry += sum_[k * rank + l] * bread_.root[l * size_ + j];
+        covariance.root[k * size_ + j] = entry;
+      }
+    }
+    numerics::cross_product(covariance.root, size_, covariance.matrix.data());
+    return covariance;
+  }
+
+  const solve::Covariance& bread_;
+  std::size_t size_;
+  std::vector<double> whitened_, sum_;
+};
+
+/// The entries of a matrix of `size` rows that lie in these rows and columns.
+std::vector<double> block_of(const std::vector<double>& matrix, std::size_t size,
+                             std::span<const std::uint32_t> places) {
+  std::vector<double> block;
+  for (const std::uint32_t i : places) {
+    for (const std::uint32_t j : places) block.push_back(matrix[i * size + j]);
+  }
+  return block;
 }
 
 }  // namespace
 
-bool make_sandwich(model::RowScores& scores, std::span<const double> parameters,
-                   solve::Covariance& covariance) {
-  const std::size_t size = parameters.size();
-  const bool has_root = !covariance.root.empty();
-  const std::size_t rank = has_root ? covariance.root.size() / size : size;
-  std::vector<double> meat(rank * rank), whitened(rank);
-  const std::size_t units = scores.for_each(parameters, [&](const Score& score) {
-    has_root ? add_whitened_product(score, covariance.root, size, whitened, meat)
-             : add_outer_product(score, size, meat.data());
+bool Sandwich::has_leverages() const {
+  return options_.working_rows != nullptr && !options_.working_rows->coefficients().empty();
+}
+
+double Sandwich::small_sample_factor() const {
+  return options_.is_corrected ? std::sqrt(scores_.unit_count() / (scores_.unit_count() - 1)) : 1;
+}
+
+bool Sandwich::begin(std::span<const double> parameters, const solve::Covariance& bread) {
+  size_ = parameters.size();
+  bread_ = bread;
+  if (!row_) row_.emplace(size_);
+  scores_.load(parameters);
+  if (scores_.unit_count() < 2) return false;
+  if (options_.working_rows != nullptr) options_.working_rows->load(parameters, scores_, bread);
+  if (has_leverages()) begin_leverages();
+
+  Meat meat(bread_, size_);
+  scores_.for_each([&](const Unit& unit) {
+    if (options_.is_corrected) correct(unit);
+    meat.add(unit.score, unit.count);
   });
-  if (scores.is_clustered() && units < 2) return false;
-  (has_root ? wrap_root : wrap_matrix)(std::move(meat), size, covariance);
+  covariance_ = meat.wrapped();
+  typical_ratio_ = typical_score_length();
   return true;
+}
+
+/// The working rows' own information takes the place of the Hessian, as in iteratively reweighted
+/// least squares, where they alone determine the mean. A bread with a root is that already.
+void Sandwich::begin_leverages() {
+  WorkingRows& rows = *options_.working_rows;
+  const std::vector<std::uint32_t>& coefficients = rows.coefficients();
+  const std::size_t count = coefficients.size();
+  std::vector<double> inverse = block_of(bread_.matrix, size_, coefficients);
+  bool is_bread = false;
+  if (!options_.has_prior && bread_.root.empty()) {
+    std::vector<double> information(size_ * size_), scratch(count * count), own(count * count);
+    for (const std::uint32_t row : scores_.rows()) {
+      rows.add_row(row, 1, row_.value());
+      add_outer_product(*row_, scores_.weight(row), size_, information.data());
+      row_->clear();
+    }
+    information = block_of(information, size_, coefficients);
+    if (numerics::invert_positive_definite(information.data(), count, own.data(), scratch.data()) >
+        least_independence) {
+      inverse = own;
+      is_bread = count == rows.mean_parameter_count();
+    }
+  }
+
+  std::vector<double> whole(size_ * size_);
+  for (std::size_t i = 0; i < count; ++i) {
+    double* const row = &whole[coefficients[i] * size_];
+    for (std::size_t j = 0; j < count; ++j) row[coefficients[j]] = inverse[i * count + j];
+    if (is_bread) std::copy_n(row, size_, &bread_.matrix[coefficients[i] * size_]);
+  }
+  leverages_.begin(std::move(whole), size_);
+}
+
+void Sandwich::correct(const Unit& unit) {
+  const double gain = small_sample_factor() - 1;
+  for (const std::uint32_t j : unit.score.places()) {
+    if (!has_leverages() || !options_.working_rows->is_coefficient(j))
+      unit.score.add(j, gain * unit.score[j]);
+  }
+  if (!has_leverages()) return;
+
+  WorkingRows& working = *options_.working_rows;
+  model::SparseVector& x = row_.value();
+  for (const std::uint32_t row : unit.rows) working.add_row(row, 1, x);
+  const std::vector<std::uint32_t> places(x.places().begin(), x.places().end());
+  const std::size_t width = places.size();
+  x.clear();
+
+  std::vector<double> rows;
+  for (const std::uint32_t row : unit.rows) {
+    working.add_row(row, std::sqrt(scores_.weight_in_unit(row)), x);
+    for (const std::uint32_t j : places) rows.push_back(x[j]);
+    x.clear();
+  }
+  if (unit.rows.size() > width && width > 0) {
+    std::vector<double> root(width * width);
+    numerics::cross_product(rows, width, root.data());
+    sdk::take_root(root.data(), width);
+    rows = std::move(root);
+  }
+  leverages_.add(places, std::move(rows), unit.count, unit.score);
+}
+
+/// The sum of s'B s over the rows, for each parameter. It is near 1 for a likelihood that is right.
+double Sandwich::typical_score_length() const {
+  const std::span<const std::uint32_t> rows = scores_.rows();
+  const std::size_t stride = 1 + rows.size() / rows_for_typical_score;
+  model::SparseVector score(size_);
+  double sum = 0;
+  for (std::size_t i = 0; i < rows.size(); i += stride) {
+    const double copies = scores_.copies(rows[i]);
+    scores_.add_row(rows[i], scores_.weight(rows[i]) / copies, score);
+    for (const std::uint32_t j : score.places()) {
+      if (bread_.matrix[j * size_ + j] != 0)
+        sum += copies * score[j] * score.dot(&bread_.matrix[j * size_]);
+    }
+    score.clear();
+  }
+  return sum * static_cast<double>(stride) / static_cast<double>(size_);
+}
+
+std::vector<double> Sandwich::through_bread(const model::SparseVector& gradient) const {
+  std::vector<double> a(size_);
+  for (const std::uint32_t i : gradient.places()) {
+    for (std::size_t j = 0; j < size_ && gradient[i] != 0; ++j)
+      a[j] += gradient[i] * bread_.matrix[i * size_ + j];
+  }
+  return a;
+}
+
+double Sandwich::variance_with(const model::SparseVector& gradient, const double* influence) {
+  const double factor = small_sample_factor();
+  std::vector<double> a = through_bread(gradient);
+  for (std::size_t j = 0; j < size_; ++j) {
+    if (!has_leverages() || !options_.working_rows->is_coefficient(j)) a[j] *= factor;
+  }
+  // The number of units is fixed, so only departures from their mean influence count.
+  double mean = 0;
+  for (const std::uint32_t row : scores_.rows()) mean += influence[row] / scores_.unit_count();
+
+  double variance = 0;
+  std::size_t place = 0;
+  scores_.for_each([&](const Unit& unit) {
+    double own = 0;
+    for (const std::uint32_t row : unit.rows) own += influence[row];
+    double change = unit.score.dot(a.data()) + factor * (own / unit.count - mean);
+    if (has_leverages()) change += leverages_.correction(place++, a);
+    variance += unit.count * change * change;
+  });
+  return variance;
+}
+
+/// The part of the variance that the coefficients' scores make has Satterthwaite's degrees of
+/// freedom, and the rest G - 1. Both parts come from the same units, so their reciprocals are
+/// averaged.
+std::optional<double> Sandwich::degrees_of_freedom(const model::SparseVector& gradient,
+                                                   double variance) const {
+  const std::vector<double> a = through_bread(gradient);
+  const double of_model = gradient.dot(a.data());
+  const bool is_saturated = !scores_.is_clustered() && scores_.unit_count() <= size_;
+  if (of_model > 0 && (is_saturated || variance <= vanishing_variance * typical_ratio_ * of_model))
+    return std::nullopt;
+  if (!options_.is_corrected) return infinity;
+  const double of_units = scores_.unit_count() - 1;
+  if (!has_leverages() || !(of_model > 0)) return of_units;
+
+  const auto [seen, unseen] = leverages_.split(a);
+  if (unseen > most_unseen_share * of_model) return std::nullopt;
+  double of_parameters = 0;
+  for (const std::uint32_t i : gradient.places())
+    of_parameters += gradient[i] * gradient.dot(&covariance_.matrix[i * size_]);
+  const double share =
+      std::min(1.0, (seen + unseen) / of_model) * std::min(1.0, of_parameters / variance);
+  if (!(share > vanishing_variance)) return of_units;
+  return 1 / (share / leverages_.degrees_of_freedom(a) + (1 - share) / of_units);
 }
 
 }  // namespace thetahat::intervals

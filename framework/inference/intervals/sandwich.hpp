@@ -1,17 +1,63 @@
-// Standard errors that hold though the model is wrong (Huber 1967, White 1982).
+// Standard errors that hold though the model is wrong (Huber 1967, White 1982). A unit with the
+// score s moves the parameters by B s, for the *bread* B, which is the model's own covariance. So
+// their covariance is B (sum of s s') B'.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <vector>
 
-#include "inference/solve/solution.hpp"
-#include "modelling/model/row_scores.hpp"
+#include "inference/intervals/leverage.hpp"
+#include "inference/intervals/working_rows.hpp"
 
 namespace thetahat::intervals {
 
-/// Replaces the model's own covariance V by V (sum of s s') V, where s is the score of a row or a
-/// cluster. It has no small-sample factor: it is HC0, or CR0. Gives false, and changes nothing, if
-/// there is only one cluster.
-bool make_sandwich(model::RowScores& scores, std::span<const double> parameters,
-                   solve::Covariance& covariance);
+class Sandwich {
+ public:
+  struct Options {
+    /// Whether it allows for few units. If not, it is HC0 or CR0.
+    bool is_corrected = false;
+    /// With these the correction is for leverage. Without, it is G / (G - 1) for G units.
+    WorkingRows* working_rows = nullptr;
+    bool has_prior = false;
+  };
+
+  /// `scores` must outlive it.
+  Sandwich(model::RowScores& scores, Options options) : scores_(scores), options_(options) {}
+
+  /// For a new fit, with the model's own covariance. False if there are too few units.
+  bool begin(std::span<const double> parameters, const solve::Covariance& bread);
+
+  /// That of the parameters.
+  const solve::Covariance& covariance() const { return covariance_; }
+
+  // These are of an estimand with this gradient by the parameters.
+
+  /// The variance, with each row's `influence` (see model::Estimand) stacked with its score.
+  double variance_with(const model::SparseVector& gradient, const double* influence);
+
+  /// The degrees of freedom of its `variance`, which are infinite without the correction. Nothing
+  /// if the residuals say too little of that variance, as they sum to 0 by algebra.
+  std::optional<double> degrees_of_freedom(const model::SparseVector& gradient,
+                                           double variance) const;
+
+ private:
+  bool has_leverages() const;
+  /// For the scores that are not corrected for leverage.
+  double small_sample_factor() const;
+  void begin_leverages();
+  void correct(const model::RowScores::Unit& unit);
+  double typical_score_length() const;
+  /// B'g
+  std::vector<double> through_bread(const model::SparseVector& gradient) const;
+
+  model::RowScores& scores_;
+  Options options_;
+  std::size_t size_ = 0;
+  solve::Covariance bread_, covariance_;
+  Leverages leverages_;
+  std::optional<model::SparseVector> row_;
+  double typical_ratio_ = 1;  ///< of the sandwich to the model's variance
+};
 
 }  // namespace thetahat::intervals

@@ -1,6 +1,7 @@
 // The parameters and the estimands at the points of a posterior, with label switching undone.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,10 @@ class EstimandValues {
   std::span<const double> parameters_at(const double* point);
   /// Computes every estimand, for `operator[]` to give.
   void compute_at(const double* point);
+  void compute_at_parameters(std::span<const double> parameters) {
+    std::ranges::copy(parameters, evaluator_.parameters().begin());
+    tape_->run();
+  }
   /// Likewise, but only the estimands that read no parameter are then right.
   void compute_constants() { tape_->run(); }
   double operator[](std::size_t estimand) const { return *values_[estimand]; }

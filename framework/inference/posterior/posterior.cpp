@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <thetahat/linear_algebra.hpp>
 
 #include "base/loader/plugin_call.hpp"
 #include "base/numerics/hash.hpp"
@@ -102,6 +103,26 @@ const WeightedPoints& Posterior::points() {
     points_.numbers.insert(points_.numbers.end(), parameters.begin(), parameters.end());
   }
   return points_;
+}
+
+std::vector<double> Posterior::covariance_of(std::size_t count) {
+  const WeightedPoints& all = points();
+  std::vector<std::vector<double>> deviations(count, std::vector<double>(all.size()));
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    values_.compute_at_parameters({all[k], all.dimension});
+    for (std::size_t i = 0; i < count; ++i) deviations[i][k] = values_[i];
+  }
+  std::vector<double> covariance(count * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double mean = sdk::dot(deviations[i].data(), all.weights.data(), all.size());
+    for (std::size_t k = 0; k < all.size(); ++k)
+      deviations[i][k] = (deviations[i][k] - mean) * std::sqrt(all.weights[k]);
+    for (std::size_t j = 0; j <= i; ++j) {
+      covariance[i * count + j] = covariance[j * count + i] =
+          sdk::dot(deviations[i].data(), deviations[j].data(), all.size());
+    }
+  }
+  return covariance;
 }
 
 std::vector<double> Posterior::draws() const {

@@ -22,6 +22,8 @@ class Posterior {
   bool is_sampled() const { return table_->transport == nullptr; }
   /// The working parameters: a sampler's draws, or some thousands of weighted points.
   const WeightedPoints& points();
+  /// Of the first `count` estimands, over those points.
+  std::vector<double> covariance_of(std::size_t count);
   /// As draws_attachment has them, or nothing if there is no sampler.
   std::vector<double> draws() const;
 

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "inference/predict/descriptions.hpp"
+
 namespace thetahat::predict {
 namespace {
 
@@ -38,7 +40,8 @@ void normalise(std::vector<Numbers>& logs, std::size_t rows) {
 
 PredictiveDistribution::PredictiveDistribution(const model::Prediction& prediction,
                                                graph::Evaluator& fitted, OwnPredictions own)
-    : batch_(prediction, fitted),
+    : fitted_(fitted),
+      batch_(prediction, fitted),
       own_(std::move(own)),
       log_probabilities_(batch_.compile(prediction.log_probabilities)),
       inputs_(batch_.compile(prediction.inputs)),
@@ -47,11 +50,20 @@ PredictiveDistribution::PredictiveDistribution(const model::Prediction& predicti
     input_columns_.push_back(inputs_.result(i));
 }
 
-void PredictiveDistribution::begin(std::span<const double> parameters,
+PredictiveDistribution::~PredictiveDistribution() = default;
+
+Describer& PredictiveDistribution::describer() {
+  if (!describer_) describer_ = std::make_unique<Describer>(*this, fitted_);
+  return *describer_;
+}
+
+void PredictiveDistribution::begin(const FitError& fit_error,
                                    const posterior::WeightedPoints* points) {
+  fit_error_ = fit_error;
+  points_ = points;
   posterior_.reset();
   if (points != nullptr) posterior_.emplace(batch_, *points);
-  batch_.begin(parameters);
+  batch_.begin(fit_error.values);
 }
 
 void PredictiveDistribution::load(const graph::DataSet& data, std::span<const std::uint32_t> rows) {

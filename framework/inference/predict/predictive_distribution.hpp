@@ -3,13 +3,17 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "inference/predict/normal_approximation.hpp"
 #include "inference/predict/posterior_predictive.hpp"
 
 namespace thetahat::predict {
+
+class Describer;
 
 /// An estimator that predicts for itself.
 struct OwnPredictions {
@@ -25,8 +29,15 @@ class PredictiveDistribution {
   PredictiveDistribution(const model::Prediction& prediction, graph::Evaluator& fitted,
                          OwnPredictions own);
 
+  ~PredictiveDistribution();
+
   /// For a new fit. `points` is null without a posterior.
-  void begin(std::span<const double> parameters, const posterior::WeightedPoints* points);
+  void begin(const FitError& fit_error, const posterior::WeightedPoints* points);
+
+  const FitError& fit_error() const { return fit_error_; }
+  const posterior::WeightedPoints* posterior_points() const { return points_; }
+  /// Made when it is first asked for.
+  Describer& describer();
 
   // As RowBatch's.
   void load(const graph::DataSet& data, std::span<const std::uint32_t> rows);
@@ -63,12 +74,18 @@ class PredictiveDistribution {
  private:
   std::vector<double> likely_counts();
 
+  graph::Evaluator& fitted_;
   RowBatch batch_;
   OwnPredictions own_;
   std::optional<PosteriorPredictive> posterior_;
   graph::Tape &log_probabilities_, &inputs_;
   std::vector<const double*> input_columns_;
   bool is_same_for_all_;
+
+  std::unique_ptr<Describer> describer_;
+
+  FitError fit_error_;
+  const posterior::WeightedPoints* points_ = nullptr;
 
   // Of the rows that are loaded.
   bool is_repeat_ = false;

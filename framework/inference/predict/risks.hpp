@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "inference/predict/line.hpp"
 #include "inference/predict/predictive_distribution.hpp"
 
 namespace thetahat::predict {
@@ -29,8 +30,8 @@ void add_losses(PredictiveDistribution& predictive, const Cases& cases, std::siz
 /// The mean of the prediction's `divergence`.
 double mean_divergence(PredictiveDistribution& predictive, const Cases& cases);
 
-/// Appends the rows' lines of predictions.csv: see store::predictions_attachment.
+/// Appends the rows' lines of predictions.csv.
 void describe_predictions(PredictiveDistribution& predictive, const Cases& cases, double level,
-                          std::vector<double>& lines);
+                          std::vector<Line>& lines);
 
 }  // namespace thetahat::predict

@@ -10,7 +10,8 @@ using Extra = model::Prediction::Extra;
 Nodes all_nodes(const model::Prediction& prediction) {
   Nodes all = prediction.log_probabilities;
   all.insert(all.end(), prediction.inputs.begin(), prediction.inputs.end());
-  for (const Node node : {prediction.target, prediction.mean, prediction.variance,
+  all.insert(all.end(), prediction.operands.begin(), prediction.operands.end());
+  for (const Node node : {prediction.target, prediction.cdf, prediction.mean, prediction.variance,
                           prediction.quantile, prediction.log_density, prediction.censored_score,
                           prediction.decision, prediction.divergence}) {
     if (node) all.push_back(node);

@@ -32,6 +32,7 @@ class RowBatch {
   /// Fills one of the columns that the prediction adds, with a value for each row.
   void set(model::Prediction::Extra column, const double* values);
 
+  graph::Evaluator& evaluator() { return evaluator_; }
   graph::Tape& compile(NodeSpan nodes) { return evaluator_.compile(nodes); }
   /// Compiled once.
   graph::Tape& tape_of(Node node);

@@ -24,9 +24,30 @@ constexpr std::size_t fewest_jackknife_groups = 1000;
 /// What the resamples of one data set gave.
 struct Replicates {
   std::vector<std::vector<double>> values;  ///< by estimand, without those that are no number
+  std::vector<double> covariance;
   std::size_t failures = 0;
   Status first_failure = Status::ok;
 };
+
+/// Of the first `count` columns of a table of `width`, each pair over the rows that have both.
+std::vector<double> covariance_in(const std::vector<double>& table, std::size_t width,
+                                  std::size_t count) {
+  std::vector<double> covariance(count * count);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) {
+      double rows = 0, first_mean = 0, second_mean = 0, products = 0;
+      for (std::size_t row = 0; row < table.size(); row += width) {
+        if (std::isnan(table[row + i] + table[row + j])) continue;
+        const double deviation = table[row + i] - first_mean;
+        first_mean += deviation / ++rows;
+        second_mean += (table[row + j] - second_mean) / rows;
+        products += deviation * (table[row + j] - second_mean);
+      }
+      covariance[i * count + j] = covariance[j * count + i] = products / (rows - 1);
+    }
+  }
+  return covariance;
+}
 
 }  // namespace
 
@@ -64,7 +85,8 @@ class Bootstrapped::Resamples {
     return units_.count() >= 2;
   }
 
-  Replicates fit_all(std::size_t estimands) {
+  /// With the covariance of the first `parameters` estimands.
+  Replicates fit_all(std::size_t estimands, std::size_t parameters) {
     // Each resample's estimates, and then its status.
     const std::size_t width = estimands + 1;
     std::vector<double> results(resampling_.count * width);
@@ -79,7 +101,8 @@ class Bootstrapped::Resamples {
       for (std::size_t k = 0; k < resampling_.count; ++k) fit_into(k, {&results[k * width], width});
     }
 
-    Replicates replicates{std::vector<std::vector<double>>(estimands)};
+    Replicates replicates{std::vector<std::vector<double>>(estimands),
+                          covariance_in(results, width, parameters)};
     for (std::size_t first = 0; first < results.size(); first += width) {
       const auto status = static_cast<Status>(results[first + estimands]);
       if (!usable(status) && replicates.failures++ == 0) replicates.first_failure = status;
@@ -165,26 +188,34 @@ const fit::Fit& Bootstrapped::fit() {
 }
 
 void Bootstrapped::set_intervals(Resamples& resamples) {
-  Replicates replicates = resamples.fit_all(fit_.estimates.size());
+  Replicates replicates =
+      resamples.fit_all(fit_.estimates.size(),
+                        context_.keeps_covariance ? parameter_estimand_count(*fit_.method) : 0);
+  fit_.parameter_covariance = replicates.covariance;
   const bool is_bca = fit_.method->interval == experiment::IntervalKind::bca;
   const std::vector<intervals::Acceleration> accelerations =
       is_bca ? resamples.jackknife(fit_.estimates) : std::vector<intervals::Acceleration>();
 
-  bool has_all = true;
+  bool has_all = true, has_any = false;
   for (std::size_t i = 0; i < fit_.estimates.size(); ++i) {
     std::vector<double>& values = replicates.values[i];
     if (std::isnan(fit_.estimates[i].value) || resampling_.left_out.contains(i)) continue;
     const bool has_enough = static_cast<double>(values.size()) >=
                             (1 - most_failures) * static_cast<double>(resampling_.count);
-    has_all &= has_enough && set_bootstrap_interval(
-                                 fit_.estimates[i], values, fit_.method->level,
-                                 is_bca ? std::optional(accelerations[i].value()) : std::nullopt);
+    has_all &=
+        has_enough && set_bootstrap_interval(
+                          fit_.estimates[i], values, fit_.method->level,
+                          is_bca ? std::optional(accelerations[i].value()) : std::nullopt,
+                          i < context_.null_values.size() ? context_.null_values[i] : not_a_number);
+    has_any |= !std::isnan(fit_.estimates[i].lower);
   }
   fit_.note(resampling_.why_left_out);
   if (replicates.failures > 0) {
     fit_.note(fmt::format("{} of {} resamples had no usable fit (the first: {}){}",
                           replicates.failures, resampling_.count, name_of(replicates.first_failure),
-                          has_all ? "" : ", which is too many for an interval"));
+                          has_all   ? ""
+                          : has_any ? ", which is too many for an interval of some estimands"
+                                    : ", which is too many for an interval"));
   } else if (!has_all) {
     fit_.note("the resamples give no interval for some estimands");
   }

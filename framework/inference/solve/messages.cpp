@@ -16,6 +16,7 @@ using Parameters = std::span<const compiler::Parameter>;
 struct Phrases {
   const char *grows_without_limit, *keeps_growing, *keeps_rising, *is_infinite;
   const char *regularise, *regularise_one;
+  const char *is_infeasible, *becomes_certain;
 };
 
 const Phrases& phrases_for(Criterion criterion) {
@@ -24,10 +25,19 @@ const Phrases& phrases_for(Criterion criterion) {
                                          "the likelihood keeps rising",
                                          "the likelihood is infinite",
                                          "add a prior and use map",
-                                         "give it a prior and use map"};
+                                         "give it a prior and use map",
+                                         "the data are impossible",
+                                         "the data become certain"};
+  static constexpr Phrases of_posterior{
+      "the posterior density grows without limit", "the posterior density keeps growing",
+      "the posterior density keeps rising",        "the posterior density is infinite",
+      "choose a prior that rules that out",        "give it a prior",
+      "the data or the prior are impossible",      "the data become certain"};
   static constexpr Phrases of_loss{
       "the loss falls without limit", "the loss keeps falling", "the loss keeps falling",
-      "the loss is minus infinity",   "add a penalty",          "give it a penalty"};
+      "the loss is minus infinity",   "add a penalty",          "give it a penalty",
+      "the loss is not finite",       "the loss vanishes"};
+  if (criterion == Criterion::posterior) return of_posterior;
   return criterion == Criterion::loss ? of_loss : of_likelihood;
 }
 
@@ -49,8 +59,8 @@ class Wording {
       case Reason::optimum_on_bounds:
         return fmt::format("{}: {}on that edge there is no Wald error", bounds(), meanings());
       case Reason::infeasible:
-        return "the data are impossible at every point tried; give the parameters a start, or "
-               "bounds";
+        return fmt::format("{} at every point tried; give the parameters a start, or bounds",
+                           say_.is_infeasible);
       case Reason::stopped_short: return stopped_short("");
       case Reason::stopped_on_plateau: return stopped_short(", or on a plateau");
       case Reason::stopped_among_kinks:
@@ -181,9 +191,9 @@ class Wording {
 
   std::string certain_in_limit() const {
     return fmt::format(
-        "the data become certain in the limit where {}, as when the outcomes are separated or all "
+        "{} in the limit where {}, as when the outcomes are separated or all "
         "censored; fix or bound that, or {}",
-        bounds(), say_.regularise);
+        say_.becomes_certain, bounds(), say_.regularise);
   }
 
   std::string no_root() const {
@@ -242,7 +252,8 @@ std::string describe(const Termination& termination, Parameters parameters, Crit
 std::string describe(const CovarianceSource& source, Parameters parameters) {
   using Kind = CovarianceSource::Kind;
   switch (source.kind) {
-    case Kind::curvature: return "";
+    case Kind::curvature:
+    case Kind::kernel: return "";
     case Kind::score_products:
       return "the likelihood has corners, so the errors are from the outer product of the scores";
     case Kind::none_on_kink:
@@ -250,8 +261,6 @@ std::string describe(const CovarianceSource& source, Parameters parameters) {
                          list_names(source.parameters, parameters));
     case Kind::none_without_curvature:
       return "the optimum has no curvature, so there are no Wald errors; try a bootstrap";
-    case Kind::none_for_sandwich:
-      return "sandwich errors need the curvature that corners hide; use a bootstrap";
   }
   return "";
 }

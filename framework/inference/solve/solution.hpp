@@ -25,15 +25,15 @@ struct CovarianceSource {
   enum class Kind {
     curvature,  ///< the inverse of the Hessian, or of J'J
     score_products,
+    kernel,  ///< the inverse of the Hessian with the density of the rows at their kinks
     none_on_kink,
     none_without_curvature,
-    none_for_sandwich,  ///< only the outer product of the scores is to be had
   };
 
   Kind kind = Kind::curvature;
   std::vector<std::uint32_t> parameters;  ///< those that move the kinks which the optimum is on
 
-  bool exists() const { return kind == Kind::curvature || kind == Kind::score_products; }
+  bool exists() const { return kind <= Kind::kernel; }
 };
 
 /// Unless the termination is an optimum, only `point` is set besides.

@@ -40,7 +40,8 @@ Solver::~Solver() = default;
 void Solver::begin(const Conditions& conditions) {
   total_weight_ = conditions.total_weight;
   // Weights that sum to 1 would make every point look close to the optimum in standard errors.
-  search_.begin(conditions.seed, std::max(1.0, conditions.rows / conditions.total_weight));
+  const double scale = conditions.rows / conditions.total_weight;
+  search_.begin(conditions.seed, conditions.are_weights_counts ? std::max(1.0, scale) : scale);
   set_aside_.clear();
   if (smoothing_) smoothing_->begin(conditions.smoothing);
 }
@@ -72,6 +73,15 @@ const Solution& Solver::finish(Objective& objective, std::span<const double> poi
   return solution_;
 }
 
+const Solution& Solver::take_curvature(Objective& objective, std::span<const double> point) {
+  sdk::copy_few(point.data(), point.size(), solution_.point.data());
+  solution_.covariance_source =
+      kink_covariance_->find({search_, objective, solution_.point}, 0, true, local_);
+  options_.transform.to_parameters(solution_.point.data(), solution_.parameters.data());
+  find_covariance(false);
+  return solution_;
+}
+
 Termination Solver::check(const Iterate& at) {
   if (at.objective.has_residuals()) return gauss_newton_.check(at, local_);
   if (multistart_) return multistart_->search_on(at, local_, total_weight_);
@@ -87,7 +97,7 @@ Termination Solver::remove_smoothing(const Iterate& at, std::vector<ActiveBound>
   Termination termination = continuation.follow();
   if (!termination.is_optimum()) return termination;
   solution_.covariance_source =
-      kink_covariance_->find(at, continuation.last_width(), options_.is_for_sandwich, local_);
+      kink_covariance_->find(at, continuation.last_width(), options_.needs_hessian, local_);
   if (at.objective.has_residuals() && solution_.covariance_source.exists() &&
       !gauss_newton_.has_full_rank_at(at))
     return {Reason::flat_among_kinks};

@@ -24,7 +24,7 @@ struct Options {
   const Trace* trace = nullptr;
   bool needs_root = false;        ///< the residuals are equations, and must be 0
   bool keeps_point_root = false;  ///< see Solution::point_root
-  bool is_for_sandwich = false;   ///< no covariance will do but the inverse Hessian
+  bool needs_hessian = false;     ///< the scores' outer product is no covariance
 };
 
 /// What differs from one data set to the next.
@@ -32,6 +32,7 @@ struct Conditions {
   std::uint64_t seed = 0;
   double rows = 1, total_weight = 1;
   double smoothing = 0;  ///< the width at which a search starts, if there are kinks
+  bool are_weights_counts = true;
 };
 
 /// For many objectives of one model. Unless something is wrong with the data, it allocates nothing.
@@ -52,6 +53,9 @@ class Solver {
   /// The second half: checks that point, and searches on where it must. The solution lasts until
   /// the next call.
   const Solution& finish(Objective& objective, std::span<const double> point);
+
+  /// For a model with kinks whose optimum is known: sets only the solution's covariance and source.
+  const Solution& take_curvature(Objective& objective, std::span<const double> point);
 
   /// As the last solve left it, for a profile to go on with.
   Search& search() { return search_; }

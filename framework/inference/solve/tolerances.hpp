@@ -163,6 +163,7 @@ inline constexpr double zero = 1e-9;  ///< in units: a coordinate this small is 
 inline constexpr std::array descent_probes{1e-3, -1e-3, 1e-5, -1e-5};
 inline constexpr double descent_gaps = 10;
 inline constexpr double on_kink = 10;  ///< a point this many last widths from a kink is on it
+inline constexpr double on_kink_of_bandwidth = 1e-5;  ///< as is a row this part of a bandwidth away
 /// The exact Hessian is used if its diagonal has this part of that at this width.
 inline constexpr double own_curvature = 0.7, curvature_width = 0.3;
 }  // namespace kink

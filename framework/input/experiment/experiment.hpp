@@ -72,9 +72,13 @@ struct DeriveEntry {
   std::optional<language::Expression> se, lower, upper;
 };
 
-enum class ErrorKind { observed, sandwich };
+/// No experiment writes `none`.
+enum class ErrorKind { observed, sandwich, robust, dispersion, none };
 enum class IntervalKind { transformed, wald, profile, percentile, bca, parametric };
 
+constexpr bool uses_scores(ErrorKind kind) {
+  return kind == ErrorKind::sandwich || kind == ErrorKind::robust;
+}
 constexpr bool is_bootstrap(IntervalKind kind) { return kind >= IntervalKind::percentile; }
 
 struct Tuning {
@@ -98,7 +102,7 @@ struct MethodEntry {
   std::vector<Definition> truth;
   std::vector<Name> without_truth;  ///< the estimands whose entry in `truth` is false
   bool has_truths = true;           ///< false for `truth = false`
-  ErrorKind se = ErrorKind::observed;
+  std::optional<ErrorKind> se;  ///< as written; the default depends on the data
   IntervalKind interval = IntervalKind::transformed;
   std::size_t resamples = 2000;
   Location se_where, interval_where;

@@ -33,6 +33,6 @@ inline const List measure_names{"mean",         "bias",  "relative_bias", "varia
 // In the order of IntervalKind and of ErrorKind.
 inline const List interval_names{"transformed", "wald", "profile",
                                  "percentile",  "bca",  "parametric"};
-inline const List error_names{"observed", "sandwich"};
+inline const List error_names{"observed", "sandwich", "robust", "dispersion"};
 
 }  // namespace thetahat::experiment::keys

@@ -229,7 +229,7 @@ void read_se(const Setting& value, MethodEntry& method) {
 }
 
 CanonicalText se_text(const MethodEntry& method) {
-  return {keys::error_names[static_cast<std::size_t>(method.se)]};
+  return {method.se ? keys::error_names[static_cast<std::size_t>(*method.se)] : ""};
 }
 
 void read_interval(const Setting& setting, MethodEntry& method) {

@@ -17,6 +17,16 @@ struct Estimand {
   std::size_t row = 0;    ///< which of a vector's numbers is meant
   graph::Bounds domain;   ///< what a transformed interval stays within
   bool is_parameter = false;
+
+  /// How the aggregates of the data that it reads bear on its error: see influence.hpp.
+  enum class Aggregates {
+    none,
+    fixed,      ///< it averages over covariates that count as fixed
+    varying,    ///< by `influence`
+    irregular,  ///< they vary, but not as sums do: a median, a maximum
+  };
+  Aggregates aggregates = Aggregates::none;
+  Node influence;  ///< what each row adds to it, with all its weight; or none
 };
 
 /// The parameters' elements, then the derived estimands' elements. With `rows_per_column` 0, a

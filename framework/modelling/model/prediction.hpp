@@ -1,10 +1,11 @@
 // How a fitted method predicts a target in new rows, as nodes of the method's graph.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "modelling/graph/graph.hpp"
+#include "modelling/graph/ranges.hpp"
 
 namespace thetahat::model {
 
@@ -51,6 +52,17 @@ struct Prediction {
   Node quantile, log_density;  ///< of the column `at`
   Node cdf, density;           ///< likewise, and only under a posterior
   Node censored_score;         ///< in place of the log density, for an outcome that may be censored
+  graph::Bounds support;       ///< the ends that are the same for all rows
+  bool has_link = false;       ///< if not, the interval of the mean is symmetric
+  bool is_normal = false;
+
+  /// The family's operands, as `unconstrained_operands` gives them.
+  Nodes operands;
+  /// Unless there is a posterior, the family at operands that are normal on those scales. Its
+  /// parameters are standard normals, one for each operand that has parameters. Its columns are the
+  /// operands, and then a lower triangular root of those operands' covariance, row after row.
+  std::shared_ptr<const Prediction> averaged;
+
   Node decision;
   Nodes inputs;  ///< the estimator's columns
 

@@ -1,67 +1,77 @@
-// Scores: the gradient of the log likelihood of each row, or of each cluster, by the parameters.
+// Scores: the gradient of the log likelihood of each independent unit by the parameters. A unit is
+// a cluster, a row, or one of the rows that a count stands for.
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "modelling/graph/evaluate/evaluator.hpp"
 #include "modelling/graph/sums/sum_of_terms.hpp"
+#include "modelling/model/row_gradients.hpp"
 
 namespace thetahat::model {
 
-/// Each may be none.
+/// Each node may be none.
 struct ScoreUnits {
   Node weights, cluster;
   /// Each row takes its part of it, so that the scores have a mean of 0 at the optimum.
   Node penalty;
+  bool are_weights_counts = true;
 };
 
-/// It compiles nothing until it is used, and then overwrites the evaluator's parameters.
+/// It compiles nothing until it is loaded.
 class RowScores {
  public:
   RowScores(graph::Evaluator& evaluator, std::vector<graph::Summation> likelihood, ScoreUnits units)
-      : evaluator_(evaluator), likelihood_(std::move(likelihood)), units_(units) {}
+      : evaluator_(evaluator), likelihood_(std::move(likelihood)), units_(units), score_(0) {}
 
-  struct Score {
-    std::span<const std::uint32_t> parameters;  ///< those by which it may not be 0
-    const double* by_parameter;                 ///< one number for every parameter
-    double count;                               ///< a row's weight, or 1 for a cluster
-  };
+  /// Computes the rows' scores, for the functions below. It overwrites the evaluator's parameters.
+  void load(std::span<const double> parameters);
 
   bool is_clustered() const { return bool(units_.cluster); }
+  double unit_count() const { return unit_count_; }
 
-  /// Shows the score of each row or cluster that has weight, and gives their number.
-  std::size_t for_each(std::span<const double> parameters,
-                       const std::function<void(const Score&)>& visit);
+  /// Those that have weight.
+  std::span<const std::uint32_t> rows() const { return order_; }
+  double weight(std::size_t row) const { return weights_ != nullptr ? weights_[row] : 1; }
+  /// How many rows of the sample a row stands for.
+  double copies(std::size_t row) const { return units_.are_weights_counts ? weight(row) : 1; }
+  /// A row's weight within its unit: 1, if each of its copies is a unit.
+  double weight_in_unit(std::size_t row) const {
+    return is_clustered() || !units_.are_weights_counts ? weight(row) : 1;
+  }
+  /// Adds `factor` times the score of a row of weight 1.
+  void add_row(std::size_t row, double factor, SparseVector& sum) const {
+    gradients_.value().add(row, factor, sum);
+  }
 
-  /// The sum of count * s s'.
+  struct Unit {
+    std::span<const std::uint32_t> rows;
+    SparseVector& score;  ///< the visitor may change it
+    double count;         ///< of units that are alike
+  };
+  /// In the same order at each call.
+  void for_each(const std::function<void(const Unit&)>& visit);
+
+  /// Loads, and gives the sum of s s' over the units.
   std::vector<double> outer_product(std::span<const double> parameters);
 
  private:
-  /// A part of a row's score: derivative * factor, for the parameter table[index], or table[0].
-  struct Term {
-    const double *derivative, *factor, *index;
-    bool is_factor_shared;
-    std::span<const std::uint32_t> table;
-  };
-
   void compile();
-  void connect(Node leaf, std::size_t& next);
-  void add_row(std::size_t row, double weight);
+  bool ends_unit(std::size_t place) const;
 
   graph::Evaluator& evaluator_;
   std::vector<graph::Summation> likelihood_;
   ScoreUnits units_;
-  graph::Tape* tape_ = nullptr;
+  std::optional<RowGradients> gradients_;
   const double *weights_ = nullptr, *cluster_ = nullptr;
-  std::vector<Term> terms_;
-  std::vector<double> score_;
-  std::vector<std::uint32_t> touched_, order_;
-  std::vector<char> is_touched_;
+  SparseVector score_;
+  std::vector<std::uint32_t> order_;
+  double unit_count_ = 0;
 };
 
-/// Adds count * s s' to a matrix of `size` rows.
-void add_outer_product(const RowScores::Score& score, std::size_t size, double* matrix);
+/// Adds count * v v' to a matrix of `size` rows.
+void add_outer_product(const SparseVector& v, double count, std::size_t size, double* matrix);
 
 }  // namespace thetahat::model

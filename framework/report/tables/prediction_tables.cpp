@@ -19,13 +19,17 @@ bool is_risk(const store::ScoreEntry& score) {
 }
 
 /// Folds come in no order, and the table goes by row.
-std::vector<std::span<const double>> sorted_lines(std::span<const double> numbers) {
-  std::vector<std::span<const double>> lines;
-  for (std::size_t i = 0; i + store::prediction_fields <= numbers.size();
-       i += store::prediction_fields) {
-    lines.emplace_back(&numbers[i], store::prediction_fields);
+std::vector<std::vector<double>> sorted_lines(const StoredFit& fit) {
+  const std::span<const double> own = fit.attachment(store::predictions_attachment);
+  const std::span<const double> errors = fit.attachment(store::mean_errors_attachment);
+  std::vector<std::vector<double>> lines(own.size() / store::prediction_fields);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const auto first = own.subspan(i * store::prediction_fields, store::prediction_fields);
+    lines[i].assign(first.begin(), first.end());
+    for (std::size_t k = i * store::mean_error_fields; k < (i + 1) * store::mean_error_fields; ++k)
+      lines[i].push_back(k < errors.size() ? errors[k] : not_a_number);
   }
-  std::ranges::stable_sort(lines, {}, [](std::span<const double> line) { return line[0]; });
+  std::ranges::stable_sort(lines, {}, [](const std::vector<double>& line) { return line[0]; });
   return lines;
 }
 
@@ -49,16 +53,19 @@ PredictionTables::PredictionTables(const store::Catalogue& catalogue, OutputFold
                                             {"estimate"},
                                             {"sd"},
                                             {"lower"},
-                                            {"upper"}})) {
+                                            {"upper"},
+                                            {"se"},
+                                            {"mean lower"},
+                                            {"mean upper"}})) {
   using Columns = std::vector<std::string>;
   if (has_risks(catalogue)) {
     risk_file_.emplace(output.stage(risk_file), catalogue,
                        Columns{"method", "loss", "train", "test", "mcse", "replications"});
   }
   if (has_predictions(catalogue)) {
-    predictions_file_.emplace(
-        output.stage(predictions_file), catalogue,
-        Columns{"method", "row", "outcome", "probability", "estimate", "sd", "lower", "upper"});
+    predictions_file_.emplace(output.stage(predictions_file), catalogue,
+                              Columns{"method", "row", "outcome", "probability", "estimate", "sd",
+                                      "lower", "upper", "se", "mean_lower", "mean_upper"});
   }
 }
 
@@ -96,14 +103,14 @@ void PredictionTables::add(std::size_t scenario, std::size_t method, const Store
   for (std::size_t k = 0; k < cell.scores.size(); ++k)
     scores.push_back({fit.score(k), NAN, std::isnan(fit.score(k)) ? 0U : 1U});
   add(scenario, method, scores);
-  add_lines(scenario, cell, fit.attachment(store::predictions_attachment));
+  add_lines(scenario, cell, fit);
 }
 
 void PredictionTables::add_lines(std::size_t scenario, const store::Cell& cell,
-                                 std::span<const double> numbers) {
+                                 const StoredFit& fit) {
   if (!predictions_file_) return;
   predictions_file_->start_scenario(scenario);
-  for (const std::span<const double> line : sorted_lines(numbers)) {
+  for (const std::span<const double> line : sorted_lines(fit)) {
     const bool has_label = line[1] >= 0 && line[1] < std::ssize(cell.outcomes);
     const auto row = static_cast<std::uint64_t>(line[0]);
     std::vector<std::string> shown{

@@ -37,7 +37,7 @@ class PredictionTables {
   const std::vector<PlottedQuantity>& risks() const { return risks_; }
 
  private:
-  void add_lines(std::size_t scenario, const store::Cell& cell, std::span<const double> numbers);
+  void add_lines(std::size_t scenario, const store::Cell& cell, const StoredFit& fit);
 
   const store::Catalogue& catalogue_;
   CellLabels labels_;

@@ -14,7 +14,9 @@ namespace {
 struct CellExport {
   CellExport(const store::Store& store, const store::Cell& cell, std::uint64_t replications,
              const std::vector<std::string>& diagnostic_names)
-      : fits(store, cell, replications), diagnostics(diagnostic_names.size()) {
+      : fits(store, cell, replications),
+        entries(cell.estimands),
+        diagnostics(diagnostic_names.size()) {
     for (std::size_t k = 0; k < cell.scores.size(); ++k) {
       if (cell.scores[k].role != store::ScoreEntry::Role::diagnostic) continue;
       diagnostics[std::ranges::find(diagnostic_names, cell.scores[k].measure) -
@@ -26,6 +28,7 @@ struct CellExport {
   }
 
   FitReader fits;
+  const std::vector<store::EstimandEntry>& entries;
   CsvCells method;
   std::vector<CsvCells> estimands;
   std::vector<std::optional<std::size_t>> diagnostics;  ///< by column, the place in cell.scores
@@ -64,7 +67,8 @@ void write_estimates(ResultsTable& table, std::uint64_t replication, const CellE
     row.count(replication + 1).cells(cell.method).cells(cell.estimands[estimand]);
     for (const auto field : {estimate, se, lower, upper, truth, truth_cdf})
       row.number(fit.get(estimand, field));
-    row.text(name_of(fit.status()));
+    row.text(name_of(fit.status())).number(fit.degrees_of_freedom(estimand));
+    row.number(fit.p_value(estimand, cell.entries[estimand]));
     table.end_row();
   }
 }
@@ -91,7 +95,7 @@ void write_replications(const store::Store& store, const store::Catalogue& catal
                         OutputFolder& output, const std::string& digest) {
   ResultsTable estimates(output.stage(estimates_file, digest), catalogue,
                          {"replication", "method", "estimand", "estimate", "se", "lower", "upper",
-                          "truth", "truth_cdf", "status"});
+                          "truth", "truth_cdf", "status", "df", "p_value"});
   const std::vector<std::string> diagnostics = diagnostic_names(catalogue);
   ResultsTable fits(output.stage(fits_file, digest), catalogue, fit_columns(diagnostics));
 

@@ -16,6 +16,18 @@ constexpr const char* aic_limit =
     "AIC compares only fits without a prior to the same outcomes and rows.";
 constexpr const char* aic_sets = "Each such set is ranked apart, from 1.";
 
+constexpr double least_shown_p_value = 1e-4;
+
+std::string degrees_text(double degrees_of_freedom) {
+  return rounded_to_place(degrees_of_freedom,
+                          degrees_of_freedom == std::round(degrees_of_freedom) ? 0 : -1);
+}
+
+std::string p_value_text(double p) {
+  if (p < least_shown_p_value) return "<0.0001";
+  return rounded_to_place(p, p < 0.01 ? -4 : p < 0.1 ? -3 : -2);
+}
+
 bool has_estimands(const store::Catalogue& catalogue) {
   return std::ranges::any_of(catalogue.scenarios, [](const store::ScenarioEntry& scenario) {
     return std::ranges::any_of(scenario.cells,
@@ -34,6 +46,8 @@ FitSummary::FitSummary(const store::Catalogue& catalogue)
                                    {"se"},
                                    {"lower " + rounded(100 * catalogue.level) + "%"},
                                    {"upper " + rounded(100 * catalogue.level) + "%"},
+                                   {"df"},
+                                   {"p-value"},
                                    {"truth"}})),
       fits_(labels_.headings(
           {{"status"}, {"log likelihood"}, {"AIC"}, {"rank"}, {"above best"}, {"KS"}, {"AD"}})) {}
@@ -99,12 +113,14 @@ void FitSummary::add_estimates(std::size_t scenario, const store::Cell& cell,
     const double upper = fit.get(estimand, store::EstimandField::upper);
     // An interval is some four standard errors wide.
     const double error = std::isnan(se) ? (upper - lower) / 4 : se;
-    estimates_.add(labels_.row(
-        scenario, cell,
-        {cell.estimands[estimand].name,
-         rounded_to_error(fit.get(estimand, store::EstimandField::estimate), error),
-         rounded_to_error(se, error), rounded_to_error(lower, error),
-         rounded_to_error(upper, error), rounded(fit.get(estimand, store::EstimandField::truth))}));
+    estimates_.add(
+        labels_.row(scenario, cell,
+                    {cell.estimands[estimand].name,
+                     rounded_to_error(fit.get(estimand, store::EstimandField::estimate), error),
+                     rounded_to_error(se, error), rounded_to_error(lower, error),
+                     rounded_to_error(upper, error), degrees_text(fit.degrees_of_freedom(estimand)),
+                     p_value_text(fit.p_value(estimand, cell.estimands[estimand])),
+                     rounded(fit.get(estimand, store::EstimandField::truth))}));
   }
 }
 

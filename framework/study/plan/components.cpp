@@ -100,36 +100,6 @@ void refuse_ignored_keys(const th_estimator& estimator, const experiment::Method
   }
 }
 
-void refuse_errors_of_posterior(const th_estimator& estimator,
-                                const experiment::MethodEntry& entry) {
-  const auto refuse = [&](const Location& where, const char* what) {
-    throw InputError(
-        where, fmt::format("{} takes its errors and intervals from the posterior", estimator.name),
-        fmt::format("remove {}", what));
-  };
-  if (entry.se != experiment::ErrorKind::observed) refuse(entry.se_where, "'se'");
-  if (entry.interval != experiment::IntervalKind::transformed)
-    refuse(entry.interval_where, "'interval'");
-  for (const experiment::DeriveEntry& derived : entry.derive) {
-    if (derived.se || derived.lower || derived.upper)
-      refuse(derived.name.where, "this estimand's 'se', 'lower' and 'upper'");
-  }
-}
-
-/// Both are made from the likelihood, which an estimator that solves equations does not use.
-void refuse_likelihood_errors(const th_estimator& estimator, const experiment::MethodEntry& entry) {
-  if (entry.se == experiment::ErrorKind::sandwich) {
-    throw InputError(entry.se_where,
-                     fmt::format("{} takes its errors from its own equations", estimator.name),
-                     R"(remove 'se'; for clusters, set interval = "percentile" or "bca")");
-  }
-  if (entry.interval == experiment::IntervalKind::profile) {
-    throw InputError(entry.interval_where,
-                     fmt::format("{} has no likelihood to profile", estimator.name),
-                     R"(remove 'interval', or choose a bootstrap such as "bca")");
-  }
-}
-
 }  // namespace
 
 void choose_components(fit::Method& method, const experiment::MethodEntry& entry,
@@ -138,9 +108,6 @@ void choose_components(fit::Method& method, const experiment::MethodEntry& entry
   method.estimator = registry.estimator(entry.estimator.name).descriptor;
   method.traits = Traits(*method.estimator);
   refuse_ignored_keys(*method.estimator, entry, registry);
-  if (method.traits.solves_equations) refuse_likelihood_errors(*method.estimator, entry);
-  if (method.traits.gives_posterior) refuse_errors_of_posterior(*method.estimator, entry);
-  if (entry.loss && !is_bootstrap(entry.interval)) method.se = experiment::ErrorKind::sandwich;
   method.estimator_options = options_of(*method.estimator, entry.estimator, compiler);
   if (!method.traits.uses_optimizer) return;
 
@@ -157,11 +124,6 @@ solve::OptimizerChoice plot_optimizer(const loader::Registry& registry) {
 }
 
 void check_components(const fit::Method& method, const experiment::MethodEntry& entry) {
-  if (entry.interval == experiment::IntervalKind::profile && !kinks_of(method).empty()) {
-    throw InputError(entry.interval_where,
-                     "a profile needs a smooth likelihood and prior, and these have corners",
-                     R"(choose a bootstrap such as "percentile")");
-  }
   const th_optimizer* optimizer = method.optimizer.optimizer;
   if (optimizer == nullptr || (optimizer->flags & TH_OPTIMIZER_UNIT_CUBE) == 0) return;
   for (const compiler::Parameter& parameter : method.model.parameters) {

@@ -11,6 +11,7 @@
 #include "base/text/text.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/model/influence.hpp"
 #include "study/plan/parametric_bootstrap.hpp"
 #include "study/plan/plugin_inputs.hpp"
 
@@ -25,6 +26,11 @@ void refuse_too_many(std::size_t parameters, const fit::Method& method,
       entry.model.empty() ? entry.where : entry.model[0].where,
       fmt::format("this model has {} parameters", parameters),
       takes_many ? "the limit is 100,000" : "a fit with a Hessian takes at most 2,000");
+}
+
+bool has_formula_errors(const fit::Method& method, const model::ModelStatements& statements) {
+  return (statements.loss || !statements.likelihood.empty()) && !method.traits.gives_posterior &&
+         method.se != experiment::ErrorKind::none && !is_bootstrap(method.interval);
 }
 
 /// Gives the estimands of the user's parameters.
@@ -48,6 +54,10 @@ std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodE
     const auto derived = std::ranges::find(estimands, false, &model::Estimand::is_parameter);
     method.row_expressions.assign(derived, estimands.end());
     estimands.erase(derived, estimands.end());
+  }
+  if (has_formula_errors(method, statements)) {
+    find_influences(estimands, statements, statements.compiler.rows(entry.where),
+                    !uses_scores(method.se));
   }
   method.estimands =
       rewritten(estimands, [&](NodeSpan nodes) { return method.model.centring.to_working(nodes); });
@@ -168,13 +178,15 @@ BootstrapPlan plan_bootstrap(const fit::Method& original,
                                 : BootstrapPlan{{context.entry.resamples, context.free_slot},
                                                 reweighted(original, context)};
   bootstrap.refit.prediction = nullptr;
+  bootstrap.refit.keeps_identified_estimands = true;
   return bootstrap;
 }
 
 }  // namespace
 
 fit::Method without_errors(fit::Method method) {
-  method.se = experiment::ErrorKind::observed;
+  method.se = experiment::ErrorKind::none;
+  method.why_no_errors.clear();
   method.interval = experiment::IntervalKind::wald;
   method.tails = {};
   method.describe_row = [](std::size_t /*row*/) { return std::string(); };

@@ -10,35 +10,16 @@
 #include "base/loader/plugin_call.hpp"
 #include "inference/fit/single_fit.hpp"
 #include "study/plan/components.hpp"
+#include "study/plan/errors.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
 #include "study/plan/weights.hpp"
 #include "study/scenario/open_ends.hpp"
+#include "study/store/block.hpp"
 #include "study/truth/divergence.hpp"
 
 namespace thetahat::plan {
 namespace {
-
-/// Throws an InputError for errors or intervals that the method cannot have.
-void check_uncertainty(const fit::Method& method, const experiment::MethodEntry& entry) {
-  const bool has_likelihood = method.traits.fits_model;
-  const char* const resample_rows = R"(resample the rows: interval = "percentile" or "bca")";
-  if (entry.se == experiment::ErrorKind::sandwich && is_bootstrap(entry.interval)) {
-    throw InputError(entry.se_where, "a bootstrap gives standard errors of its own", "remove 'se'");
-  }
-  if (entry.se == experiment::ErrorKind::sandwich && !has_likelihood && !entry.loss) {
-    throw InputError(entry.se_where, "sandwich errors need a likelihood", resample_rows);
-  }
-  const bool is_parametric = entry.interval == experiment::IntervalKind::parametric;
-  if ((is_parametric || entry.interval == experiment::IntervalKind::profile) && !has_likelihood) {
-    throw InputError(entry.interval_where, "this interval needs a likelihood", resample_rows);
-  }
-  if (is_parametric && method.weights) {
-    throw InputError(entry.interval_where,
-                     "a parametric bootstrap draws one outcome a row, so it cannot take weights",
-                     resample_rows);
-  }
-}
 
 /// A method on some of a scenario's rows. Which columns it reads is known only once it is compiled,
 /// so where those have missing values a second planner starts again, without them.
@@ -58,7 +39,6 @@ class Planner {
     read_weights(method(), entry, data, scope_);
     if (const std::optional<Name>& cluster = data.source().cluster) read_cluster(*cluster);
     method().level = experiment.level;
-    method().se = entry.se;
     method().interval = entry.interval;
     method().input_names = estimator_columns(entry, registry, data);
     method().inputs.ordered = ordered_columns(method().input_names, data);
@@ -94,6 +74,7 @@ class Planner {
     for (Candidate& candidate : candidates_) {
       candidate.whole.describe_row = row_describer();
       add_checks(candidate.whole);
+      check_errors(candidate.whole, entry_);
       check_components(candidate.whole, entry_);
     }
     method() = candidates_[0].whole;
@@ -102,6 +83,8 @@ class Planner {
     method() = candidates_[0].whole;
     plan_.plot_optimizer = plot_optimizer(blank_.registry());
     plan_.keeps_draws = experiment_.replications == 1 && method().traits.gives_posterior;
+    plan_.keeps_covariance = experiment_.replications == 1 && parameter_estimand_count(method()) <=
+                                                                  store::most_covariance_parameters;
 
     plan_.slots_fitted = scope_.slots_read();
     scope_.lift_truth_guard();
@@ -111,6 +94,7 @@ class Planner {
     plan_.slots = scope_.slots_read();
     add_losses();
     if (experiment_.predict) add_learning();
+    add_null_values();
     scenario::NameSet values = loss_scope_.values_read();
     plan_.values_read.insert(values.begin(), values.end());
     values.insert(scope_.values_read().begin(), scope_.values_read().end());
@@ -126,13 +110,31 @@ class Planner {
     return entry_.tune || (experiment_.predict && experiment_.predict->folds > 0);
   }
 
+  bool describes_predictions() const {
+    return experiment_.predict && experiment_.replications == 1;
+  }
+
+  void add_null_values() {
+    scenario::ValueScope values(data_.values(), *plan_.graph);
+    compiler::Compiler compiler = blank_.within(values);
+    plan_.null_values = truth::null_values(experiment_.null_values, plan_.estimands, compiler);
+    for (std::size_t i = 0; i < plan_.estimands.size(); ++i) {
+      const graph::Bounds domain = plan_.estimands[i].domain;
+      const double value = plan_.null_values[i];
+      plan_.tested_values.push_back(value > domain.lower && value < domain.upper ? value
+                                                                                 : not_a_number);
+    }
+  }
+
   void add_candidate(std::size_t point) {
     Candidate& candidate = candidates_.emplace_back(Candidate{method()});
     fit::Method& whole = candidate.whole;
     compiler::Compiler compiler = blank_;
     define_tuned(candidate, point, entry_, compiler);
     choose_components(whole, entry_, compiler);
-    check_uncertainty(whole, entry_);
+    choose_errors(whole, entry_, data_.source().cluster.has_value());
+    if (is_bootstrap(entry_.interval) && !describes_predictions())
+      whole.se = experiment::ErrorKind::none;
     if (whole.traits.predicts && !experiment_.predict) {
       throw InputError(entry_.estimator.name.where,
                        fmt::format("{} has nothing to predict", whole.estimator->name),
@@ -143,7 +145,10 @@ class Planner {
     const CodeContext context{entry_, compiler, plan_.kept.size(), data_.slots().size(),
                               experiment_.predict ? &task_ : nullptr};
     CompiledCode code = compile_code(whole, context);
-    if (uses_folds()) candidate.reweighted = reweighted(whole, context);
+    if (uses_folds()) {
+      candidate.reweighted = reweighted(whole, context);
+      if (describes_predictions()) candidate.reweighted->se = whole.se;
+    }
     plan_.estimands = std::move(code.estimands);
     plan_.likelihood = std::move(code.likelihood);
     plan_.outcomes = std::move(code.outcomes);
@@ -188,10 +193,9 @@ class Planner {
 
   /// Only the methods that use the clusters lose the rows that lack one.
   void read_cluster(const Name& name) {
-    const bool is_used = uses_folds() || entry_.loss ||
-                         entry_.se == experiment::ErrorKind::sandwich ||
-                         entry_.interval == experiment::IntervalKind::percentile ||
-                         entry_.interval == experiment::IntervalKind::bca;
+    const loader::EstimatorTraits traits(
+        *blank_.registry().estimator(entry_.estimator.name).descriptor);
+    const bool is_used = uses_folds() || errors_use_clusters(entry_, traits);
     scenario::MethodScope unread(data_, plan_.kept, {}, *plan_.graph);
     const compiler::Value cluster = (is_used ? scope_ : unread).column(name);
     if (is_used) method().cluster = cluster.nodes[0];

@@ -13,6 +13,9 @@
 namespace thetahat::plan {
 
 struct MethodPlan {
+  /// If not, its p-values are made from the stored errors, and so need no new fit for a new null.
+  bool stores_p_values() const { return method.interval >= experiment::IntervalKind::profile; }
+
   std::unique_ptr<Graph> graph;
   fit::Method method;
   std::optional<BootstrapPlan> bootstrap;
@@ -26,11 +29,14 @@ struct MethodPlan {
   std::vector<model::Estimand> estimands;
   std::vector<model::Observation> likelihood;  ///< in the parameters as the user wrote them
   std::vector<truth::Truth> truths;
+  std::vector<double> null_values;
+  std::vector<double> tested_values;  ///< the null values, or NaN where not inside the domain
   truth::Losses losses;
   std::vector<std::string> diagnostics;  ///< the estimator's own columns of fits.csv
   std::optional<Learning> learning;      ///< for [predict]; `method` is then its first candidate
 
-  bool keeps_draws = false;  ///< a sampler's, as there is only one replication
+  bool keeps_draws = false;       ///< a sampler's, as there is only one replication
+  bool keeps_covariance = false;  ///< likewise
 
   std::string outcomes;  ///< see CompiledCode
   /// By its code. A value that is only a truth by name is not among them.

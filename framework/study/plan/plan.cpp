@@ -48,8 +48,17 @@ double bytes_without_data(const ScenarioPlan& plan) {
 /// An estimator promises no errors for the estimands that it declares, so those have their
 /// intervals measured only if some fit gives one.
 bool aims_at_interval(const model::Estimand& estimand, const MethodPlan& method) {
-  const bool has_parameters = estimand.value && estimand.value->has_parameters();
-  return method.bootstrap || has_parameters || estimand.se || estimand.lower || estimand.upper;
+  const bool has_formula = estimand.value && method.method.se != experiment::ErrorKind::none &&
+                           estimand.aggregates != model::Estimand::Aggregates::irregular &&
+                           (estimand.value->has_parameters() || estimand.influence);
+  return method.bootstrap || has_formula || estimand.se || estimand.lower || estimand.upper;
+}
+
+std::optional<std::array<double, 2>> wald_scale(const MethodPlan& method, std::size_t estimand) {
+  if (method.stores_p_values() || std::isnan(method.tested_values[estimand])) return std::nullopt;
+  const std::vector<model::Estimand>& own = method.method.estimands;
+  const graph::Bounds domain = estimand < own.size() ? own[estimand].domain : graph::Bounds();
+  return std::array{domain.lower, domain.upper};
 }
 
 /// A posterior mode does not maximise the likelihood, so its AIC is no rival to those that do.
@@ -83,8 +92,6 @@ std::string argument_named(const model::Estimand& estimand, const model::Model& 
 store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPlan& plan,
                      std::size_t m, compiler::Compiler& compiler) {
   const MethodPlan& method = plan.methods[m];
-  const std::vector<double> nulls =
-      truth::null_values(experiment.null_values, method.estimands, compiler);
   store::Cell cell{.method = experiment.methods[m].name.text,
                    .key = method.key,
                    .aic_group = group_of(plan, method, has_aic),
@@ -92,9 +99,10 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
   for (std::size_t i = 0; i < method.estimands.size(); ++i) {
     const Node truth = method.truths[i].value;
     cell.estimands.push_back(
-        {method.estimands[i].name, nulls[i], aims_at_interval(method.estimands[i], method),
-         truth && truth->is_constant(), std::nullopt, method.estimands[i].is_parameter,
-         argument_named(method.estimands[i], method.method.model)});
+        {method.estimands[i].name, method.null_values[i],
+         aims_at_interval(method.estimands[i], method), truth && truth->is_constant(), std::nullopt,
+         method.estimands[i].is_parameter, argument_named(method.estimands[i], method.method.model),
+         wald_scale(method, i)});
   }
   if (const th_optimizer* optimizer = method.method.optimizer.optimizer)
     cell.optimizer = optimizer->name;

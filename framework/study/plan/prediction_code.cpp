@@ -8,6 +8,8 @@
 #include "modelling/distributions/censored.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/derivatives.hpp"
+#include "modelling/model/averaged_prediction.hpp"
 #include "modelling/model/prior_outline.hpp"
 #include "study/truth/divergence.hpp"
 
@@ -87,16 +89,25 @@ class Builder {
         target_.text ? compiler::counting_levels(levels.labels.size())->numbers : levels.numbers;
   }
 
+  Node freeze(Node aggregate) {
+    Nodes& frozen = prediction_.frozen;
+    const std::size_t place = std::ranges::find(frozen, aggregate) - frozen.begin();
+    if (place == frozen.size()) frozen.push_back(aggregate);
+    return graph_.drawn(prediction_.first_slot + place);
+  }
+
   Node in_new_rows(Node node) {
     const Nodes working = method_.model.centring.to_working({&node, 1});
     const Nodes moved = graph::substitute(working, [this](Node part) {
       if (part->kind == graph::Kind::counter && part->extent == per_row) return extra(Extra::row);
       if (!part->reads_rows || !(is_reduction(part->kind) || part->kind == graph::Kind::row_count))
         return Node();
-      Nodes& frozen = prediction_.frozen;
-      const std::size_t place = std::ranges::find(frozen, part) - frozen.begin();
-      if (place == frozen.size()) frozen.push_back(part);
-      return graph_.drawn(prediction_.first_slot + place);
+      if (!part->has_parameters() || method_.traits.gives_posterior) return freeze(part);
+      // An aggregate of the parameters keeps its derivatives, for the error of a prediction.
+      Nodes terms{graph_.constant(0)};
+      for (const auto& [parameter, derivative] : graph::Differentiator().by_parameter(part))
+        terms.push_back(freeze(derivative) * parameter);
+      return refined(add_all(terms), freeze(part));
     });
     return broadcast(moved[0], per_row);
   }
@@ -207,6 +218,8 @@ class Builder {
       if (method_.traits.gives_posterior) {
         prediction_.cdf = in_new_rows(checked(plain, exp(log_cdf(plain, at))));
         prediction_.density = exp(prediction_.log_density);
+      } else if (task_.experiment.replications == 1) {
+        allow_for_error(plain);
       }
     } catch (const distributions::Unsupported& unsupported) {
       refuse(task_, unsupported.what());
@@ -216,6 +229,20 @@ class Builder {
         own.distribution->row_log_likelihood(own.outcomes());
     prediction_.censored_score =
         in_new_rows(select(score.possible, score.log_likelihood, -infinity));
+  }
+
+  void allow_for_error(const distributions::Distribution& plain) {
+    const auto [lower, upper] = plain.support();
+    prediction_.support = {lower->is_constant() ? lower->number : -infinity,
+                           upper->is_constant() ? upper->number : infinity};
+    const Node average = mean(plain)[0];
+    prediction_.has_link = !prediction_.support.is_whole_line() ||
+                           average->is(graph::Operation::exp) ||
+                           average->kind == graph::Kind::inv_logit;
+    prediction_.is_normal = plain.name() == "normal";
+    for (const Node operand : model::unconstrained_operands(plain))
+      prediction_.operands.push_back(in_new_rows(operand));
+    prediction_.averaged = model::averaged_prediction(plain);
   }
 
   void refuse_leak() {

@@ -16,7 +16,8 @@ std::vector<model::Estimand> rewritten(std::vector<model::Estimand> estimands,
   std::vector<Node*> parts;
   Nodes nodes;
   for (model::Estimand& estimand : estimands) {
-    for (Node* part : {&estimand.value, &estimand.se, &estimand.lower, &estimand.upper}) {
+    for (Node* part :
+         {&estimand.value, &estimand.se, &estimand.lower, &estimand.upper, &estimand.influence}) {
       if (!*part) continue;
       parts.push_back(part);
       nodes.push_back(*part);

@@ -30,7 +30,8 @@ class Fields {
 void add_data(Fields& fields, const scenario::ScenarioData& data, const MethodPlan& plan) {
   fields << data.identity() << data.source().weights.value_or(Name()).text
          << (plan.method.are_weights_counts ? "" : "no counts")
-         << (plan.method.cluster ? data.source().cluster.value_or(Name()).text : "");
+         << (plan.method.cluster ? data.source().cluster.value_or(Name()).text : "")
+         << std::to_string(static_cast<int>(plan.method.se));
   scenario::NameSet columns;
   for (const std::size_t column : data.given_behind(plan.slots))
     columns.insert(data.table().hash(column));
@@ -105,7 +106,10 @@ std::string result_key(const scenario::MethodContext& context, const MethodPlan&
   Fields fields;
   fields << loader::build_hash() << numerics::vector_arithmetic()
          << (plan.method.model.is_fast ? "" : "general") << text::shortest(experiment.level)
-         << (plan.keeps_draws ? "draws" : "");
+         << (plan.keeps_draws ? "draws" : "") << (plan.keeps_covariance ? "covariance" : "");
+  if (plan.stores_p_values()) {
+    for (const double value : plan.tested_values) fields << text::shortest(value);
+  }
   add_data(fields, data, plan);
   add_method_keys(fields, context, plan, used);
   for (const experiment::Definition& loss : experiment.losses)

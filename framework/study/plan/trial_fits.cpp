@@ -162,7 +162,8 @@ void check_findings(const fit::Method& method, const TrialFindings& findings,
         "give whole numbers as weights, or choose an estimator that takes weights");
   }
   if (!findings.has_own_objective || method.traits.solves_equations ||
-      method.se == experiment::ErrorKind::observed || is_bootstrap(method.interval)) {
+      method.se == experiment::ErrorKind::observed || method.se == experiment::ErrorKind::none ||
+      is_bootstrap(method.interval)) {
     return;
   }
   throw InputError(

@@ -28,7 +28,7 @@ bool simulates_whole_numbers(const scenario::ScenarioData& data, std::size_t slo
 }
 
 bool takes_weights_as_counts(const experiment::MethodEntry& entry) {
-  return entry.se == experiment::ErrorKind::observed && entry.se_where.file != nullptr;
+  return entry.se == experiment::ErrorKind::observed;
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ void add_profiles(std::span<store::EstimandPlot> plots, const plan::MethodPlan& 
   }
   std::vector<intervals::Estimate> estimates(estimands.size());
   intervals::DeltaMethod(evaluator, estimands)
-      .compute(maximum.parameters, maximum.covariance, 0, estimates.data());
+      .compute(maximum.parameters, maximum.covariance, estimates.data());
 
   solve::Search search(transform, plan.plot_optimizer);
   intervals::Profile profile(*plan.graph, evaluator, search, estimands);

@@ -1,6 +1,7 @@
 #include "study/runner/scenario_run.hpp"
 
 #include <chrono>
+#include <cmath>
 
 #include "inference/fit/goodness_of_fit.hpp"
 #include "inference/posterior/posterior.hpp"
@@ -51,6 +52,34 @@ void record(const fit::Fit& fit, std::size_t estimands, store::Block& block, std
     block.column(i, store::EstimandField::lower)[place] = estimate.lower;
     block.column(i, store::EstimandField::upper)[place] = estimate.upper;
     block.column(i, store::EstimandField::truth_cdf)[place] = estimate.truth_cdf;
+    block.column(i, store::EstimandField::degrees_of_freedom)[place] = estimate.degrees_of_freedom;
+    block.column(i, store::EstimandField::p_value)[place] = estimate.p_value;
+  }
+}
+
+void attach_predictions(const std::vector<predict::Line>& lines, store::Attachments& attachments) {
+  if (lines.empty()) return;
+  std::vector<double>& own = attachments[store::predictions_attachment] = {};
+  std::vector<double>& errors = attachments[store::mean_errors_attachment] = {};
+  for (const predict::Line& line : lines) {
+    own.insert(own.end(), {line.row, line.outcome, line.probability, line.estimate, line.sd,
+                           line.lower, line.upper});
+    errors.insert(errors.end(), {line.se, line.mean_lower, line.mean_upper});
+  }
+}
+
+/// It takes the fit's correlations and its standard errors, which may be more exact, or withheld.
+void attach_covariance(const fit::Fit& fit, store::Attachments& attachments) {
+  if (fit.parameter_covariance.empty() || !usable(fit.status)) return;
+  const std::size_t count = parameter_estimand_count(*fit.method);
+  const auto scale = [&](std::size_t i) {
+    const double se = fit.estimates[i].se;
+    return se == 0 ? 0 : se / std::sqrt(fit.parameter_covariance[i * count + i]);
+  };
+  std::vector<double>& triangle = attachments[store::covariance_attachment] = {};
+  for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t j = 0; j <= i; ++j)
+      triangle.push_back(fit.parameter_covariance[i * count + j] * scale(i) * scale(j));
   }
 }
 
@@ -76,7 +105,9 @@ class ScenarioRun::MethodRun {
     for (std::size_t i = 0; i < values.size(); ++i) {
       truths_.push_back(truth_tape_->result(i) + plan.truths[i].row);
     }
-    procedure_ = make_procedure(plan, {*plan.graph, rows_.data(), &scenario.trace_, truths_},
+    procedure_ = make_procedure(plan,
+                                {*plan.graph, rows_.data(), &scenario.trace_, truths_,
+                                 plan.tested_values, plan.keeps_covariance},
                                 fresh_rows_ ? &fresh_rows_->data() : nullptr);
   }
 
@@ -106,7 +137,8 @@ class ScenarioRun::MethodRun {
   }
 
   void attach(const fit::Fit& fit, store::Attachments& attachments) const {
-    if (!fit.predictions.empty()) attachments[store::predictions_attachment] = fit.predictions;
+    attach_predictions(fit.predictions, attachments);
+    attach_covariance(fit, attachments);
     if (plan_.keeps_draws && fit.posterior != nullptr) {
       std::vector<double> draws = fit.posterior->draws();
       if (!draws.empty()) attachments[store::draws_attachment] = std::move(draws);

@@ -33,8 +33,17 @@ enum class FitField {
 inline constexpr std::size_t fit_field_count = 15;
 
 /// What is recorded of each estimand in each fit. Stores hold these numbers too.
-enum class EstimandField { estimate, se, lower, upper, truth, truth_cdf };
-inline constexpr std::size_t estimand_field_count = 6;
+enum class EstimandField {
+  estimate,
+  se,
+  lower,
+  upper,
+  truth,
+  truth_cdf,
+  degrees_of_freedom,  ///< infinite for the normal
+  p_value,             ///< unless the estimand has a `wald_scale`
+};
+inline constexpr std::size_t estimand_field_count = 8;
 
 /// Named lists of numbers that go with a block, most of them with the one fit of an experiment that
 /// is no study.
@@ -43,6 +52,12 @@ using Attachments = std::map<std::string, std::vector<double>, std::less<>>;
 /// For each prediction: row, outcome's place, probability, estimate, sd, lower, upper.
 inline constexpr const char* predictions_attachment = "predictions";
 inline constexpr std::size_t prediction_fields = 7;
+/// For each prediction again: se, mean_lower, mean_upper.
+inline constexpr const char* mean_errors_attachment = "mean errors";
+inline constexpr std::size_t mean_error_fields = 3;
+/// The lower triangle of the covariance of the estimands that are parameters, row after row.
+inline constexpr const char* covariance_attachment = "covariance";
+inline constexpr std::size_t most_covariance_parameters = 2000;
 /// A sampler's number of chains and their length; then each estimand's draws, chain after chain.
 inline constexpr const char* draws_attachment = "draws";
 /// In a study that compares optimizers, the times of those of a block's fits that are among the

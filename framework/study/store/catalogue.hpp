@@ -1,6 +1,7 @@
 // What the current experiment is, as far as tables need to know: they load no plugin or data.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -17,6 +18,9 @@ struct EstimandEntry {
   std::optional<double> least_variance;  ///< the Cramér-Rao bound
   bool is_parameter = false;
   std::string argument;  ///< "shape of gamma", for a parameter that is named as its family names it
+  /// If its p-value is to be made from its error: the ends of the domain on whose unconstrained
+  /// scale its interval is symmetric.
+  std::optional<std::array<double, 2>> wald_scale;
 };
 
 /// A number that each replication gives, and whose mean is a measure: a loss, say.

@@ -19,12 +19,19 @@ static void to_json(json& row, const EstimandEntry& estimand) {
   row["has_fixed_truth"] = estimand.has_fixed_truth;
   row["is_parameter"] = estimand.is_parameter;
   if (!estimand.argument.empty()) row["argument"] = estimand.argument;
+  if (const auto& ends = estimand.wald_scale)
+    row["wald_scale"] = json::array({text::shortest((*ends)[0]), text::shortest((*ends)[1])});
   if (estimand.least_variance) row["least_variance"] = *estimand.least_variance;
 }
 
 static void from_json(const json& row, EstimandEntry& estimand) {
   row.at("name").get_to(estimand.name);
-  estimand.null_value = std::strtod(row.at("null").get<std::string>().c_str(), nullptr);
+  const auto number = [](const json& text) {
+    return std::strtod(text.get<std::string>().c_str(), nullptr);
+  };
+  estimand.null_value = number(row.at("null"));
+  if (row.contains("wald_scale"))
+    estimand.wald_scale = {number(row["wald_scale"].at(0)), number(row["wald_scale"].at(1))};
   row.at("has_interval").get_to(estimand.has_interval);
   row.at("has_fixed_truth").get_to(estimand.has_fixed_truth);
   estimand.is_parameter = row.value("is_parameter", false);

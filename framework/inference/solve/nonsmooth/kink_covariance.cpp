@@ -7,18 +7,17 @@
 
 namespace thetahat::solve {
 
-CovarianceSource KinkCovariance::find(const Iterate& at, double last_width, bool is_for_sandwich,
+CovarianceSource KinkCovariance::find(const Iterate& at, double last_width, bool needs_hessian,
                                       QuadraticModel& local) {
   local.expand(at);
-  CovarianceSource source =
-      choose(at, tolerance::kink::on_kink * last_width, is_for_sandwich, local);
+  CovarianceSource source = choose(at, tolerance::kink::on_kink * last_width, needs_hessian, local);
   if (!source.exists()) std::ranges::fill(local.covariance, not_a_number);
   std::ranges::fill(local.step, 0.0);
   local.decrement = 0;
   return source;
 }
 
-CovarianceSource KinkCovariance::choose(const Iterate& at, double on_kink, bool is_for_sandwich,
+CovarianceSource KinkCovariance::choose(const Iterate& at, double on_kink, bool needs_hessian,
                                         QuadraticModel& local) {
   using Kind = CovarianceSource::Kind;
   std::set<std::uint32_t> parameters;
@@ -27,9 +26,11 @@ CovarianceSource KinkCovariance::choose(const Iterate& at, double on_kink, bool 
   }
   if (!parameters.empty()) return {Kind::none_on_kink, {parameters.begin(), parameters.end()}};
   if (at.objective.has_residuals() || has_own_curvature(at, local)) return {Kind::curvature};
-  if (is_for_sandwich) return {Kind::none_for_sandwich};
-  const bool has_products =
-      structure_.kinks.has_any_by_row() && invert_score_products(at, on_kink, local.covariance);
+  if (!structure_.kinks.has_any_by_row()) return {Kind::none_without_curvature};
+  if (needs_hessian)
+    return {invert_kernel_hessian(at, local.covariance) ? Kind::kernel
+                                                        : Kind::none_without_curvature};
+  const bool has_products = invert_score_products(at, on_kink, local.covariance);
   return {has_products ? Kind::score_products : Kind::none_without_curvature};
 }
 
@@ -51,6 +52,21 @@ bool KinkCovariance::has_own_curvature(const Iterate& at, const QuadraticModel& 
       return false;
   }
   return true;
+}
+
+/// It leaves each row that is on its kink with the derivatives of one side, so that the scores do
+/// not depend on rounding.
+bool KinkCovariance::invert_kernel_hessian(const Iterate& at, std::vector<double>& covariance) {
+  Kinks& kinks = structure_.kinks;
+  at.transform().to_parameters(at.point.data(), structure_.evaluator.parameters().data());
+  const std::vector<double> bandwidths = kinks.bandwidths();
+  for (std::size_t k = 0; k < kinks.size(); ++k) kinks.set_bandwidth(k, bandwidths[k]);
+  std::vector<double> gradient(at.point.size());
+  Hessian hessian(at.point.size());
+  at.search.evaluate(at.objective, at.point.data(), gradient.data(), &hessian);
+  for (std::size_t k = 0; k < kinks.size(); ++k)
+    kinks.set(k, 0, tolerance::kink::on_kink_of_bandwidth * bandwidths[k]);
+  return hessian.is_finite() && hessian.invert(covariance) > tolerance::flat_curvature;
 }
 
 /// The information is the sum of s s' over the rows, less the log prior's Hessian. A row that is on

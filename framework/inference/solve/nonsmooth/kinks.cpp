@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <set>
 
+#include "inference/solve/tolerances.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/derivatives.hpp"
 
@@ -76,21 +78,28 @@ class Kinks::SmoothExtreme final : public graph::Kernel {
       const bool a_wins = difference + shift > 0;
       put(batch.gradient, 0, row, a_wins ? 1 - by_loser : by_loser);
       put(batch.gradient, 1, row, a_wins ? by_loser : 1 - by_loser);
-      const double curvature = width > 0 ? sign_ * 0.5 / (width * (r * r * r)) : 0;
+      const double curvature = width > 0       ? sign_ * 0.5 / (width * (r * r * r))
+                               : bandwidth > 0 ? sign_ * density(difference)
+                                               : 0;
       put(batch.hessian, 0, row, curvature);
       put(batch.hessian, 2, row, -curvature);
       put(batch.hessian, 3, row, curvature);
     }
   }
 
-  double width = 0, shift = 0;
+  double width = 0, shift = 0, bandwidth = 0;
 
  private:
+  double density(double difference) const {
+    const double z = difference / bandwidth;
+    return std::exp(-z * z / 2) / (bandwidth * std::sqrt(2 * std::numbers::pi));
+  }
+
   double sign_;
 };
 
-Kinks::Kinks(graph::Evaluator& evaluator, NodeSpan nodes, Node weights)
-    : evaluator_(evaluator), weights_(weights) {
+Kinks::Kinks(graph::Evaluator& evaluator, NodeSpan nodes, const graph::Rows& rows)
+    : evaluator_(evaluator), rows_(rows) {
   for (const Node node : nodes) {
     const auto [a, b] = sides_of(node);
     const auto kernel = std::make_shared<SmoothExtreme>(node->is(numerics::Operation::min));
@@ -127,8 +136,7 @@ void Kinks::measure() {
       const Node for_mean = select(counts, abs(kink.difference), 0);
       const Node for_least = select(counts, abs(kink.difference), infinity);
       if (kink.difference->extent == per_row) {
-        const graph::Rows rows(*kink.difference->graph, weights_);
-        results.insert(results.end(), {rows.average(for_mean), rows.least(for_least)});
+        results.insert(results.end(), {rows_.average(for_mean), rows_.least(for_least)});
       } else if (kink.difference->is_vector()) {
         results.insert(results.end(), {reduce(graph::Kind::mean, for_mean),
                                        reduce(graph::Kind::least, for_least)});
@@ -148,7 +156,40 @@ std::vector<std::uint32_t> Kinks::parameters_at(std::size_t kink) const {
 void Kinks::set(std::size_t kink, double width, double shift) {
   kinks_[kink].kernel->width = width;
   kinks_[kink].kernel->shift = shift;
+  kinks_[kink].kernel->bandwidth = 0;
   evaluator_.forget_results();
+}
+
+void Kinks::set_bandwidth(std::size_t kink, double bandwidth) {
+  set(kink, 0);
+  kinks_[kink].kernel->bandwidth = bandwidth;
+}
+
+/// 1.06 min(sd, IQR / 1.34) n^(-1/5). Where half the rows tie, the sd stands alone.
+std::vector<double> Kinks::bandwidths() {
+  if (spreads_ == nullptr) {
+    Nodes results{rows_.sample_size()};
+    for (const Kink& kink : kinks_) {
+      if (kink.difference->extent != per_row) continue;
+      const Node x = select(is_finite(kink.difference), kink.difference, 0);
+      const Node deviation = x - rows_.average(x);
+      const auto quartile = [&](double p) { return rows_.ranked(x, p * rows_.total_weight()); };
+      results.push_back(sqrt(rows_.average(deviation * deviation)));
+      results.push_back(quartile(0.75) - quartile(0.25));
+    }
+    spreads_ = &evaluator_.compile(results);
+  }
+  spreads_->run();
+  std::vector<double> bandwidths(size());
+  for (std::size_t k = 0, next = 1; k < size(); ++k) {
+    if (!is_by_row(k)) continue;
+    const double sd = spreads_->number(next++);
+    const double of_quartiles = spreads_->number(next++) / 1.34;
+    const bool is_tied = of_quartiles < tolerance::kink::on_kink_of_bandwidth * sd;
+    bandwidths[k] =
+        1.06 * (is_tied ? sd : std::min(sd, of_quartiles)) * std::pow(spreads_->number(0), -0.2);
+  }
+  return bandwidths;
 }
 
 }  // namespace thetahat::solve

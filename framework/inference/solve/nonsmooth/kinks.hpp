@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "modelling/graph/evaluate/evaluator.hpp"
+#include "modelling/graph/rows.hpp"
 #include "modelling/model/model.hpp"
 
 namespace thetahat::solve {
@@ -21,8 +22,8 @@ Nodes kinks_of(const model::Model& model);
 
 class Kinks {
  public:
-  /// `nodes` are as `kinks_of` gives them. `weights` may be none.
-  Kinks(graph::Evaluator& evaluator, NodeSpan nodes, Node weights);
+  /// `nodes` are as `kinks_of` gives them.
+  Kinks(graph::Evaluator& evaluator, NodeSpan nodes, const graph::Rows& rows);
 
   bool empty() const { return kinks_.empty(); }
   std::size_t size() const { return kinks_.size(); }
@@ -43,6 +44,12 @@ class Kinks {
   /// At a width of 0, the derivatives are those of a where a - b + shift > 0, and else those of b.
   void set(std::size_t kink, double width, double shift = 0);
 
+  /// For each kink of the rows, Silverman's (1986) bandwidth for the density of a - b, at the
+  /// evaluator's parameters; for a lone kink, 0.
+  std::vector<double> bandwidths();
+  /// Makes the function exact, but for a curvature that is a normal density of a - b with this sd.
+  void set_bandwidth(std::size_t kink, double bandwidth);
+
  private:
   class SmoothExtreme;
 
@@ -52,10 +59,10 @@ class Kinks {
   };
 
   graph::Evaluator& evaluator_;
-  Node weights_;
+  graph::Rows rows_;
   std::vector<Kink> kinks_;
   std::map<Node, Node, graph::ById> replacements_;
-  graph::Tape* distances_ = nullptr;
+  graph::Tape *distances_ = nullptr, *spreads_ = nullptr;
 };
 
 }  // namespace thetahat::solve
