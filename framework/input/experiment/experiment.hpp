@@ -102,7 +102,7 @@ struct MethodEntry {
   std::vector<Definition> truth;
   std::vector<Name> without_truth;  ///< the estimands whose entry in `truth` is false
   bool has_truths = true;           ///< false for `truth = false`
-  std::optional<ErrorKind> se;  ///< as written; the default depends on the data
+  std::optional<ErrorKind> se;      ///< as written; the default depends on the data
   IntervalKind interval = IntervalKind::transformed;
   std::size_t resamples = 2000;
   Location se_where, interval_where;

@@ -131,6 +131,7 @@ void ParametricBootstrap::find_totals(const model::Observation& observation) {
 /// A column behind two outcomes cannot follow both.
 void ParametricBootstrap::find_invertible_columns() {
   Nodes outcomes;
+  outcomes.reserve(outcome_of_.size());
   for (const auto& entry : outcome_of_) outcomes.push_back(entry.first);
   std::map<Node, int, graph::ById> readers;
   for (const Node outcome : outcomes) {

@@ -167,7 +167,7 @@ void check_findings(const fit::Method& method, const TrialFindings& findings,
     return;
   }
   throw InputError(
-      entry.estimator.name.where,
+      entry.se_where.file ? entry.se_where : entry.estimator.name.where,
       fmt::format("these errors need the scores of the {0}, and no trial fit shows that {1} "
                   "minimises that {0}",
                   method.traits.minimises_loss ? "loss" : "likelihood", estimator),

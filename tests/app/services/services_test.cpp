@@ -170,8 +170,8 @@ TEST_F(Services, AReplayTracesTheSearchAndRepeatsTheStoredFit) {
   ReplayOptions replay{
       .folder = results_, .scenario = 2, .replication = 30, .most_points_traced = 1};
   EXPECT_TRUE(replay_replication(replay, recorder));
-  EXPECT_THAT(recorder.events, ElementsAre("scenario 2 (n = 20)", "mean", "same", "gamma",
-                                           "2 parameters", "same"));
+  EXPECT_THAT(recorder.events,
+              ElementsAre("scenario 2 (n = 20)", "mean", "same", "gamma", "2 parameters", "same"));
   replay.most_points_traced = 0;
   EXPECT_TRUE(replay_replication(replay, recorder));
   EXPECT_THAT(recorder.events, ::testing::IsSupersetOf({"limit"}));

@@ -115,5 +115,13 @@ TEST(OwnObjective, HasNoSandwichButMayBeResampled) {
             0);
 }
 
+TEST(OwnObjective, MustNameItsErrorsWhereTheDefaultWouldNeedScores) {
+  for (const std::string& keys : {std::string("cluster = 'site'"), scaled(0.5)}) {
+    expect_refused(fit_by_plugin(keys, ridge_of("0.1")), "choose a bootstrap");
+    EXPECT_GT(fit_by_plugin(keys, ridge_of("0.1", "se = 'observed'")).estimate("mean").number("se"),
+              0);
+  }
+}
+
 }  // namespace
 }  // namespace thetahat::testing
