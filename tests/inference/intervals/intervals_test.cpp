@@ -23,7 +23,7 @@ struct Profiled {
         estimands{{.value = function.node(estimand), .domain = domain}},
         solution(function.solve_from(std::vector(function.parameters.size(), 1.0))) {
     DeltaMethod(function.evaluator, estimands)
-        .compute(solution.parameters, solution.covariance, z, &estimate);
+        .compute(solution.parameters, solution.covariance, &estimate);
     search.anchor(function, std::vector(solution.point.size(), 1.0).data());
     profile.begin(function, solution.point, solution.value, solution.termination.active_bounds);
   }
@@ -46,17 +46,18 @@ TEST(DeltaMethod, GivesTheErrorOfARatio) {
 
 TEST(WaldInterval, IsSymmetricInTheLogOrTheLogit) {
   Estimate rate{2, 1}, probability{0.2, 0.08};
-  set_wald_interval(rate, positive, 2);
-  EXPECT_DOUBLE_EQ(rate.lower, 2 / std::exp(1));
-  EXPECT_DOUBLE_EQ(rate.upper, 2 * std::exp(1));
-  set_wald_interval(probability, {0, 1}, 2);
-  EXPECT_DOUBLE_EQ(probability.lower, 1 / (1 + 4 * std::exp(1)));
-  EXPECT_DOUBLE_EQ(probability.upper, 1 / (1 + 4 / std::exp(1)));
+  CriticalValue two(std::erf(std::sqrt(2.0)));
+  set_wald_interval(rate, positive, infinity, two);
+  EXPECT_NEAR(rate.lower, 2 / std::exp(1), 1e-14);
+  EXPECT_NEAR(rate.upper, 2 * std::exp(1), 1e-14);
+  set_wald_interval(probability, {0, 1}, infinity, two);
+  EXPECT_NEAR(probability.lower, 1 / (1 + 4 * std::exp(1)), 1e-14);
+  EXPECT_NEAR(probability.upper, 1 / (1 + 4 / std::exp(1)), 1e-14);
 }
 
 TEST(Profile, OfARatioOfNormalMeansIsFiellers) {
   Profiled ratio(two_means, {{"a"}, {"b"}}, "a/b", {});
-  ASSERT_TRUE(ratio.profile.set_interval(0, z, ratio.estimate));
+  ASSERT_TRUE(ratio.profile.set_interval(0, {z}, ratio.estimate));
   // The roots of (6 - 3t)^2 = z^2 (1 + t^2/4).
   const double square = 9 - z * z / 4, root = std::sqrt(18 * 18 - square * (36 - z * z));
   EXPECT_NEAR(ratio.estimate.lower, (18 - root) / square, 1e-7);
@@ -77,14 +78,14 @@ TEST(Profile, StartsFromABound) {
   // No events in an exposure of 5.
   Profiled rate("5*r", {{"r", positive}}, "r", positive);
   rate.estimate = {0};
-  ASSERT_TRUE(rate.profile.set_interval(0, z, rate.estimate));
+  ASSERT_TRUE(rate.profile.set_interval(0, {z}, rate.estimate));
   EXPECT_EQ(rate.estimate.lower, 0);
   EXPECT_NEAR(rate.estimate.upper, z * z / 10, 1e-7);
 }
 
 TEST(Profile, HasAnInfiniteEndWhereItLevelsOff) {
   Profiled mean("(exp(-m) - 1)^2/2", {{"m"}}, "m", {});
-  ASSERT_TRUE(mean.profile.set_interval(0, z, mean.estimate));
+  ASSERT_TRUE(mean.profile.set_interval(0, {z}, mean.estimate));
   EXPECT_NEAR(mean.estimate.lower, -std::log1p(z), 1e-7);
   EXPECT_EQ(mean.estimate.upper, infinity);
 }

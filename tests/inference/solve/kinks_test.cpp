@@ -28,7 +28,7 @@ Solution solve_with_kinks(const std::string& code) {
   testing::KnownFunction function(code, {{"a"}, {"b"}});
   const model::Model model{.parameters = function.parameters,
                            .likelihood = {{-function.node(code), {}, scalar}}};
-  Kinks kinks(function.evaluator, kinks_of(model), {});
+  Kinks kinks(function.evaluator, kinks_of(model), {function.graph, {}});
   model::LogDensity no_prior(function.graph, function.evaluator, function.transform, {}, false);
   const ModelStructure structure{function.graph, function.evaluator, model, {}, kinks, no_prior};
   Smoothed objective(function, kinks, function.node(code));
