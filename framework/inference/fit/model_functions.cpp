@@ -69,6 +69,18 @@ void ModelFunctions::find_start(double* point) {
   if (!is_feasible(point, true)) scatter_until_feasible(point);
 }
 
+std::vector<double> ModelFunctions::prior_precision(std::span<const double> parameters) {
+  if (!prior_by_parameters_) {
+    prior_by_parameters_ = std::make_unique<graph::SumOfTerms>(structure_.graph, evaluator(),
+                                                               method_.model.prior, false);
+  }
+  std::vector<double> gradient(parameters.size()), hessian(parameters.size() * parameters.size());
+  std::ranges::copy(parameters, evaluator().parameters().begin());
+  prior_by_parameters_->evaluate(gradient.data(), hessian.data());
+  for (double& entry : hessian) entry = -entry;
+  return hessian;
+}
+
 /// A search begins with the derivatives at its start, so asking for them here costs nothing.
 bool ModelFunctions::is_feasible(const double* point, bool with_derivatives) {
   if (log_posterior_) {

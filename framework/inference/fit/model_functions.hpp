@@ -36,6 +36,8 @@ class ModelFunctions {
   // These need the bounds to be loaded.
   model::LogDensity& log_likelihood() { return log_likelihood_; }
   model::LogDensity& log_prior() { return log_prior_; }
+  /// Minus the log prior's Hessian by the parameters.
+  std::vector<double> prior_precision(std::span<const double> parameters);
   /// Null unless the estimator gives a posterior.
   posterior::PosteriorDensity* log_posterior() { return log_posterior_.get(); }
 
@@ -55,6 +57,7 @@ class ModelFunctions {
   std::unique_ptr<posterior::PosteriorDensity> log_posterior_;
   solve::ModelStructure structure_;
 
+  std::unique_ptr<graph::SumOfTerms> prior_by_parameters_;  ///< made when it is first needed
   graph::Tape* starts_ = nullptr;  ///< the starts, then the lower bounds, then the upper
   bool has_bounds_ = false;
   std::vector<double> start_, gradient_, hessian_;

@@ -75,13 +75,17 @@ void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
 }
 
 bool Uncertainty::begin_sandwich(const Fit& fit) {
+  const bool is_robust = method_.se == ErrorKind::robust;
   if (!sandwich_) {
-    const bool is_robust = method_.se == ErrorKind::robust;
-    sandwich_.emplace(scores_,
-                      intervals::Sandwich::Options{is_robust, is_robust ? working_rows() : nullptr,
-                                                   !method_.model.prior.empty()});
+    sandwich_.emplace(
+        scores_, intervals::Sandwich::Options{is_robust, is_robust ? working_rows() : nullptr});
   }
-  return sandwich_->begin(fit.finite_parameters, fit.covariance);
+  // A penalty is no knowledge of the parameters, and "sandwich" is of the estimator's spread alone.
+  const bool counts_prior =
+      !method_.model.prior.empty() && !method_.model.loss && method_.se != ErrorKind::sandwich;
+  return sandwich_->begin(
+      fit.finite_parameters, fit.covariance,
+      counts_prior ? functions_.prior_precision(fit.finite_parameters) : std::vector<double>());
 }
 
 void Uncertainty::take_sandwich(Fit& fit) {

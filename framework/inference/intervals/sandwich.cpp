@@ -13,6 +13,8 @@ using Unit = model::RowScores::Unit;
 
 /// A variance under this part of what the rows' scores would give is 0 but for rounding.
 constexpr double vanishing_variance = 1e-10;
+/// Under this part of its terms' variances, an estimand is a constant, as a simplex's sum is.
+constexpr double constant_variance = 1e-14;
 /// So many rows show the usual length of a score.
 constexpr std::size_t rows_for_typical_score = 500;
 /// The part of an estimand's variance that may lie in directions without a residual.
@@ -52,6 +54,11 @@ class Meat {
       for (std::size_t l = 0; l < rank; ++l)
         sum_[k * rank + l] += count * (whitened_[k] * whitened_[l]);
     }
+  }
+
+  /// For a bread without a root.
+  void add(const std::vector<double>& matrix) {
+    std::ranges::transform(sum_, matrix, sum_.begin(), std::plus());
   }
 
   solve::Covariance wrapped() { return bread_.root.empty() ? wrap_matrix() : wrap_root(); }
@@ -106,9 +113,12 @@ double Sandwich::small_sample_factor() const {
   return options_.is_corrected ? std::sqrt(scores_.unit_count() / (scores_.unit_count() - 1)) : 1;
 }
 
-bool Sandwich::begin(std::span<const double> parameters, const solve::Covariance& bread) {
+bool Sandwich::begin(std::span<const double> parameters, const solve::Covariance& bread,
+                     std::vector<double> prior_precision) {
   size_ = parameters.size();
   bread_ = bread;
+  prior_precision_ = std::move(prior_precision);
+  if (has_prior()) bread_.root.clear();
   if (!row_) row_.emplace(size_);
   scores_.load(parameters);
   if (scores_.unit_count() < 2) return false;
@@ -116,10 +126,18 @@ bool Sandwich::begin(std::span<const double> parameters, const solve::Covariance
   if (has_leverages()) begin_leverages();
 
   Meat meat(bread_, size_);
+  model::SparseVector total(size_);
   scores_.for_each([&](const Unit& unit) {
     if (options_.is_corrected) correct(unit);
     meat.add(unit.score, unit.count);
+    if (!has_prior()) return;
+    for (const std::uint32_t j : unit.score.places()) total.add(j, unit.count * unit.score[j]);
   });
+  if (has_prior()) {
+    // At a posterior mode the scores do not sum to 0, so they are centred.
+    meat.add(total, -1 / scores_.unit_count());
+    meat.add(prior_precision_);
+  }
   covariance_ = meat.wrapped();
   typical_ratio_ = typical_score_length();
   return true;
@@ -133,7 +151,7 @@ void Sandwich::begin_leverages() {
   const std::size_t count = coefficients.size();
   std::vector<double> inverse = block_of(bread_.matrix, size_, coefficients);
   bool is_bread = false;
-  if (!options_.has_prior && bread_.root.empty()) {
+  if (!has_prior() && bread_.root.empty()) {
     std::vector<double> information(size_ * size_), scratch(count * count), own(count * count);
     for (const std::uint32_t row : scores_.rows()) {
       rows.add_row(row, 1, row_.value());
@@ -217,6 +235,9 @@ std::vector<double> Sandwich::through_bread(const model::SparseVector& gradient)
 double Sandwich::variance_with(const model::SparseVector& gradient, const double* influence) {
   const double factor = small_sample_factor();
   std::vector<double> a = through_bread(gradient);
+  double variance = 0, total = 0;
+  for (std::size_t j = 0; j < size_ && has_prior(); ++j)
+    variance += a[j] * sdk::dot(&prior_precision_[j * size_], a.data(), size_);
   for (std::size_t j = 0; j < size_; ++j) {
     if (!has_leverages() || !options_.working_rows->is_coefficient(j)) a[j] *= factor;
   }
@@ -224,7 +245,6 @@ double Sandwich::variance_with(const model::SparseVector& gradient, const double
   double mean = 0;
   for (const std::uint32_t row : scores_.rows()) mean += influence[row] / scores_.unit_count();
 
-  double variance = 0;
   std::size_t place = 0;
   scores_.for_each([&](const Unit& unit) {
     double own = 0;
@@ -232,8 +252,9 @@ double Sandwich::variance_with(const model::SparseVector& gradient, const double
     double change = unit.score.dot(a.data()) + factor * (own / unit.count - mean);
     if (has_leverages()) change += leverages_.correction(place++, a);
     variance += unit.count * change * change;
+    total += unit.count * change;
   });
-  return variance;
+  return has_prior() ? variance - total * total / scores_.unit_count() : variance;
 }
 
 /// The part of the variance that the coefficients' scores make has Satterthwaite's degrees of
@@ -242,8 +263,12 @@ double Sandwich::variance_with(const model::SparseVector& gradient, const double
 std::optional<double> Sandwich::degrees_of_freedom(const model::SparseVector& gradient,
                                                    double variance) const {
   const std::vector<double> a = through_bread(gradient);
-  const double of_model = gradient.dot(a.data());
-  const bool is_saturated = !scores_.is_clustered() && scores_.unit_count() <= size_;
+  double of_model = gradient.dot(a.data());
+  double of_parts = 0;
+  for (const std::uint32_t j : gradient.places())
+    of_parts += gradient[j] * gradient[j] * bread_.matrix[j * size_ + j];
+  if (of_model < constant_variance * of_parts) of_model = 0;
+  const bool is_saturated = scores_.unit_count() <= size_ && typical_ratio_ < vanishing_variance;
   if (of_model > 0 && (is_saturated || variance <= vanishing_variance * typical_ratio_ * of_model))
     return std::nullopt;
   if (!options_.is_corrected) return infinity;

@@ -19,14 +19,17 @@ class Sandwich {
     bool is_corrected = false;
     /// With these the correction is for leverage. Without, it is G / (G - 1) for G units.
     WorkingRows* working_rows = nullptr;
-    bool has_prior = false;
   };
 
   /// `scores` must outlive it.
   Sandwich(model::RowScores& scores, Options options) : scores_(scores), options_(options) {}
 
   /// For a new fit, with the model's own covariance. False if there are too few units.
-  bool begin(std::span<const double> parameters, const solve::Covariance& bread);
+  ///
+  /// `prior_precision` is empty, or minus the Hessian of a log prior. That prior then counts as one
+  /// more unit, so that the sandwich is the posterior's covariance where the model is right.
+  bool begin(std::span<const double> parameters, const solve::Covariance& bread,
+             std::vector<double> prior_precision = {});
 
   /// That of the parameters.
   const solve::Covariance& covariance() const { return covariance_; }
@@ -45,6 +48,7 @@ class Sandwich {
   bool has_leverages() const;
   /// For the scores that are not corrected for leverage.
   double small_sample_factor() const;
+  bool has_prior() const { return !prior_precision_.empty(); }
   void begin_leverages();
   void correct(const model::RowScores::Unit& unit);
   double typical_score_length() const;
@@ -55,6 +59,7 @@ class Sandwich {
   Options options_;
   std::size_t size_ = 0;
   solve::Covariance bread_, covariance_;
+  std::vector<double> prior_precision_;
   Leverages leverages_;
   std::optional<model::SparseVector> row_;
   double typical_ratio_ = 1;  ///< of the sandwich to the model's variance

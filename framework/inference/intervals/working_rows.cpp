@@ -9,6 +9,9 @@ namespace {
 
 /// A score is x r if the squares of their differences sum to at most this part of those of x.
 constexpr double score_mismatch = 1e-14;
+/// A parameter whose information from the mean, times its variance, is under this does not move the
+/// mean. Rounding leaves that much where it cancels, as k does in k / (k / m).
+constexpr double cancelled_information = 1e-18;
 
 }  // namespace
 
@@ -49,7 +52,7 @@ void WorkingRows::load(std::span<const double> parameters, const model::RowScore
   is_coefficient_.assign(size, 0);
   mean_parameter_count_ = 0;
   for (std::uint32_t j = 0; j < size; ++j) {
-    if (squares[j] == 0 || !(covariance.matrix[j * size + j] > 0)) continue;
+    if (!(squares[j] * covariance.matrix[j * size + j] > cancelled_information)) continue;
     ++mean_parameter_count_;
     if (!(gap_squares[j] <= score_mismatch * squares[j])) continue;
     coefficients_.push_back(j);

@@ -111,6 +111,7 @@ std::vector<intervals::Estimate> MeanErrors::of(const NormalApproximation& appro
       intervals::Estimate& estimate = estimates.emplace_back(intervals::Estimate{values[i][k]});
       if (!std::isfinite(estimate.value)) continue;
       find_gradient(i, k, values[i]);
+      if (approximation.reads_held_parameter(gradient_)) continue;
       approximation.multiply(gradient_, direction_);
       estimate.se = std::sqrt(std::abs(inner_product(gradient_, direction_)));
       set_wald_interval(estimate, domain, error.degrees_of_freedom, critical_value);

@@ -1,5 +1,6 @@
 #include "inference/predict/normal_approximation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "inference/intervals/estimate.hpp"
@@ -17,9 +18,14 @@ NormalApproximation::NormalApproximation(const FitError& error)
     for (std::uint32_t j = 0; j < size; ++j) {
       const double value = error.covariance->matrix[i * size + j];
       const bool is_held = i == j && std::isnan(value) && error.has_active_bounds;
+      if (is_held) held_.push_back(i);
       if (value != 0 && !is_held) rows_[i].push_back({j, value});
     }
   }
+}
+
+bool NormalApproximation::reads_held_parameter(const model::SparseVector& gradient) const {
+  return std::ranges::any_of(held_, [&](std::uint32_t j) { return gradient[j] != 0; });
 }
 
 void NormalApproximation::multiply(const model::SparseVector& gradient,

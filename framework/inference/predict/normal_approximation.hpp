@@ -25,6 +25,8 @@ class NormalApproximation {
 
   const FitError& error() const { return error_; }
 
+  /// Whether a function with this gradient depends on a parameter that is held on a bound.
+  bool reads_held_parameter(const model::SparseVector& gradient) const;
   /// Sets `product` to V g.
   void multiply(const model::SparseVector& gradient, model::SparseVector& product) const;
   /// The parameters moved by `factor` times `change`, each on its own unconstrained scale.
@@ -37,6 +39,7 @@ class NormalApproximation {
   };
 
   FitError error_;
+  std::vector<std::uint32_t> held_;
   std::vector<std::vector<Entry>> rows_;  ///< of V, without its zeros
 };
 

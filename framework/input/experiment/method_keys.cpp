@@ -228,8 +228,9 @@ void read_se(const Setting& value, MethodEntry& method) {
   method.se_where = value.where;
 }
 
+/// The result key also has the kind that the default comes to.
 CanonicalText se_text(const MethodEntry& method) {
-  return {method.se ? keys::error_names[static_cast<std::size_t>(*method.se)] : ""};
+  return {keys::error_names[static_cast<std::size_t>(method.se.value_or(ErrorKind::observed))]};
 }
 
 void read_interval(const Setting& setting, MethodEntry& method) {

@@ -16,7 +16,7 @@ constexpr const char* aic_limit =
     "AIC compares only fits without a prior to the same outcomes and rows.";
 constexpr const char* aic_sets = "Each such set is ranked apart, from 1.";
 
-constexpr double least_shown_p_value = 1e-4;
+constexpr double least_fixed_p_value = 1e-4;
 
 std::string degrees_text(double degrees_of_freedom) {
   return rounded_to_place(degrees_of_freedom,
@@ -24,7 +24,7 @@ std::string degrees_text(double degrees_of_freedom) {
 }
 
 std::string p_value_text(double p) {
-  if (p < least_shown_p_value) return "<0.0001";
+  if (p < least_fixed_p_value) return p == 0 ? "0" : fmt::format("{:.1e}", p);
   return rounded_to_place(p, p < 0.01 ? -4 : p < 0.1 ? -3 : -2);
 }
 

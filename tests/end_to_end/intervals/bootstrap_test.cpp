@@ -136,7 +136,7 @@ TEST(Intervals, HaveTheSameBytesForAnyJobs) {
     method = [
       { name = "a", model = "x ~ gamma", interval = { name = "percentile", resamples = 100 } },
       { name = "b", model = "x ~ gamma", interval = { name = "bca", resamples = 100 } },
-      { name = "c", model = "x ~ weibull", interval = { name = "parametric", resamples = 100 } },
+      { name = "c", model = "x ~ weibull", se = "observed", interval = { name = "parametric", resamples = 100 } },
       { name = "d", model = "x ~ weibull", interval = "profile" },
       { name = "e", model = "x ~ weibull", se = "sandwich" },
     ]

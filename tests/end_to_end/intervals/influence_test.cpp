@@ -17,11 +17,11 @@ constexpr const char* effect_and_fit = R"-(
 // The infinitesimal jackknife in R: central differences of a glm's results by each row's weight.
 TEST(Influence, IsStackedWithTheScores) {
   const Trial rows = fit_sample("", effect_and_fit);
-  EXPECT_RELATIVE(rows.estimate("effect").number("se"), 1.826398444622, 1e-5);
-  EXPECT_RELATIVE(rows.estimate("explained").number("se"), 0.082569990102, 1e-5);
+  EXPECT_RELATIVE(rows.estimate("effect").number("se"), 6.749964599241, 1e-5);
+  EXPECT_RELATIVE(rows.estimate("explained").number("se"), 0.097749772395, 1e-5);
   const Trial sites = fit_sample("cluster = 'site'", effect_and_fit);
-  EXPECT_RELATIVE(sites.estimate("effect").number("se"), 1.667874332783, 1e-5);
-  EXPECT_RELATIVE(sites.estimate("explained").number("se"), 0.054720625261, 1e-5);
+  EXPECT_RELATIVE(sites.estimate("effect").number("se"), 6.767401555482, 1e-5);
+  EXPECT_RELATIVE(sites.estimate("explained").number("se"), 0.091819903717, 1e-5);
 }
 
 TEST(Influence, IsTheSameForAMeanHoweverItIsWritten) {

@@ -53,7 +53,7 @@ TEST(PValue, NeedsANewFitForANewNullOnlyIfItIsStored) {
     trial.run({"--set", "null.b=1.5"});
     EXPECT_GT(trial.estimate("b").number("p_value"), 1000 * before);
     EXPECT_THAT(contents(trial.results() / "manifest.json"),
-                ::testing::HasSubstr(is_stored ? "\"computed\": 1" : "\"computed\": 0"));
+                ::testing::HasSubstr(is_stored ? "\"fits_computed\": 1" : "\"fits_computed\": 0"));
   }
 }
 

@@ -64,6 +64,17 @@ TEST(Robust, KeepsASlopeBesideAnInterceptForEachCluster) {
   EXPECT_THAT(trial.fit().at("message"), HasSubstr("a single cluster"));
 }
 
+// In R, with s a site's sum of deviations over sqrt(1 - its rows/112):
+// sqrt(sum((s - mean(s))^2) + 100)/112.
+TEST(Robust, CountsAPriorAsOneMoreUnit) {
+  const Trial trial = fit_sample(by_site, R"-(
+    estimator = "map"
+    model = "t ~ normal(m, 1)"
+    parameters = ["m"]
+    prior = "m ~ normal(0, 0.1)")-");
+  EXPECT_RELATIVE(trial.estimate("m").number("se"), 0.1107019539, 1e-6);
+}
+
 TEST(Sandwich, GivesNoErrorWhereItIsZeroByAlgebra) {
   for (const char* se : {"sandwich", "robust"}) {
     const Trial trial = fit_sample(

@@ -137,7 +137,7 @@ class Manual(unittest.TestCase):
         on_top = ["seeds = 1", "seed = -1", "level = 95", "replications = 0", "timeout = 'long'",
                   "replications = { measure = 'bias' }", "grid = { n = [] }", "grid = { n = { from = 1 } }"]
         in_data = ["file = 'trees.csv'", "by = 3", "levels = { x = [] }"]
-        in_method = ["se = 'robust'", "interval = { resamples = 5 }", "truth = true", "parameters = 'mu'",
+        in_method = ["se = 'HC3'", "interval = { resamples = 5 }", "truth = true", "parameters = 'mu'",
                      "derive = { m = { se = 1 } }", "estimator = { trim = 1 }", "[predict]"]
         for toml in ([f"{line}\n{A_SAMPLE}{A_MEAN}" for line in on_top]
                      + [f"{A_SAMPLE}{line}\n{A_MEAN}" for line in in_data]

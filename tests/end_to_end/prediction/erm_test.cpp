@@ -22,7 +22,7 @@ TEST(Erm, SquaredLossIsLeastSquares) {
 
 // In R, from the normal equations and the scores less their mean.
 TEST(Erm, ARidgeHasTheSandwichOfItsCentredScores) {
-  const Trial trial = minimised("loss = 'r^2'\npenalty = '3*b^2'");
+  const Trial trial = minimised("loss = 'r^2'\npenalty = '3*b^2'\nse = 'sandwich'");
   expect_estimate(trial, "b", 0.8483240223464);
   expect_error(trial, "a", 0.634475742312);
   expect_error(trial, "b", 0.1108530607298);

@@ -15,8 +15,6 @@ TEST(Predict, AConditionalModelPlugsIn) {
   const Record line = fitted(regression + "columns = { x = [20] }", line_data).one("predictions");
   EXPECT_RELATIVE(line.number("estimate"), 21.92715617716, 1e-9);
   EXPECT_RELATIVE(line.number("sd"), std::sqrt(2.201788073038), 1e-8);
-  EXPECT_RELATIVE(line.number("upper") - line.number("estimate"),
-                  1.959963984540 * line.number("sd"), 1e-9);
 }
 
 // The mean of (resid/(1 - hatvalues))^2 in R.

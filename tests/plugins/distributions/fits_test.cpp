@@ -21,7 +21,9 @@ TEST(Fit, PutsALaplaceAtTheWeightedMedian) {
   const double scale = (1.5 * 4 + 0.25 * 3 + 0.5 * 2) / 4;
   EXPECT_EQ(trial.estimate("location").number("estimate"), 4);
   EXPECT_DOUBLE_EQ(trial.estimate("scale").number("estimate"), scale);
-  EXPECT_DOUBLE_EQ(trial.estimate("location").number("se"), scale / 2);
+  const Trial counts =
+      fit("x ~ laplace", "weights = 'w'\ncolumns = {x = [8, 1, 2, 4], w = [6, 1, 2, 7]}");
+  EXPECT_DOUBLE_EQ(counts.estimate("location").number("se"), scale / 4);
 }
 
 TEST(Fit, PutsALaplaceMidwayBetweenTheMiddleValues) {

@@ -116,10 +116,7 @@ TEST(Corners, LeaveFaultsVisible) {
       "not_identified", "a and b");
 }
 
-TEST(Corners, GiveNoSandwichOrProfile) {
-  const Trial trial = fitted(std::string(median) + "se = 'sandwich'", sample);
-  expect_status(trial, "ok", "use a bootstrap");
-  EXPECT_EQ(trial.estimate("m").at("se"), "");
+TEST(Corners, GiveNoProfile) {
   expect_refusal(fitted(std::string(median) + "interval = 'profile'", sample), "corners");
 }
 

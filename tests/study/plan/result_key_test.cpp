@@ -151,9 +151,9 @@ TEST(ResultKey, ChangesWithTheRestOfTheExperimentThatTheMethodUses) {
 TEST(ResultKey, IgnoresTheRestOfTheExperimentThatTheMethodDoesNotUse) {
   const std::string study = shifted_fit + "constants.shift = 0\n";
   const std::string key = key_of(study);
-  for (const char* setting :
-       {"title = 'New'", "null.b = 1", "constants.other = 1", "timeout = 5", "data.cluster = 'z'"})
+  for (const char* setting : {"title = 'New'", "null.b = 1", "constants.other = 1", "timeout = 5"})
     EXPECT_EQ(key_of(study + setting), key) << setting;
+  EXPECT_NE(key_of(study + "data.cluster = 'z'"), key);
   EXPECT_EQ(key_of(study, {{"d.csv", "z,y,x\n5,2,1\n5,3,2\n5,7,3\n5,8,4\n"}}), key);
   EXPECT_EQ(key_of(study + "replications = 2"), key_of(study + "replications = 3"));
 }

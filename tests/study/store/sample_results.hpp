@@ -62,6 +62,8 @@ inline store::Block block_of(const SampleFits& fits, store::Range range) {
       block.column(estimand, store::EstimandField::upper)[row] = sample.upper;
       block.column(estimand, store::EstimandField::truth)[row] = sample.truth;
       block.column(estimand, store::EstimandField::truth_cdf)[row] = sample.truth_cdf;
+      block.column(estimand, store::EstimandField::degrees_of_freedom)[row] = none;
+      block.column(estimand, store::EstimandField::p_value)[row] = none;
     }
   }
   return block;
