@@ -75,7 +75,7 @@ add_layer(inference/predict USES posterior)
 add_layer(inference/fit USES predict)
 add_layer(inference/procedures USES fit)
 
-add_layer(study/store USES os numerics LIBRARIES SQLite::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash)
+add_layer(study/store USES os numerics LIBRARIES SQLite3::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash)
 add_layer(study/measures USES store)
 add_layer(study/scenario USES model)
 add_layer(study/truth USES scenario)

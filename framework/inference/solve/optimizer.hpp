@@ -3,6 +3,7 @@
 
 #include <thetahat/abi.h>
 
+#include <cstdint>
 #include <memory>
 
 #include "base/loader/options.hpp"

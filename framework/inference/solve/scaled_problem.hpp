@@ -4,6 +4,7 @@
 
 #include <thetahat/abi.h>
 
+#include <cstdint>
 #include <span>
 #include <vector>
 

@@ -50,7 +50,7 @@ std::vector<std::size_t> chosen_estimands(const fit::Method& method) {
     const model::Estimand& estimand = method.estimands[place];
     return std::pair(is_element(estimand), estimand.is_parameter);
   });
-  places.resize(std::min(places.size(), most_estimands));
+  if (places.size() > most_estimands) places.resize(most_estimands);
   return places;
 }
 

@@ -72,9 +72,9 @@ class ReuseFilter {
     forget(store_, crashes);
     for (const store::KeyRange& each : crashes) crashes_ += each.range.count;
     for (const store::KeyRange& each : results) {
+      const store::KeyRanges all_fits{{each.key, store::all_replications}};
       const bool is_untested =
-          plan_.runs_a_program(method) &&
-          fits_where(store_, {{each.key, store::all_replications}}, errors::has_numbers).empty();
+          plan_.runs_a_program(method) && fits_where(store_, all_fits, errors::has_numbers).empty();
       timeouts_ +=
           store_.forget_timeouts(each.key, is_untested ? store::TimeLimit() : run_.time_limit);
     }
