@@ -180,13 +180,12 @@ std::string FactorialDesign::origin(std::size_t scenario, std::size_t method) co
 
 std::vector<plots::LegendEntry> FactorialDesign::legend(const std::vector<bool>& shown,
                                                         bool of_curves) const {
-  using Key = plots::LegendEntry::Key;
   std::vector<plots::LegendEntry> entries;
   for (std::size_t method = 0; method < methods_.size(); ++method) {
     if (!shown[method]) continue;
-    entries.push_back({methods_[method],
-                       of_curves ? plots::curve_style(method) : plots::series_style(method),
-                       of_curves ? Key::line : Key::line_and_dot});
+    entries.push_back(
+        {methods_[method], of_curves ? plots::curve_style(method) : plots::series_style(method),
+         of_curves ? plots::LegendEntry::Key::line : plots::LegendEntry::Key::line_and_dot});
   }
   return entries;
 }

@@ -9,8 +9,6 @@
 namespace thetahat::plot_data {
 namespace {
 
-using Numbers = std::vector<double>;
-
 double total_weight(const SamplePoints& sightings) {
   double total = 0;
   for (const SamplePoint& each : sightings) total += each.weight;
@@ -45,12 +43,12 @@ struct Reach {
 };
 
 /// Each censored row passes its weight on to those that outlast it, which is the product limit.
-Numbers kaplan_meier(const std::vector<Reach>& reaches, std::size_t count) {
-  Numbers events(count), withdrawn(count), masses(count);
+std::vector<double> kaplan_meier(const std::vector<Reach>& reaches, std::size_t count) {
+  std::vector<double> events(count), withdrawn(count), masses(count);
   for (const Reach& reach : reaches)
     (reach.is_exact ? events : withdrawn)[reach.first] += reach.share;
   // Summed from the end, so that the last few do not drown in rounding.
-  Numbers at_risk = events;
+  std::vector<double> at_risk = events;
   for (std::size_t j = count - 1; j > 0; --j) at_risk[j - 1] += at_risk[j] + withdrawn[j];
   double surviving = 1;
   for (std::size_t j = 0; j < count; ++j) {
@@ -61,9 +59,10 @@ Numbers kaplan_meier(const std::vector<Reach>& reaches, std::size_t count) {
 }
 
 /// Each row's weight is shared among its intervals as their masses are, until that changes nothing.
-Numbers turnbull(const std::vector<Reach>& reaches, std::size_t count) {
+std::vector<double> turnbull(const std::vector<Reach>& reaches, std::size_t count) {
   const std::size_t most_rounds = std::min<std::size_t>(4'000'000 / reaches.size(), 20'000);
-  Numbers masses(count, 1 / static_cast<double>(count)), below(count + 1), gains(count + 1);
+  std::vector<double> masses(count, 1 / static_cast<double>(count)), below(count + 1),
+      gains(count + 1);
   double change = 1;
   for (std::size_t round = 0; round < most_rounds && change > 1e-9; ++round) {
     std::partial_sum(masses.begin(), masses.end(), below.begin() + 1);
@@ -137,7 +136,8 @@ std::vector<Jump> estimate_distribution(const SamplePoints& sightings) {
     if (first < end) reaches.push_back({first, end, each.weight / total, each.is_exact()});
     is_right_censored &= each.is_exact() || each.high == infinity;
   }
-  const Numbers masses = (is_right_censored ? kaplan_meier : turnbull)(reaches, jumps.size());
+  const std::vector<double> masses =
+      (is_right_censored ? kaplan_meier : turnbull)(reaches, jumps.size());
   double below = 0;
   for (std::size_t j = 0; j < jumps.size(); ++j) {
     Jump& jump = jumps[j];
