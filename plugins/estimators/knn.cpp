@@ -52,6 +52,8 @@ struct Ballot {
   double worstDist() const { return reach; }
   // NOLINTEND(readability-identifier-naming)
   static bool full() { return true; }
+  /// Newer versions of nanoflann call this. `gather_votes` sorts the votes itself.
+  static void sort() {}
 };
 
 /// One over a column's weighted sd; 0 for a constant column, which tells no row from another.
