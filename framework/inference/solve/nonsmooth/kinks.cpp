@@ -173,7 +173,10 @@ std::vector<double> Kinks::bandwidths() {
       if (kink.difference->extent != per_row) continue;
       const Node x = select(is_finite(kink.difference), kink.difference, 0);
       const Node deviation = x - rows_.average(x);
-      const auto quartile = [&](double p) { return rows_.ranked(x, p * rows_.total_weight()); };
+      const auto quartile = [&](double p) {
+        const Node place = p * rows_.total_weight();
+        return rows_.ranked(x, rows_.are_weights_counts() ? floor(place) : place);
+      };
       results.push_back(sqrt(rows_.average(deviation * deviation)));
       results.push_back(quartile(0.75) - quartile(0.25));
     }
