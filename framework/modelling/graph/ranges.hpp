@@ -25,6 +25,9 @@ class Ranges {
   /// tight.
   Bounds of(Node node);
 
+  /// Gives a node bounds that its construction does not show. Call it before `of` meets the node.
+  void assume(Node node, Bounds bounds) { known_[node->id] = bounds; }
+
  private:
   Bounds from_inputs(Node node) const;
   Bounds of_operation(Node node) const;

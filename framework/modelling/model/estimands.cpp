@@ -66,6 +66,19 @@ graph::Bounds interval_domain(Node value, graph::Ranges& ranges) {
   return bounds.lower >= 0 ? graph::Bounds{0, infinity} : graph::Bounds();
 }
 
+/// Weights are never negative, and a weighted mean has the range of its column. So weights leave an
+/// estimand the domain that it has without them.
+void assume_ranges_of_weighted_sums(NodeSpan values, const graph::Rows& rows,
+                                    graph::Ranges& ranges) {
+  if (!rows.weights()) return;
+  for (const Node size : {rows.weights(), rows.sample_size()}) ranges.assume(size, {0, infinity});
+  for (const Node node : graph::reachable(values)) {
+    if (!node->is(graph::Operation::weigh) || node->inputs[0] != rows.weights()) continue;
+    const Node column = node->inputs[1];
+    if (column->is_vector()) ranges.assume(rows.mean(column), ranges.of(column));
+  }
+}
+
 /// An entry's `se`, `lower` or `upper`.
 compiler::Value compile_part(compiler::Compiler& compiler,
                              const std::optional<language::Expression>& part,
@@ -98,6 +111,7 @@ void add_derived(std::vector<Estimand>& estimands, DerivedScope& scope,
   const compiler::Value lower = compile_part(scope.compiler(), entry.lower, value);
   const compiler::Value upper = compile_part(scope.compiler(), entry.upper, value);
   const std::vector<std::string> names = element_names(name.text, shape);
+  assume_ranges_of_weighted_sums(value.nodes, scope.compiler().rows(name.where), ranges);
   for (std::size_t i = 0; i < names.size(); ++i) {
     // Whoever writes the error out means estimate +- z se, whatever the estimate's range.
     const graph::Bounds domain =
