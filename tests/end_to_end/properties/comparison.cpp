@@ -10,6 +10,9 @@ namespace {
 /// How far apart two searches for one optimum or one end of a profile may stop, as a share of the
 /// number's size plus its standard error.
 constexpr double search_tolerance = 1e-5;
+/// What rounding leaves of a number that is 0 by algebra, such as the objective of `moments`. The
+/// data are of the order of 1.
+constexpr double rounded_zero = 1e-14;
 
 // Five standard deviations of the difference between two bootstraps of B = 300 normal estimates.
 /// As a share of the standard error: 5 sqrt(1/B).
@@ -43,7 +46,8 @@ double tolerance_of(const ResultLine& line, const std::string& column, const Res
                     bool is_resampled_anew) {
   if (column == "p_value") return is_resampled_anew ? resampled_p_tolerance : search_tolerance;
   const double spread = spread_of(line, all);
-  const double of_search = search_tolerance * (finite_or_zero(line.cells.number(column)) + spread);
+  const double of_search =
+      rounded_zero + search_tolerance * (finite_or_zero(line.cells.number(column)) + spread);
   if (!is_resampled_anew) return of_search;
   if (column == "covariance") return 2 * resampled_se_tolerance * spread;
   if (line.table != "estimates" || column == "estimate") return of_search;
