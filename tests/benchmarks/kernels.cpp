@@ -51,8 +51,8 @@ BENCHMARK_CAPTURE(elementwise, log1p, numerics::Operation::log1p);
 void weighted_products(benchmark::State& state) {
   Tile tile(state.range(0));
   time_rows(state, [&] {
-    add_weighted_products(tile.starts[0], {tile.starts.data(), tile.starts.size()}, tile.out.data(),
-                          numerics::tile_rows);
+    numerics::add_weighted_products(tile.starts[0], {tile.starts.data(), tile.starts.size()},
+                                    tile.out.data(), numerics::tile_rows);
   });
 }
 BENCHMARK(weighted_products)->Arg(6)->Arg(20);

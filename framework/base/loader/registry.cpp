@@ -99,9 +99,9 @@ void Registry::load(const PluginPaths& lists) {
   // By whatever path or link a file is reached, it is mapped once and so has one table. The last
   // list goes first, so that a file in two lists has the higher precedence.
   std::set<const th_plugin*> loaded;
-  for (auto paths = lists.rbegin(); paths != lists.rend(); ++paths) {
+  for (std::size_t k = lists.size(); k-- > 0;) {
     Registry list;
-    for (const fs::path& path : *paths) {
+    for (const fs::path& path : lists[k]) {
       for (const fs::path& file : libraries_at(path)) {
         const th_plugin* plugin = load_library(file);
         if (!loaded.insert(plugin).second) continue;

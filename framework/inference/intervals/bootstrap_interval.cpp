@@ -24,7 +24,7 @@ double percentile(const std::vector<double>& sorted, double p) {
 /// The p at which `percentile` is x. Among ties, it is the one nearest to `estimate`'s side.
 double fraction_at(const std::vector<double>& sorted, double x, double estimate) {
   const auto count = static_cast<double>(sorted.size());
-  const auto [first, last] = std::ranges::equal_range(sorted, x);
+  const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), x);
   double place = static_cast<double>(first - sorted.begin());
   if (first != last) {
     const auto ties = static_cast<double>(last - first);

@@ -1,8 +1,8 @@
 #include "modelling/model/influence.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
-#include <ranges>
 #include <set>
 
 #include "modelling/graph/algebra.hpp"

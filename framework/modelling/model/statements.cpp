@@ -77,8 +77,8 @@ void add_likelihood_statement(ModelStatements& model, const language::Statement&
 
 /// An array's priors as one observation over its elements, so that it is one pass and not many.
 /// The mirror elements of a covariance count once.
-Observation packed(const compiler::Value& target, const compiler::Value& distributions,
-                   const std::string& name) {
+Observation packed_observation(const compiler::Value& target, const compiler::Value& distributions,
+                               const std::string& name) {
   Graph& graph = *target.nodes[0]->graph;
   std::set<Node, graph::ById> seen;
   Nodes elements;
@@ -168,7 +168,7 @@ void add_prior_statement(ModelStatements& model, const language::Statement& stat
         {distributions.distribution(i), target.nodes[i], name.text, scalar});
   }
   model.prior.push_back(target.nodes.size() > 1
-                            ? packed(target, distributions, name.text)
+                            ? packed_observation(target, distributions, name.text)
                             : Observation{first, target.nodes[0], name.text, scalar});
 }
 

@@ -1,4 +1,5 @@
 // Habits from other programs that would give a wrong result in silence, and honest code like them.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/program.hpp"
@@ -122,7 +123,7 @@ parameters = ["rate"]
   for (const std::string model : {"(from, to) ~ interval_censored(exponential(rate))",
                                   "l = 2*from; u = 2*to; "
                                   "(l, u) ~ interval_censored(exponential(rate/2))"}) {
-    const Trial trial(data + "model = '" + model + "'");
+    const Trial trial(fmt::format("{}model = '{}'", data, model));
     EXPECT_EQ(trial.fit().number("rows"), 3);
     EXPECT_RELATIVE(trial.estimate("rate").number("estimate"), -std::log(0.6), 1e-6);
     EXPECT_THAT(trial.outcome.err, HasSubstr("leaves out 1 of 4 rows, where each end of"));

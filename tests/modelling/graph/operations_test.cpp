@@ -180,6 +180,7 @@ TEST_P(EveryOperation, GivesTheSameBitsFusedAndUnfused) {
 
 std::vector<Operation> all_operations() {
   std::vector<Operation> all;
+  all.reserve(numerics::operation_table.size());
   for (const auto& facts : numerics::operation_table) all.push_back(facts.operation);
   return all;
 }
