@@ -23,10 +23,11 @@ add_custom_command(OUTPUT rust.so DEPENDS plugin.rs VERBATIM
   COMMAND ${RUSTC} --edition 2021 --crate-type cdylib -C panic=abort -C strip=debuginfo
           ${CMAKE_CURRENT_SOURCE_DIR}/plugin.rs -o rust.so)
 
-# The host's checks of a library, compiled as a later host would have them.
+# The host's checks of a library, compiled as a later host would have them. Its tables differ from
+# those of the loader on purpose, so they are kept from the link-time check of types.
 add_executable(later_host later_host/main.cpp ${PROJECT_SOURCE_DIR}/framework/base/loader/plugin_checks.cpp)
 target_include_directories(later_host BEFORE PRIVATE ${grown})
-target_compile_options(later_host PRIVATE -O0)
+target_compile_options(later_host PRIVATE -O0 -fno-lto)
 target_link_libraries(later_host PRIVATE thetahat_loader fmt::fmt)
 
 add_custom_target(foreign_plugins DEPENDS frozen_c.so grown_c.so rust.so later_host)

@@ -11,6 +11,7 @@
 namespace thetahat::testing {
 namespace {
 
+namespace keys = experiment::keys;
 using ::testing::UnorderedElementsAreArray;
 
 const nlohmann::json& schema_at(const std::string& pointer) {
