@@ -11,10 +11,11 @@ using namespace sdk;
 struct Bernoulli {
   static constexpr auto name = "bernoulli";
   static constexpr auto summary = "One trial: 1 with probability p, and otherwise 0.";
-  static constexpr std::array arguments{
+  static constexpr std::array arguments{concave(
       conjugate(probability("p", {.lower = "there is no success", .upper = "there is no failure"}),
-                TH_FORM_BETA)};
-  static constexpr auto flags = discrete;
+                TH_FORM_BETA),
+      TH_LINK_IDENTITY | TH_LINK_LOG | TH_LINK_QUANTILE)};
+  static constexpr auto flags = discrete | one_optimum;
 
   Expr p;
 

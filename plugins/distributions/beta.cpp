@@ -16,7 +16,7 @@ struct Beta {
   static constexpr auto summary = "Proportions between 0 and 1, with mean alpha/(alpha + beta).";
   static constexpr std::array arguments{positive("alpha"), positive("beta")};
   static constexpr auto outcome_form = TH_FORM_BETA;
-  static constexpr auto flags = open_below | open_above;
+  static constexpr auto flags = open_below | open_above | one_optimum;
 
   Expr alpha, beta;
 

@@ -15,10 +15,11 @@ struct Binomial {
   static constexpr auto name = "binomial";
   static constexpr auto summary = "The successes in independent trials, each with probability p.";
   static constexpr std::array arguments{
-      count("trials"),
-      conjugate(probability("p", {.lower = "there is no success", .upper = "there is no failure"}),
-                TH_FORM_BETA)};
-  static constexpr auto flags = discrete;
+      count("trials"), concave(conjugate(probability("p", {.lower = "there is no success",
+                                                           .upper = "there is no failure"}),
+                                         TH_FORM_BETA),
+                               TH_LINK_IDENTITY | TH_LINK_LOG | TH_LINK_QUANTILE)};
+  static constexpr auto flags = discrete | one_optimum;
 
   Expr trials, p;
 

@@ -14,7 +14,7 @@ struct Categorical {
   static constexpr auto name = "categorical";
   static constexpr auto summary = "One of the outcomes 0 to K - 1, each with its own probability.";
   static constexpr std::array arguments{conjugate(simplex("p"), TH_FORM_DIRICHLET)};
-  static constexpr auto flags = discrete;
+  static constexpr auto flags = discrete | one_optimum;
 
   std::vector<Expr> p;
 

@@ -14,9 +14,9 @@ using std::numbers::ln2;
 struct ChiSquared {
   static constexpr auto name = "chi_squared";
   static constexpr auto summary = "The sum of df squared standard normal values.";
-  static constexpr std::array arguments{positive("df")};
+  static constexpr std::array arguments{concave(positive("df"), TH_LINK_IDENTITY)};
   static constexpr auto outcome_form = TH_FORM_GAMMA;
-  static constexpr auto flags = open_below;
+  static constexpr auto flags = open_below | one_optimum;
 
   Expr df;
 

@@ -16,7 +16,7 @@ struct Dirichlet {
   static constexpr auto summary = "Shares that sum to 1, with means in proportion to alpha.";
   static constexpr std::array arguments{positive_vector("alpha")};
   static constexpr auto outcome_form = TH_FORM_DIRICHLET;
-  static constexpr auto flags = vector_outcome | open_below;
+  static constexpr auto flags = vector_outcome | open_below | one_optimum;
 
   Vector alpha;
 

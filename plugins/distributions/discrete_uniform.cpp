@@ -13,7 +13,7 @@ struct DiscreteUniform {
   static constexpr auto name = "discrete_uniform";
   static constexpr auto summary = "Equally likely whole numbers from lower to upper, inclusive.";
   static constexpr std::array arguments{real("lower"), real("upper")};
-  static constexpr auto flags = discrete;
+  static constexpr auto flags = discrete | one_optimum;
 
   Expr lower, upper;
 

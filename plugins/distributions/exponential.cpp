@@ -11,8 +11,10 @@ using namespace sdk;
 struct Exponential {
   static constexpr auto name = "exponential";
   static constexpr auto summary = "Waiting times with a constant hazard, and mean 1/rate.";
-  static constexpr std::array arguments{
-      conjugate(positive("rate", {.lower = "the data show no hazard above 0"}), TH_FORM_GAMMA)};
+  static constexpr std::array arguments{concave(
+      conjugate(positive("rate", {.lower = "the data show no hazard above 0"}), TH_FORM_GAMMA),
+      TH_LINK_IDENTITY | TH_LINK_LOG)};
+  static constexpr auto flags = one_optimum_even_if_censored;
   static constexpr auto outcome_form = TH_FORM_GAMMA;
 
   Expr rate;

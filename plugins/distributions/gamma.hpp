@@ -10,10 +10,11 @@ using namespace sdk;
 struct Gamma {
   static constexpr auto name = "gamma";
   static constexpr auto summary = "Positive, skewed values with mean shape/rate.";
-  static constexpr std::array arguments{positive("shape"),
-                                        conjugate(positive("rate"), TH_FORM_GAMMA)};
+  static constexpr std::array arguments{
+      positive("shape"),
+      concave(conjugate(positive("rate"), TH_FORM_GAMMA), TH_LINK_IDENTITY | TH_LINK_LOG)};
   static constexpr auto outcome_form = TH_FORM_GAMMA;
-  static constexpr auto flags = open_below;
+  static constexpr auto flags = open_below | one_optimum;
 
   Expr shape, rate;
 

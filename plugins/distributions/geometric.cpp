@@ -13,8 +13,9 @@ struct Geometric {
   static constexpr auto name = "geometric";
   static constexpr auto summary = "The failures before the first success, which has probability p.";
   static constexpr std::array arguments{
-      conjugate(probability("p", {.upper = "there is no failure"}), TH_FORM_BETA)};
-  static constexpr auto flags = discrete;
+      concave(conjugate(probability("p", {.upper = "there is no failure"}), TH_FORM_BETA),
+              TH_LINK_IDENTITY | TH_LINK_LOG | TH_LINK_QUANTILE)};
+  static constexpr auto flags = discrete | one_optimum_even_if_censored;
 
   Expr p;
 

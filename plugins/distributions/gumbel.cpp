@@ -13,7 +13,9 @@ using std::numbers::egamma;
 struct Gumbel {
   static constexpr auto name = "gumbel";
   static constexpr auto summary = "Maxima of many values with exponential tails.";
-  static constexpr std::array arguments{real("location"), positive("scale")};
+  static constexpr std::array arguments{concave(real("location"), TH_LINK_IDENTITY),
+                                        positive("scale")};
+  static constexpr auto flags = one_optimum_even_if_censored;
 
   Expr location, scale;
 

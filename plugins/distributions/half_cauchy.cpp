@@ -11,7 +11,8 @@ using namespace sdk;
 struct HalfCauchy {
   static constexpr auto name = "half_cauchy";
   static constexpr auto summary = "The size of a Cauchy value centred on 0; scale is its median.";
-  static constexpr std::array arguments{positive("scale")};
+  static constexpr std::array arguments{concave(positive("scale"), TH_LINK_LOG)};
+  static constexpr auto flags = one_optimum_even_if_censored;
 
   Expr scale;
 

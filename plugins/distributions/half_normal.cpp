@@ -14,7 +14,9 @@ using std::numbers::ln2;
 struct HalfNormal {
   static constexpr auto name = "half_normal";
   static constexpr auto summary = "The size of a normal value with mean 0 and sd scale.";
-  static constexpr std::array arguments{conjugate(positive("scale"), TH_FORM_DEVIATION)};
+  static constexpr std::array arguments{
+      concave(conjugate(positive("scale"), TH_FORM_DEVIATION), TH_LINK_LOG)};
+  static constexpr auto flags = one_optimum_even_if_censored;
 
   Expr scale;
 

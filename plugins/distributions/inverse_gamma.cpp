@@ -12,10 +12,11 @@ using namespace sdk;
 struct InverseGamma {
   static constexpr auto name = "inverse_gamma";
   static constexpr auto summary = "Positive values whose reciprocal is gamma, as for a variance.";
-  static constexpr std::array arguments{positive("shape"),
-                                        conjugate(positive("scale"), TH_FORM_GAMMA)};
+  static constexpr std::array arguments{
+      positive("shape"),
+      concave(conjugate(positive("scale"), TH_FORM_GAMMA), TH_LINK_IDENTITY | TH_LINK_LOG)};
   static constexpr auto outcome_form = TH_FORM_INVERSE_GAMMA;
-  static constexpr auto flags = open_below;
+  static constexpr auto flags = open_below | one_optimum;
 
   Expr shape, scale;
 

@@ -16,7 +16,7 @@ struct InverseGaussian {
   static constexpr std::array arguments{
       positive("mean", {.upper = "the tail is as heavy as that of a Levy distribution"}),
       conjugate(positive("shape"), TH_FORM_GAMMA)};
-  static constexpr auto flags = open_below;
+  static constexpr auto flags = open_below | one_optimum;
 
   Expr mu, shape;
 

@@ -13,8 +13,9 @@ using std::numbers::ln2;
 struct Laplace {
   static constexpr auto name = "laplace";
   static constexpr auto summary = "The double exponential, whose best location is the median.";
-  static constexpr std::array arguments{real("location"),
+  static constexpr std::array arguments{concave(real("location"), TH_LINK_IDENTITY),
                                         conjugate(positive("scale"), TH_FORM_INVERSE_GAMMA)};
+  static constexpr auto flags = one_optimum_even_if_censored;
 
   Expr location, scale;
 

@@ -11,7 +11,9 @@ using std::numbers::ln2;
 struct Logistic {
   static constexpr auto name = "logistic";
   static constexpr auto summary = "Symmetric values with exponential tails and a logistic cdf.";
-  static constexpr std::array arguments{real("location"), positive("scale")};
+  static constexpr std::array arguments{concave(real("location"), TH_LINK_IDENTITY),
+                                        positive("scale")};
+  static constexpr auto flags = one_optimum_even_if_censored;
 
   Expr location, scale;
 

@@ -11,8 +11,8 @@ using std::numbers::ln2;
 struct Loglogistic {
   static constexpr auto name = "loglogistic";
   static constexpr auto summary = "Lifetimes whose logarithm is logistic; scale is their median.";
-  static constexpr std::array arguments{positive("shape"), positive("scale")};
-  static constexpr auto flags = open_below;
+  static constexpr std::array arguments{positive("shape"), concave(positive("scale"), TH_LINK_LOG)};
+  static constexpr auto flags = open_below | one_optimum_even_if_censored;
 
   Expr shape, scale;
 

@@ -12,9 +12,10 @@ using namespace sdk;
 struct Lognormal {
   static constexpr auto name = "lognormal";
   static constexpr auto summary = "Positive values whose logarithm is normal.";
-  static constexpr std::array arguments{conjugate(real("meanlog"), TH_FORM_NORMAL),
-                                        conjugate(positive("sdlog"), TH_FORM_DEVIATION)};
-  static constexpr auto flags = open_below;
+  static constexpr std::array arguments{
+      concave(conjugate(real("meanlog"), TH_FORM_NORMAL), TH_LINK_IDENTITY),
+      conjugate(positive("sdlog"), TH_FORM_DEVIATION)};
+  static constexpr auto flags = open_below | one_optimum_even_if_censored;
 
   Expr meanlog, sdlog;
 

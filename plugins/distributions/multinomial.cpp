@@ -15,7 +15,7 @@ struct Multinomial {
   static constexpr auto summary = "How many of some independent trials fall in each category.";
   static constexpr std::array arguments{count("trials"),
                                         conjugate(simplex("p"), TH_FORM_DIRICHLET)};
-  static constexpr auto flags = vector_outcome | discrete;
+  static constexpr auto flags = vector_outcome | discrete | one_optimum;
 
   Expr trials;
   Vector p;

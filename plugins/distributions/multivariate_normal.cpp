@@ -16,7 +16,7 @@ struct MultivariateNormal {
   static constexpr std::array arguments{conjugate(real_vector("mean"), TH_FORM_NORMAL),
                                         covariance_matrix("covariance")};
   static constexpr auto outcome_form = TH_FORM_NORMAL;
-  static constexpr auto flags = vector_outcome;
+  static constexpr auto flags = vector_outcome | one_optimum;
 
   Vector mu;
   Symmetric sigma;

@@ -18,7 +18,7 @@ struct NegativeBinomial {
   static constexpr std::array arguments{
       nonnegative("mean"),
       positive("size", {.upper = "these counts are no more spread than a Poisson"})};
-  static constexpr auto flags = discrete;
+  static constexpr auto flags = discrete | one_optimum;
 
   Expr mu, size;
 

@@ -12,8 +12,10 @@ using namespace sdk;
 struct Normal {
   static constexpr auto name = "normal";
   static constexpr auto summary = "The Gaussian distribution, by its mean and standard deviation.";
-  static constexpr std::array arguments{conjugate(real("mean"), TH_FORM_NORMAL),
-                                        conjugate(positive("sd"), TH_FORM_DEVIATION)};
+  static constexpr std::array arguments{
+      concave(conjugate(real("mean"), TH_FORM_NORMAL), TH_LINK_IDENTITY),
+      conjugate(positive("sd"), TH_FORM_DEVIATION)};
+  static constexpr auto flags = one_optimum_even_if_censored;
   static constexpr auto outcome_form = TH_FORM_NORMAL;
 
   Expr mu, sd;

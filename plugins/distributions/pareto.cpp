@@ -12,8 +12,10 @@ using namespace sdk;
 struct Pareto {
   static constexpr auto name = "pareto";
   static constexpr auto summary = "A power-law tail above a minimum.";
-  static constexpr std::array arguments{positive("minimum"),
-                                        conjugate(positive("shape"), TH_FORM_GAMMA)};
+  static constexpr std::array arguments{
+      positive("minimum"),
+      concave(conjugate(positive("shape"), TH_FORM_GAMMA), TH_LINK_IDENTITY | TH_LINK_LOG)};
+  static constexpr auto flags = one_optimum;
 
   Expr minimum, shape;
 

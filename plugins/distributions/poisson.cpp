@@ -14,9 +14,10 @@ using namespace sdk;
 struct Poisson {
   static constexpr auto name = "poisson";
   static constexpr auto summary = "Counts of independent events, with mean and variance rate.";
-  static constexpr std::array arguments{
-      conjugate(nonnegative("rate", {.lower = "no count is known to be above 0"}), TH_FORM_GAMMA)};
-  static constexpr auto flags = discrete;
+  static constexpr std::array arguments{concave(
+      conjugate(nonnegative("rate", {.lower = "no count is known to be above 0"}), TH_FORM_GAMMA),
+      TH_LINK_IDENTITY | TH_LINK_LOG)};
+  static constexpr auto flags = discrete | one_optimum_even_if_censored;
 
   Expr rate;
 

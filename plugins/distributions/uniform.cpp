@@ -12,6 +12,7 @@ struct Uniform {
   static constexpr auto name = "uniform";
   static constexpr auto summary = "Equally likely values from lower to upper.";
   static constexpr std::array arguments{real("lower"), real("upper")};
+  static constexpr auto flags = one_optimum;
   static constexpr auto outcome_form = TH_FORM_CONSTANT;
 
   Expr lower, upper;

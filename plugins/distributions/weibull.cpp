@@ -13,8 +13,8 @@ using std::numbers::egamma;
 struct Weibull {
   static constexpr auto name = "weibull";
   static constexpr auto summary = "Lifetimes with survival function exp(-(x/scale)^shape).";
-  static constexpr std::array arguments{positive("shape"), positive("scale")};
-  static constexpr auto flags = open_below;
+  static constexpr std::array arguments{positive("shape"), concave(positive("scale"), TH_LINK_LOG)};
+  static constexpr auto flags = open_below | one_optimum_even_if_censored;
 
   Expr shape, scale;
 

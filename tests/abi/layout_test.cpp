@@ -48,7 +48,7 @@ static_assert(AT(id, 8) && AT(build, 16) && ENDS(build, 24));
 
 #define STRUCT th_argument
 static_assert(AT(domain, 4) && AT(form, 8) && AT(name, 16) && AT(at_lower_edge, 24) &&
-              AT(at_upper_edge, 32) && ENDS(at_upper_edge, 40));
+              AT(at_upper_edge, 32) && AT(links, 40) && ENDS(links, 48));
 #undef STRUCT
 
 #define STRUCT th_distribution

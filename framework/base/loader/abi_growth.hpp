@@ -3,6 +3,7 @@
 
 #include <thetahat/abi.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -24,6 +25,10 @@ constexpr std::uint32_t least_size(const th_estimator&) { return 88; }
 constexpr std::uint32_t least_size(const th_objective&) { return 40; }
 constexpr std::uint32_t least_size(const th_posterior&) { return 64; }
 
+constexpr std::uint64_t links_of(const th_argument& argument) {
+  return argument.size >= offsetof(th_argument, links) + sizeof argument.links ? argument.links : 0;
+}
+
 /// For a struct that a plugin makes during a call. Throws a PluginError.
 template <class Struct>
 void require_size(const Struct& record, std::string_view type) {
@@ -34,7 +39,7 @@ void require_size(const Struct& record, std::string_view type) {
 /// The flags that this host acts on.
 constexpr std::uint32_t known_flags(const th_kernel&) { return 2 * TH_KERNEL_RANDOM - 1; }
 constexpr std::uint32_t known_flags(const th_distribution&) {
-  return 2 * TH_DISTRIBUTION_VECTOR - 1;
+  return 2 * TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED - 1;
 }
 constexpr std::uint32_t known_flags(const th_optimizer&) { return 2 * TH_OPTIMIZER_UNIT_CUBE - 1; }
 constexpr std::uint32_t known_flags(const th_estimator&) { return 2 * TH_ESTIMATOR_UNCENTRED - 1; }

@@ -31,6 +31,9 @@ struct EstimatorTraits {
   /// Whether its objective is the model's likelihood, or its loss, whose kinks the host smooths.
   bool has_kinks_smoothed() const { return !solves_equations && !gives_posterior; }
 
+  /// Whether the host may search its objective from several starts.
+  bool seeks_best_optimum() const { return uses_optimizer && !gives_posterior; }
+
   bool fits_model = false, solves_equations = false, minimises_loss = false;
   bool gives_posterior = false;
   bool takes_prior = false, takes_many_parameters = false, takes_centred_covariates = true;

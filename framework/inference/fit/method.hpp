@@ -38,6 +38,7 @@ struct Method {
   bool writes_rows_out = false;
   loader::OptionValues estimator_options;
   solve::OptimizerChoice optimizer;
+  std::size_t starts = 0;                        ///< 0 if the search chooses
   std::vector<model::Estimand> row_expressions;  ///< the estimator's to compute with
   std::vector<Name> input_names;                 ///< of the columns in `inputs`
   PluginInputs inputs;

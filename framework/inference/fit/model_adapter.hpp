@@ -8,7 +8,7 @@
 
 #include "inference/fit/closed_form.hpp"
 #include "inference/fit/statements_adapter.hpp"
-#include "inference/solve/solver.hpp"
+#include "inference/solve/starts/global_search.hpp"
 
 namespace thetahat::fit {
 
@@ -17,6 +17,7 @@ struct ModelServices {
   ModelFunctions& functions;
   ClosedForm& closed_form;
   solve::Solver& solver;
+  solve::GlobalSearch& global_search;
 };
 
 class ModelAdapter {

@@ -66,7 +66,7 @@ void conclude(std::vector<double> point_root, const ModelServices& services, Est
 
   const std::size_t before = optimum.active_bounds.size();
   for (const std::size_t j : services.solver.coordinates_set_aside()) {
-    services.solver.search().release(j);
+    services.solver.search().set_held(j, false);
     if (std::isinf(optimum.point[j]))
       optimum.active_bounds.push_back({j, optimum.point[j] < 0 ? -1 : 1});
   }
@@ -110,7 +110,7 @@ void check_optimum(Answer& answer, const ModelServices& services, Estimator& est
   } else if (optimum.point.empty()) {
     take_evaluation(answer.objective.value(), services.functions, fit);
   } else {
-    take_solution(services.solver.finish(answer.objective.value(), optimum.point), services,
+    take_solution(services.global_search.finish(answer.objective.value(), optimum.point), services,
                   estimator, optimum, fit);
   }
   estimator.rethrow();

@@ -21,7 +21,18 @@ solve::Options solver_options(const Method& method, ModelFunctions& functions,
           .trace = context.trace,
           .needs_root = method.traits.solves_equations,
           .keeps_point_root = method.traits.concludes,
-          .needs_hessian = uses_scores(method.se) || method.traits.minimises_loss};
+          .needs_hessian = uses_scores(method.se) || method.traits.minimises_loss,
+          .starts = method.starts};
+}
+
+solve::GlobalSearch::Options search_options(const Method& method, const Context& context) {
+  return {.is_wanted = method.traits.seeks_best_optimum(),
+          .starts = method.starts,
+          // Any root of estimating equations is as good as another.
+          .has_one_optimum = method.traits.solves_equations ||
+                             (method.model.has_one_optimum && !method.has_own_objective),
+          // A study counts equal messages, so only those of a lone fit have numbers.
+          .quotes_values = context.keeps_covariance};
 }
 
 /// The multiplier is 2^64 over the golden ratio, which spreads successive replications evenly.
@@ -41,7 +52,8 @@ SingleFit::SingleFit(const Method& method, const Context& context)
       functions_(context.graph, evaluator_, method),
       closed_form_(evaluator_, method.model),
       solver_(solver_options(method, functions_, context)),
-      services_{functions_, closed_form_, solver_},
+      global_search_(solver_, functions_.structure(), search_options(method, context)),
+      services_{functions_, closed_form_, solver_, global_search_},
       estimator_(method, services_),
       uncertainty_(method, services_),
       optimum_{std::vector<double>(functions_.transform().dimension())},
@@ -77,9 +89,10 @@ void SingleFit::attempt(double smoothing) {
   solver_.begin({optimizer_seed(context_.data.stream),
                  method_.are_weights_counts ? fit_.rows : fit_.sample_size, fit_.weight, smoothing,
                  method_.are_weights_counts});
+  global_search_.begin();
   Answer answer = estimator_.fit(optimum_.point, fit_);
 
-  // 2. The solver checks a claimed optimum, and so decides the status.
+  // 2. The solver checks a claimed optimum and looks for a better one, and so decides the status.
   if (answer.has_optimum()) check_optimum(answer, services_, estimator_, optimum_, fit_);
 
   // 3. The covariance becomes the one that the method asks for, given the active bounds.

@@ -17,7 +17,8 @@ class SingleFit final : public Procedure {
   const Declarations& declared() const { return estimator_.declared(); }
   Estimator& estimator() { return estimator_; }
 
-  /// Unless something is wrong with the data, a fit with the default errors allocates nothing.
+  /// Unless something is wrong with the data, a fit with one search and the default errors
+  /// allocates nothing.
   const Fit& fit() override;
 
  private:
@@ -40,6 +41,7 @@ class SingleFit final : public Procedure {
   ModelFunctions functions_;
   ClosedForm closed_form_;
   solve::Solver solver_;
+  solve::GlobalSearch global_search_;
   ModelServices services_;
   Estimator estimator_;
   Uncertainty uncertainty_;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -238,12 +239,35 @@ class Wording {
   const Phrases& say_;
 };
 
+std::string describe_rival(const RivalOptimum& rival, Parameters parameters, Criterion criterion) {
+  const std::string& name = parameters[rival.parameter].name;
+  if (std::isnan(rival.value))
+    return fmt::format("another optimum, with another {}, is nearly as good", name);
+  const std::string place = fmt::format("another optimum, where {} is {:.4g},", name, rival.value);
+  if (criterion == Criterion::loss) return place + " is nearly as good";
+  return fmt::format("{} is only {:.2f} lower in log {}", place, rival.fall,
+                     criterion == Criterion::posterior ? "posterior" : "likelihood");
+}
+
 }  // namespace
 
 std::string describe(const Termination& termination, Parameters parameters, Criterion criterion) {
   std::string message = Wording(termination, parameters, criterion).reason();
   if (termination.used_own_start)
     text::add_remark(message, "the given start led to no optimum, so one from the data was used");
+  if (termination.left_given_start)
+    text::add_remark(message, "the given start led to a worse optimum; starts = 1 keeps to it");
+  if (termination.is_local)
+    text::add_remark(message,
+                     "the optimum is local, as an optimizer with options searches once; 'starts' "
+                     "sets more searches");
+  if (!termination.change_points.empty()) {
+    text::add_remark(message, fmt::format("a change point has no Wald error, and the other errors "
+                                          "hold {} fixed",
+                                          list_names(termination.change_points, parameters)));
+  }
+  if (termination.rival)
+    text::add_remark(message, describe_rival(*termination.rival, parameters, criterion));
   if (termination.has_thin_component)
     text::add_remark(message, "a narrow component of the mixture rests on very few rows");
   return message;

@@ -31,7 +31,8 @@ Termination in_stages(const Iterate& at, QuadraticModel& local) {
 
 }  // namespace
 
-Termination Restarts::recover(Termination first, const Iterate& at, QuadraticModel& local) {
+Termination Restarts::recover(Termination first, const Iterate& at, QuadraticModel& local,
+                              bool tries_own_start) {
   std::vector<double> start(at.transform().parameters().size());
   at.transform().to_parameters(at.search.origin().data(), start.data());
   const auto restart = [&] {
@@ -39,7 +40,7 @@ Termination Restarts::recover(Termination first, const Iterate& at, QuadraticMod
   };
 
   Termination best = std::move(first);
-  if (structure_ != nullptr && !structure_->model.own_start.empty())
+  if (tries_own_start && structure_ != nullptr && !structure_->model.own_start.empty())
     best = from_own_start(std::move(best), start, at, local);
   // Against a constraint, a search can seem to have found anything but an optimum.
   const bool is_stuck =

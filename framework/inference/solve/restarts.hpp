@@ -17,7 +17,8 @@ class Restarts {
   explicit Restarts(const ModelStructure* structure) : structure_(structure) {}
 
   /// As check_optimality, after a search that ended in the failure `first`.
-  Termination recover(Termination first, const Iterate& at, QuadraticModel& local);
+  Termination recover(Termination first, const Iterate& at, QuadraticModel& local,
+                      bool tries_own_start);
 
  private:
   bool has_constraints() const {

@@ -13,27 +13,32 @@ Search::Search(model::Transform& transform, OptimizerChoice optimizer, const Tra
       optimizer_(std::move(optimizer), transform.dimension()),
       trace_(trace),
       scaled_(*this, transform.dimension()),
-      is_fixed_(transform.dimension()),
       hessian_(transform.dimension()) {
-  for (auto* numbers : {&origin_, &units_, &local_units_, &gradient_})
+  state_.is_fixed.resize(transform.dimension());
+  state_.is_held.resize(transform.dimension());
+  for (auto* numbers : {&state_.origin, &state_.units, &local_units_, &gradient_})
     numbers->resize(transform.dimension());
 }
 
 void Search::begin(std::uint64_t seed, double objective_scale) {
   seed_ = seed;
-  objective_scale_ = objective_scale;
+  state_.objective_scale = objective_scale;
   iterations_ = 0;
+  std::ranges::fill(state_.is_held, 0);
   restart();
 }
 
 void Search::restart() {
-  is_anchored_ = false;
-  std::ranges::fill(is_fixed_, 0);
+  state_.is_anchored = false;
+  std::ranges::copy(state_.is_held, state_.is_fixed.begin());
 }
 
 bool Search::restart_at(Objective& objective, const double* parameters, double* point) {
   restart();
   transform_.from_parameters(parameters, point);
+  for (std::size_t j = 0; j < state_.origin.size(); ++j) {
+    if (is_held(j)) point[j] = state_.origin[j];
+  }
   if (evaluate(objective, point) == infinity) return false;
   anchor(objective, point);
   return true;
@@ -41,7 +46,7 @@ bool Search::restart_at(Objective& objective, const double* parameters, double* 
 
 void Search::list_free(std::vector<std::size_t>& coordinates) const {
   coordinates.clear();
-  for (std::size_t j = 0; j < is_fixed_.size(); ++j) {
+  for (std::size_t j = 0; j < state_.is_fixed.size(); ++j) {
     if (!is_fixed(j)) coordinates.push_back(j);
   }
 }
@@ -49,31 +54,31 @@ void Search::list_free(std::vector<std::size_t>& coordinates) const {
 double Search::evaluate(Objective& objective, const double* point, double* gradient,
                         Hessian* hessian) const {
   const double value = objective.evaluate(point, gradient, hessian);
-  const std::size_t n = is_fixed_.size();
-  if (objective_scale_ != 1 && gradient != nullptr)
-    std::for_each_n(gradient, n, [&](double& x) { x *= objective_scale_; });
-  if (objective_scale_ != 1 && hessian != nullptr) hessian->scale(objective_scale_);
+  const std::size_t n = state_.is_fixed.size();
+  if (state_.objective_scale != 1 && gradient != nullptr)
+    std::for_each_n(gradient, n, [&](double& x) { x *= state_.objective_scale; });
+  if (state_.objective_scale != 1 && hessian != nullptr) hessian->scale(state_.objective_scale);
   for (std::size_t j = 0; j < n && gradient != nullptr; ++j) {
     if (!is_fixed(j)) continue;
     gradient[j] = 0;
     if (hessian != nullptr) hessian->fix(j);
   }
-  return std::isnan(value) ? infinity : value * objective_scale_;
+  return std::isnan(value) ? infinity : value * state_.objective_scale;
 }
 
 double Search::residuals(Objective& objective, const double* point, double* values,
                          double* jacobian) {
   const std::size_t count = objective.residual_count();
-  jacobian_.resize(is_fixed_.size() * count);
+  jacobian_.resize(state_.is_fixed.size() * count);
   const double value =
       objective.residuals(point, values, jacobian != nullptr ? jacobian_.data() : nullptr);
-  const auto scaled = [root = std::sqrt(objective_scale_)](double x) { return root * x; };
-  if (objective_scale_ != 1) std::transform(values, values + count, values, scaled);
-  for (std::size_t j = 0; j < is_fixed_.size() && jacobian != nullptr; ++j) {
+  const auto scaled = [root = std::sqrt(state_.objective_scale)](double x) { return root * x; };
+  if (state_.objective_scale != 1) std::transform(values, values + count, values, scaled);
+  for (std::size_t j = 0; j < state_.is_fixed.size() && jacobian != nullptr; ++j) {
     const double* const row = jacobian_.data() + j * count;
     if (!is_fixed(j)) jacobian = std::transform(row, row + count, jacobian, scaled);
   }
-  return std::isnan(value) ? infinity : value * objective_scale_;
+  return std::isnan(value) ? infinity : value * state_.objective_scale;
 }
 
 /// For a sum of squares the curvature is that of J'J, which no far start can make negative.
@@ -90,7 +95,7 @@ void Search::measure_units(Objective& objective, const double* point, std::vecto
   for (std::size_t j = 0; j < units.size(); ++j) {
     const double* const row = jacobian_.data() + j * count;
     const double curvature =
-        has_residuals ? objective_scale_ * sdk::dot(row, row, count) : hessian_.diagonal(j);
+        has_residuals ? state_.objective_scale * sdk::dot(row, row, count) : hessian_.diagonal(j);
     double unit = 1 / std::sqrt(std::abs(curvature));
     if (!std::isnormal(unit) && !has_residuals) unit = 1 / std::abs(gradient_[j]);
     if (!std::isnormal(unit)) unit = std::max(std::abs(point[j]), 1.0);
@@ -99,18 +104,19 @@ void Search::measure_units(Objective& objective, const double* point, std::vecto
 }
 
 void Search::anchor(Objective& objective, const double* point) {
-  if (is_anchored_) return;
-  measure_units(objective, point, units_);
-  sdk::copy_few(point, origin_.size(), origin_.data());
-  is_anchored_ = true;
+  if (state_.is_anchored) return;
+  measure_units(objective, point, state_.units);
+  sdk::copy_few(point, state_.origin.size(), state_.origin.data());
+  state_.is_anchored = true;
 }
 
 void Search::minimize(Objective& objective, double* point) {
-  if (!optimizer_.exists() || std::ranges::find(is_fixed_, 0) == is_fixed_.end()) return;
-  const bool is_first = !is_anchored_;
+  if (!optimizer_.exists() || std::ranges::find(state_.is_fixed, 0) == state_.is_fixed.end())
+    return;
+  const bool is_first = !state_.is_anchored;
   is_first ? anchor(objective, point) : measure_units(objective, point, local_units_);
   iterations_ +=
-      scaled_.minimize(optimizer_, seed_, objective, is_first ? units_ : local_units_, point);
+      scaled_.minimize(optimizer_, seed_, objective, is_first ? state_.units : local_units_, point);
 }
 
 }  // namespace thetahat::solve

@@ -38,27 +38,69 @@ Solver::Solver(Options options)
 Solver::~Solver() = default;
 
 void Solver::begin(const Conditions& conditions) {
-  total_weight_ = conditions.total_weight;
+  conditions_ = conditions;
+  is_from_first_start_ = true;
   // Weights that sum to 1 would make every point look close to the optimum in standard errors.
   const double scale = conditions.rows / conditions.total_weight;
-  search_.begin(conditions.seed, conditions.are_weights_counts ? std::max(1.0, scale) : scale);
+  first_scale_ = conditions.are_weights_counts ? std::max(1.0, scale) : scale;
+  search_.begin(conditions.seed, first_scale_);
   set_aside_.clear();
   if (smoothing_) smoothing_->begin(conditions.smoothing);
 }
 
 void Solver::set_aside(std::size_t coordinate) {
-  search_.fix(coordinate);
+  search_.set_held(coordinate, true);
   set_aside_.push_back(coordinate);
 }
 
 void Solver::minimize(Objective& objective, double* point) {
   const Iterate at{search_, objective, {point, solution_.point.size()}};
-  if (loss_scaling_) return loss_scaling_->minimize(at, smoothing_.get());
+  if (loss_scaling_) {
+    search_.set_objective_scale(first_scale_);
+    return loss_scaling_->minimize(at, smoothing_.get());
+  }
   if (smoothing_) smoothing_->start(at);
   at.minimize();
 }
 
-const Solution& Solver::finish(Objective& objective, std::span<const double> point) {
+bool Solver::start_again(Objective& objective, std::span<const double> parameters, double smoothing,
+                         std::span<double> point) {
+  is_from_first_start_ = false;
+  search_.restart();
+  if (smoothing_) smoothing_->begin(smoothing);
+  options_.transform.from_parameters(parameters.data(), point.data());
+  const Iterate at{search_, objective, point};
+  if (at.value() == infinity) return false;
+  if (smoothing_ && smoothing > 0) smoothing_->start(at);
+  return true;
+}
+
+void Solver::stop_smoothing() {
+  if (smoothing_) smoothing_->set(0);
+}
+
+void Solver::save(std::span<const double> point, SearchEnd& end) const {
+  end.point.assign(point.begin(), point.end());
+  end.search = search_.state();
+  end.is_from_first_start = is_from_first_start_;
+  if (smoothing_) {
+    end.kink_scales = smoothing_->scales();
+    end.smoothing = smoothing_->width();
+  }
+  if (options_.structure != nullptr && !options_.structure->model.simplexes.empty())
+    end.transform = options_.transform;
+}
+
+void Solver::resume(const SearchEnd& end) {
+  search_.set_state(end.search);
+  is_from_first_start_ = end.is_from_first_start;
+  if (smoothing_) smoothing_->resume(end.kink_scales, end.smoothing);
+  if (!end.transform) return;
+  options_.transform = *end.transform;
+  options_.structure->evaluator.forget_results();
+}
+
+Solution& Solver::finish(Objective& objective, std::span<const double> point) {
   sdk::copy_few(point.data(), point.size(), solution_.point.data());
   const Iterate at{search_, objective, solution_.point};
   Termination& termination = solution_.termination;
@@ -84,12 +126,13 @@ const Solution& Solver::take_curvature(Objective& objective, std::span<const dou
 
 Termination Solver::check(const Iterate& at) {
   if (at.objective.has_residuals()) return gauss_newton_.check(at, local_);
-  if (multistart_) return multistart_->search_on(at, local_, total_weight_);
+  if (multistart_)
+    return multistart_->search_on(at, local_, conditions_.total_weight, options_.starts);
   Termination termination = check_optimality(at, local_);
   // Whoever sets an optimizer's options wants to know what that search achieves.
   if (termination.is_optimum() || !search_.has_default_options() || !set_aside_.empty())
     return termination;
-  return restarts_.recover(std::move(termination), at, local_);
+  return restarts_.recover(std::move(termination), at, local_, is_from_first_start_);
 }
 
 Termination Solver::remove_smoothing(const Iterate& at, std::vector<ActiveBound> bounds) {

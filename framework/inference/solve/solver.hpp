@@ -4,6 +4,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "inference/solve/gauss_newton_check.hpp"
@@ -25,6 +26,7 @@ struct Options {
   bool needs_root = false;        ///< the residuals are equations, and must be 0
   bool keeps_point_root = false;  ///< see Solution::point_root
   bool needs_hessian = false;     ///< the scores' outer product is no covariance
+  std::size_t starts = 0;         ///< for a mixture; 0 if its search chooses
 };
 
 /// What differs from one data set to the next.
@@ -35,7 +37,19 @@ struct Conditions {
   bool are_weights_counts = true;
 };
 
-/// For many objectives of one model. Unless something is wrong with the data, it allocates nothing.
+/// Where a search has ended, before any check.
+struct SearchEnd {
+  std::vector<double> point;
+  Search::State search;
+  std::vector<double> kink_scales;
+  double smoothing = 0;
+  bool is_from_first_start = true;
+  /// Only for a model with a simplex, whose coordinates change their meaning.
+  std::optional<model::Transform> transform;
+};
+
+/// For many objectives of one model. It finds a local optimum: see GlobalSearch for the best.
+/// Unless something is wrong with the data, it allocates nothing.
 class Solver {
  public:
   /// Throws a PluginError if the optimizer refuses.
@@ -52,7 +66,19 @@ class Solver {
   void minimize(Objective& objective, double* point);
   /// The second half: checks that point, and searches on where it must. The solution lasts until
   /// the next call.
-  const Solution& finish(Objective& objective, std::span<const double> point);
+  Solution& finish(Objective& objective, std::span<const double> point);
+
+  /// Begins a search from another start on the same data, with the kinks smoothed by this width.
+  /// It puts the start's coordinates in `point`. False if that is infeasible.
+  bool start_again(Objective& objective, std::span<const double> parameters, double smoothing,
+                   std::span<double> point);
+  /// Makes the objective exact, if its kinks are smoothed.
+  void stop_smoothing();
+  /// After `resume`, `finish` does with the end's point just what it would have done after `save`.
+  void save(std::span<const double> point, SearchEnd& end) const;
+  void resume(const SearchEnd& end);
+
+  const Conditions& conditions() const { return conditions_; }
 
   /// For a model with kinks whose optimum is known: sets only the solution's covariance and source.
   const Solution& take_curvature(Objective& objective, std::span<const double> point);
@@ -77,7 +103,9 @@ class Solver {
   std::unique_ptr<KinkCovariance> kink_covariance_;
   std::unique_ptr<LossScaling> loss_scaling_;
 
-  double total_weight_ = 1;
+  Conditions conditions_;
+  double first_scale_ = 1;  ///< of the objective
+  bool is_from_first_start_ = true;
   std::vector<std::size_t> set_aside_;
   Solution solution_;
 };

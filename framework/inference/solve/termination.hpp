@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -57,6 +58,13 @@ enum class Reason : std::uint8_t {
   component_not_needed,
 };
 
+/// Another optimum that is nearly as good as the best.
+struct RivalOptimum {
+  std::uint32_t parameter;  ///< the one that differs most
+  /// That parameter's value there, and the fall in log likelihood; or NaN, if not to be quoted.
+  double value, fall;
+};
+
 struct Termination {
   Reason reason = Reason::interior_optimum;
   std::vector<std::uint32_t> parameters;  ///< those at fault
@@ -67,10 +75,17 @@ struct Termination {
   bool used_own_start = false;      ///< the user's start led to no optimum
   bool has_thin_component = false;  ///< a narrow component of a mixture rests on very few rows
 
+  bool left_given_start = false;  ///< the user's start led to a worse optimum
+  bool is_local = false;          ///< there was one search, and there may be a better optimum
+  /// Parameters that were scanned and then held. They are also in `active_bounds`, as pinned.
+  std::vector<std::uint32_t> change_points;
+  std::optional<RivalOptimum> rival;
+
   Status status() const;
   /// Whether there is nothing to say of it.
   bool is_plain() const {
-    return reason == Reason::interior_optimum && !used_own_start && !has_thin_component;
+    return reason == Reason::interior_optimum && !used_own_start && !has_thin_component &&
+           !left_given_start && !is_local && change_points.empty() && !rival;
   }
   bool is_optimum() const { return reason <= Reason::optimum_on_bounds; }
 };

@@ -184,6 +184,38 @@ inline constexpr double unseen_errors = 10, unseen_gap = 1e-3;
 inline constexpr double predicted_errors = 100, predicted_gap = 1e-2;
 }  // namespace stage
 
+/// For a search from several starts. A *height* is on the scale of a negative log likelihood.
+namespace starts {
+inline constexpr double same_optimum = 1e-5;  ///< heights that are closer are equal
+/// By how much a search without an optimum must be lower than an optimum, to replace it; and one
+/// that did not converge be lower than one that found why there is no optimum.
+inline constexpr double failure_margin = 1e-3, diagnosis_margin = 0.5;
+inline constexpr double rival = 2;  ///< an optimum this close to the best is mentioned
+/// An optimizer's end is checked if it is this close to the best optimum. The check can lower it.
+inline constexpr double worth_checking = rival + 1;
+/// Two ends at one height are symmetric copies if no row's log likelihood differs by more.
+inline constexpr double same_row = 1e-3;
+/// A row whose log likelihood is greater by this than any at the best optimum is on a spike.
+inline constexpr double spike = 4;
+/// For a sum of squares, this part of the first search's counts as an exact fit.
+inline constexpr double exact_squares = 1e-9;
+/// The best search is repeated on a new scale if the objective has fallen by the first factor. A
+/// sum of squares is multiplied by at most the second.
+inline constexpr double rescale_fall = 20, greatest_rescale = 1e8;
+
+inline constexpr std::size_t per_new_optimum = 3;  ///< further starts that each new end earns
+inline constexpr std::size_t most = 64;
+inline constexpr std::size_t enough_hits = 8;  ///< on the best end, to stop although others turn up
+inline constexpr std::size_t for_diagnosis = 3;  ///< to test the failure of a lone search
+inline constexpr std::size_t shortlist = 6;      ///< of a batch of starts, by their heights
+inline constexpr int most_scans = 4;
+
+/// A start is in the quadratic bowl of the best optimum, and needs no search, if it is at most this
+/// high for each row, and the point halfway has about a quarter of its height.
+inline constexpr double bowl_height = 0.15, bowl_least = 0.21, bowl_most = 0.29;
+inline constexpr double bowl_rows = 20;  ///< for each coordinate
+}  // namespace starts
+
 namespace mixture {
 /// Slices of the outcome say nothing of coefficients, so a model with covariates gets more starts.
 inline constexpr std::uint32_t scattered_starts = 4, scattered_starts_with_covariates = 16;

@@ -105,7 +105,8 @@ struct MethodEntry {
   std::optional<ErrorKind> se;      ///< as written; the default depends on the data
   IntervalKind interval = IntervalKind::transformed;
   std::size_t resamples = 2000;
-  Location se_where, interval_where;
+  std::size_t starts = 0;  ///< 0 if the search chooses
+  Location se_where, interval_where, starts_where;
 };
 
 inline constexpr std::array<std::string_view, 4> built_in_losses{"squared", "absolute", "zero_one",

@@ -148,6 +148,16 @@ void estimator_code(const MethodEntry& method, MethodCode& code) {
   code.estimators.push_back(&method.estimator);
 }
 
+// ---- starts
+
+void read_starts(const Setting& value, MethodEntry& method) {
+  constexpr std::uint64_t most_starts = 100'000;
+  method.starts = as_count(value, 1, most_starts);
+  method.starts_where = value.where;
+}
+
+CanonicalText starts_text(const MethodEntry& method) { return {std::to_string(method.starts)}; }
+
 // ---- derive
 
 DeriveEntry read_derived(const Setting& entry) {
@@ -272,6 +282,7 @@ constexpr MethodKey table_of_method_keys[]{
     {"known", read_known, Resolved::values_read, no_code},
     {"estimator", read_estimator, Resolved::estimator, estimator_code},
     {"optimizer", read_optimizer, Resolved::optimizer, no_code},
+    {"starts", read_starts, starts_text, no_code},
     {"derive", read_derive, derive_text, derive_code},
     {"truth", read_truth, truth_text, truth_code},
     {"se", read_se, se_text, no_code},

@@ -14,6 +14,8 @@ class PartlyObserved : public Modified {
   /// The same censoring of another distribution.
   virtual DistributionPointer around(DistributionPointer other) const = 0;
 
+  bool has_one_optimum(bool /*if_censored*/) const final { return inner().has_one_optimum(true); }
+
   Node log_density(Node /*x*/) const override { refuse(); }
   Node log_cdf(Node /*x*/) const final { refuse(); }
   Node log_survival(Node /*x*/) const final { refuse(); }

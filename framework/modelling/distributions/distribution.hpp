@@ -38,6 +38,7 @@ struct Argument {
   Nodes elements;
   std::string at_lower_edge, at_upper_edge;  ///< as in th_argument, or empty
   std::uint32_t form = TH_FORM_OTHER;
+  std::uint64_t links = 0;  ///< as in th_argument
 
   /// The closure of the values that an element can take.
   graph::Bounds bounds(std::size_t element) const;
@@ -109,6 +110,8 @@ class Distribution : public std::enable_shared_from_this<Distribution> {
   /// K, if the distribution has a share for each of the outcomes 0 to K - 1; else 0.
   virtual std::size_t category_count() const { return 0; }
   virtual std::uint32_t outcome_form() const { return TH_FORM_OTHER; }
+  /// See TH_DISTRIBUTION_ONE_OPTIMUM.
+  virtual bool has_one_optimum(bool /*if_censored*/) const { return false; }
   /// The distributions that a combinator is built from.
   virtual std::vector<DistributionPointer> parts() const { return {}; }
   virtual std::vector<Argument> arguments() const = 0;

@@ -6,6 +6,7 @@
 #include <limits>
 #include <string_view>
 
+#include "base/loader/abi_growth.hpp"
 #include "base/loader/plugin_call.hpp"
 #include "modelling/distributions/formula_builder.hpp"
 #include "modelling/distributions/functions.hpp"
@@ -44,6 +45,9 @@ class Family final : public Distribution {
   }
 
   std::uint32_t outcome_form() const override { return family_.outcome_form; }
+  bool has_one_optimum(bool if_censored) const override {
+    return has(if_censored ? TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED : TH_DISTRIBUTION_ONE_OPTIMUM);
+  }
 
   std::vector<Argument> arguments() const override {
     std::vector<Argument> all;
@@ -51,7 +55,7 @@ class Family final : public Distribution {
       const th_argument& argument = *family_.arguments[i];
       all.push_back({fmt::format("{} of {}", argument.name, family_.name), domain_of(argument),
                      arguments_[i], text_of(argument.at_lower_edge),
-                     text_of(argument.at_upper_edge), argument.form});
+                     text_of(argument.at_upper_edge), argument.form, loader::links_of(argument)});
     }
     return all;
   }

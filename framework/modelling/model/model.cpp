@@ -9,7 +9,9 @@
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/branches.hpp"
+#include "modelling/model/one_optimum.hpp"
 #include "modelling/model/start_values.hpp"
+#include "modelling/model/thresholds.hpp"
 
 namespace thetahat::model {
 namespace {
@@ -249,6 +251,8 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
     builder.add_prior(observation);
   }
   if (statements.loss) builder.add_loss(nodes[0], statements.penalty);
+  model.has_one_optimum = has_one_optimum(model);
+  if (!model.has_one_optimum) model.change_points = find_change_points(model);
   if (options.is_for_posterior) model.prior_outline = outline_prior(statements, model);
   return model;
 }

@@ -47,6 +47,11 @@ struct Model {
   Nodes own_start;  ///< from the data alone, if the user has given any start; else nothing
   std::vector<SupportConstraint> support_constraints;
 
+  /// Whether the likelihood times the prior can be shown to have no local maximum but the highest.
+  bool has_one_optimum = false;
+  /// The parameters that the likelihood reads only in comparisons with a column, as k in t > k.
+  std::vector<std::uint32_t> change_points;
+
   Mixtures mixtures;
   /// `least_unexplained` of each covariance that is written out, and so has no transform.
   Nodes unexplained_fractions;

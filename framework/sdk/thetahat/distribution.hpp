@@ -14,13 +14,10 @@
 // covariance. Only log_density is required. The other members, each const or static, are these,
 // and abi/formula.h gives their contracts and what the host does without them:
 //
-//   flags                                  discrete, open_below and open_above, joined by |
-//   outcome_form                           a TH_FORM, if it can be a conjugate prior
-//   Support support()
-//   Expr log_cdf(Expr x), log_survival(Expr x), quantile(Expr p)
-//   Expr sample(), mean(), variance(), entropy(), kl(const Family& q)
-//   Estimates start(Expr x)
-//   Mle mle(Expr x)
+//   flags                                  discrete, open_below, open_above and one_optimum, joined
+//   by | outcome_form                           a TH_FORM, if it can be a conjugate prior Support
+//   support() Expr log_cdf(Expr x), log_survival(Expr x), quantile(Expr p) Expr sample(), mean(),
+//   variance(), entropy(), kl(const Family& q) Estimates start(Expr x) Mle mle(Expr x)
 //
 // With the flag vector_outcome, x is a const Vector&, sample and mean give a Vector, variance gives
 // a Symmetric, and there may be an Expr outcome_sum().
@@ -87,10 +84,19 @@ constexpr th_argument conjugate(th_argument argument, uint32_t form) {
   return argument;
 }
 
+/// An argument in whose links the log density is concave: concave(positive("rate"), TH_LINK_LOG).
+constexpr th_argument concave(th_argument argument, uint32_t links) {
+  argument.links = links;
+  return argument;
+}
+
 inline constexpr uint32_t discrete = TH_DISTRIBUTION_DISCRETE;
 inline constexpr uint32_t open_below = TH_DISTRIBUTION_OPEN_BELOW;
 inline constexpr uint32_t open_above = TH_DISTRIBUTION_OPEN_ABOVE;
 inline constexpr uint32_t vector_outcome = TH_DISTRIBUTION_VECTOR;
+inline constexpr uint32_t one_optimum = TH_DISTRIBUTION_ONE_OPTIMUM;
+inline constexpr uint32_t one_optimum_even_if_censored =
+    one_optimum | TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED;
 
 struct Support {
   Expr lower, upper;

@@ -79,6 +79,8 @@ void refuse_ignored_keys(const th_estimator& estimator, const experiment::Method
   if (!entry.prior.empty()) refuse_unless(&Traits::takes_prior, entry.prior[0].where, "prior");
   if (entry.optimizer)
     refuse_unless(&Traits::uses_optimizer, entry.optimizer->name.where, "optimizer");
+  if (entry.starts > 0)
+    refuse_unless(&Traits::seeks_best_optimum, entry.starts_where, "number of starts");
   if (!entry.parameters.empty()) {
     refuse_unless(takes_parameters, entry.parameters[0].target.name.where, "parameter");
   }
@@ -109,6 +111,7 @@ void choose_components(fit::Method& method, const experiment::MethodEntry& entry
   method.traits = Traits(*method.estimator);
   refuse_ignored_keys(*method.estimator, entry, registry);
   method.estimator_options = options_of(*method.estimator, entry.estimator, compiler);
+  method.starts = entry.starts;
   if (!method.traits.uses_optimizer) return;
 
   const experiment::ComponentChoice choice = entry.optimizer.value_or(
@@ -124,6 +127,13 @@ solve::OptimizerChoice plot_optimizer(const loader::Registry& registry) {
 }
 
 void check_components(const fit::Method& method, const experiment::MethodEntry& entry) {
+  if (method.interval == experiment::IntervalKind::profile && !method.model.change_points.empty()) {
+    throw InputError(
+        entry.interval_where,
+        fmt::format("a profile cannot follow the change point '{}', in which the likelihood jumps",
+                    method.model.parameters[method.model.change_points[0]].name),
+        R"(set interval = "percentile", or give it a prior and use a Bayesian estimator)");
+  }
   const th_optimizer* optimizer = method.optimizer.optimizer;
   if (optimizer == nullptr || (optimizer->flags & TH_OPTIMIZER_UNIT_CUBE) == 0) return;
   for (const compiler::Parameter& parameter : method.model.parameters) {

@@ -27,6 +27,12 @@
 #define TH_FORM_INVERSE_GAMMA 6u /* a log(t) - b / t */
 #define TH_FORM_DEVIATION 7u     /* a log(t) - b / t^2 */
 
+/* Links: functions of an argument in which the log density is concave. */
+#define TH_LINK_IDENTITY 1u
+#define TH_LINK_LOG 2u
+/* Of a probability: any quantile function of a log-concave density, such as the logit or probit. */
+#define TH_LINK_QUANTILE 4u
+
 typedef struct th_argument {
   uint32_t size;
   uint32_t domain;
@@ -36,6 +42,9 @@ typedef struct th_argument {
    * "size is infinite: ", such as "these counts are no more spread than a Poisson". */
   const char* at_lower_edge;
   const char* at_upper_edge;
+
+  /* The fields from here on are not in version 1. */
+  uint64_t links; /* TH_LINKs, joined by |: see TH_DISTRIBUTION_ONE_OPTIMUM */
 } th_argument;
 
 /* Outcomes are whole numbers. */
@@ -45,6 +54,12 @@ typedef struct th_argument {
 #define TH_DISTRIBUTION_OPEN_ABOVE 4u
 /* An outcome is a vector. At least one argument must be an array, to give its length. */
 #define TH_DISTRIBUTION_VECTOR 8u
+/* A sample's likelihood has no local maximum but the highest, whichever arguments are known. Nor
+ * has a regression in which one of an argument's `links` is linear. The host then searches once. */
+#define TH_DISTRIBUTION_ONE_OPTIMUM 16u
+/* That holds for censored outcomes too, as for a log-concave density with a location and a scale.
+ */
+#define TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED 32u
 
 typedef struct th_distribution {
   uint32_t size;

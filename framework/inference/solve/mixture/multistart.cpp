@@ -204,14 +204,18 @@ class Runs {
 
 }  // namespace
 
-Termination Multistart::search_on(const Iterate& at, QuadraticModel& local, double total_weight) {
+Termination Multistart::search_on(const Iterate& at, QuadraticModel& local, double total_weight,
+                                  std::size_t start_count) {
+  namespace limits = tolerance::mixture;
   MixtureComponents& components = components_ ? *components_ : components_.emplace(structure_);
-  const std::vector<Values> starts = components.starts();
+  std::vector<Values> starts = components.starts();
+  if (start_count > 0 && start_count < starts.size()) starts.resize(start_count);
   Runs runs(components, at, local, total_weight);
   for (const Values& start : std::span(starts).subspan(1)) runs.search_from(start);
-  runs.search_around(starts[0], structure_.model.mixtures.has_covariates
-                                    ? tolerance::mixture::scattered_starts_with_covariates
-                                    : tolerance::mixture::scattered_starts);
+  const std::uint32_t usual = structure_.model.mixtures.has_covariates
+                                  ? limits::scattered_starts_with_covariates
+                                  : limits::scattered_starts;
+  runs.search_around(starts[0], start_count > 0 ? start_count - starts.size() : usual);
   runs.search_from_other_labels();
   return runs.conclude();
 }

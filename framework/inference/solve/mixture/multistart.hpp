@@ -15,7 +15,9 @@ class Multistart {
   explicit Multistart(const ModelStructure& structure) : structure_(structure) {}
 
   /// As check_optimality, for the point at which the search from the model's own start ended.
-  Termination search_on(const Iterate& at, QuadraticModel& local, double total_weight);
+  /// `start_count` includes that search, and is 0 for the usual number.
+  Termination search_on(const Iterate& at, QuadraticModel& local, double total_weight,
+                        std::size_t start_count);
 
  private:
   const ModelStructure& structure_;

@@ -19,6 +19,13 @@ class Smoothing {
   /// Takes each kink's scale at the start of a search, and sets the first width.
   void start(const Iterate& at);
 
+  const std::vector<double>& scales() const { return scales_; }
+  /// Goes back to the scales and the width of an earlier search.
+  void resume(const std::vector<double>& scales, double width) {
+    scales_ = scales;
+    set(width);
+  }
+
   double width() const { return width_; }
   void set(double width);
   /// Makes the objective exact, with one side's derivatives for a point within |width| of a kink:

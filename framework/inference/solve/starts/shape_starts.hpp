@@ -1,0 +1,35 @@
+// Starts for the parameters that no curve accounts for, such as a family's shapes. One at a time is
+// moved far to each side and kept there while the others adapt, as in a profile. In later rounds
+// all move at once.
+#pragma once
+#include "inference/solve/starts/start_source.hpp"
+#include "modelling/model/transform.hpp"
+
+namespace thetahat::solve {
+
+class ShapeStarts final : public StartSource {
+ public:
+  /// `transform` must outlive it.
+  ShapeStarts(const std::vector<std::uint32_t>& parameters, const model::Transform& transform);
+
+  std::size_t fewest_rounds(double rows) const override;
+  std::size_t begin_round(std::size_t round, const Progress& progress) override;
+  bool propose(std::size_t candidate, const Progress& progress, Start& start) override;
+
+ private:
+  /// A distance is in logs or logits if the parameter has a bound, and else in one row's errors.
+  struct Move {
+    std::uint32_t parameter;
+    double distance;
+  };
+
+  double moved(Move move, const Progress& progress) const;
+
+  const model::Transform& transform_;
+  std::vector<std::uint32_t> parameters_;
+  std::vector<Move> moves_;
+  Uniforms uniforms_;
+  std::size_t round_ = 0;
+};
+
+}  // namespace thetahat::solve
