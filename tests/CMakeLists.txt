@@ -89,5 +89,7 @@ add_suite(end_to_end/browser program_under_test)
 find_program(PYTHON python3 HINTS /usr/bin REQUIRED)
 add_test(NAME end_to_end/manual
          COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/manual/test_manual.py $<TARGET_FILE:thetahat>)
+add_test(NAME end_to_end/search
+         COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/search/test_differential.py $<TARGET_FILE:thetahat>)
 add_test(NAME end_to_end/installation
          COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/installation/test_installation.py ${PROJECT_BINARY_DIR})

@@ -257,6 +257,8 @@ std::string describe(const Termination& termination, Parameters parameters, Crit
     text::add_remark(message, "the given start led to no optimum, so one from the data was used");
   if (termination.left_given_start)
     text::add_remark(message, "the given start led to a worse optimum; starts = 1 keeps to it");
+  if (termination.has_poorer_optimum)
+    text::add_remark(message, "a poorer optimum exists, to which bounds can keep the search");
   if (termination.is_local)
     text::add_remark(message,
                      "the optimum is local, as an optimizer with options searches once; 'starts' "

@@ -75,8 +75,9 @@ struct Termination {
   bool used_own_start = false;      ///< the user's start led to no optimum
   bool has_thin_component = false;  ///< a narrow component of a mixture rests on very few rows
 
-  bool left_given_start = false;  ///< the user's start led to a worse optimum
-  bool is_local = false;          ///< there was one search, and there may be a better optimum
+  bool left_given_start = false;    ///< the user's start led to a worse optimum
+  bool has_poorer_optimum = false;  ///< a failure went higher than an optimum that was found
+  bool is_local = false;            ///< there was one search, and there may be a better optimum
   /// Parameters that were scanned and then held. They are also in `active_bounds`, as pinned.
   std::vector<std::uint32_t> change_points;
   std::optional<RivalOptimum> rival;

@@ -209,6 +209,14 @@ inline constexpr std::size_t enough_hits = 8;  ///< on the best end, to stop alt
 inline constexpr std::size_t for_diagnosis = 3;  ///< to test the failure of a lone search
 inline constexpr std::size_t shortlist = 6;      ///< of a batch of starts, by their heights
 inline constexpr int most_scans = 4;
+inline constexpr std::size_t failed_checks =
+    3;  ///< of ends at one height, after which none is made
+
+/// At this many standard errors from an optimum, its profile must rise to within this factor of
+/// what the Hessian says.
+inline constexpr double probe = 0.01, probe_ratio = 2;
+/// An argument without units that is this large is infinite, to about 1e-5 in log likelihood.
+inline constexpr double infinite_argument = 1e7;
 
 /// A start is in the quadratic bowl of the best optimum, and needs no search, if it is at most this
 /// high for each row, and the point halfway has about a quarter of its height.

@@ -43,8 +43,9 @@ const std::vector<KeyTrial> key_trials{
     {"tune", "{ unused = [1, 2], loss = 'squared' }", "", true},
 };
 
-/// `known` has a test below, as it needs a simulator. The others are tried as variants.
-const Strings keys_tried_otherwise{"known", "se", "interval"};
+/// `known` has a test below, as it needs a simulator, and `starts` has its own in
+/// end_to_end/hard, as it needs several optima. The others are tried as variants.
+const Strings keys_tried_otherwise{"known", "se", "interval", "starts"};
 
 Analysis with_one_variant(const ModelKind& kind, const Keys& keys) {
   Analysis analysis(kind, plain_design);

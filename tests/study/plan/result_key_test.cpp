@@ -64,6 +64,7 @@ const std::map<std::string, Example> different_values{
     {"known", {script, {"", "['slope']"}}},
     {"estimator", {normal, {"'mle'", "'moments'"}}},
     {"optimizer", {normal, {"", "'nelder_mead'", "{ name = 'newton', max_iterations = 7 }"}}},
+    {"starts", {normal, {"", "1", "2"}}},
     {"derive",
      {normal,
       {"", "{ d = 'mean' }", "{ e = 'mean' }", "{ d = 'sd' }",

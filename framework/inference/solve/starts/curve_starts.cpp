@@ -45,10 +45,12 @@ bool is_single_leaf(const Role& role) { return role.function.leaf()->inputs.empt
 }  // namespace
 
 CurveStarts::CurveStarts(std::vector<Role> roles, RowSample& sample,
-                         std::deque<LinearPart>& linear_parts, const model::Transform& transform)
+                         std::deque<LinearPart>& linear_parts, const model::Transform& transform,
+                         const model::Centring& centring)
     : sample_(sample), linear_parts_(linear_parts), transform_(transform) {
   for (Role& role : roles) {
-    Nodes results{role.factor, role.rest};
+    const Node leaf = role.function.leaf();
+    Nodes results{role.factor, role.rest, centring.to_working({&leaf, 1})[0]};
     role.function.add_inputs_to(results);
     has_frequency_ = has_frequency_ || role.kind == Role::Kind::frequency;
     has_levels_ = has_levels_ || !is_single_leaf(role);
@@ -61,6 +63,7 @@ CurveStarts::CurveStarts(std::vector<Role> roles, RowSample& sample,
     has_several_terms_ = has_several_terms_ || term > 0;
     drawn_.push_back({role, &sample.compile(results), term});
   }
+  if (linear_parts.size() == 1) projection_.emplace(linear_parts[0], sample, transform);
 }
 
 std::size_t CurveStarts::fewest_rounds(double /*rows*/) const {
@@ -75,6 +78,7 @@ std::size_t CurveStarts::begin_round(std::size_t round, const Progress& progress
   }
   uniforms_.begin_round(round);
   rows_ = progress.rows;
+  is_even_round_ = round % 2 == 0;
   first_candidate_ = round * count + 1;
   changes_best_ = (has_several_terms_ || has_levels_) && round % 3 != 0;
   return count;
@@ -95,6 +99,13 @@ bool CurveStarts::propose(std::size_t candidate, const Progress& progress, Start
     draw(k, u, row_of_level, start.parameters);
   }
   return solve_linear(start.parameters);
+}
+
+/// Under heavy tails least squares would lead every start to one place, so half are left as drawn.
+bool CurveStarts::refine(Start& start) {
+  if (!projection_ || (!linear_parts_[0].is_concave() && !is_even_round_)) return false;
+  projection_->descend(start.parameters);
+  return true;
 }
 
 /// A draw outside the parameter's bounds gives way to one across them.
@@ -248,7 +259,8 @@ bool CurveStarts::turn_phases(bool for_amplitudes, std::span<double> parameters)
     const double turn =
         std::abs(function.solve(2 * pi / drawn.tape->result(0)[0], *drawn.tape, 0) - zero);
     std::vector<double> turned(parameters.begin(), parameters.end());
-    turned[i] = std::remainder(parameters[i] + (for_amplitudes ? turn / 2 : 0), turn);
+    const double as_written = drawn.tape->result(2)[0];
+    turned[i] += std::remainder(as_written + (for_amplitudes ? turn / 2 : 0), turn) - as_written;
     const auto [lower, upper] = transform_.bounds(i);
     if (turned[i] <= lower) turned[i] += turn;
     if (!(turned[i] > lower && turned[i] < upper) || std::abs(turned[i] - parameters[i]) < turn / 4)

@@ -2,10 +2,12 @@
 // linear ones are then solved for.
 #pragma once
 #include <deque>
+#include <optional>
 
 #include "inference/solve/starts/linear_part.hpp"
 #include "inference/solve/starts/parameter_roles.hpp"
 #include "inference/solve/starts/start_source.hpp"
+#include "inference/solve/starts/variable_projection.hpp"
 
 namespace thetahat::solve {
 
@@ -16,11 +18,12 @@ class CurveStarts final : public StartSource {
 
   /// All but `roles` must outlive it.
   CurveStarts(std::vector<Role> roles, RowSample& sample, std::deque<LinearPart>& linear_parts,
-              const model::Transform& transform);
+              const model::Transform& transform, const model::Centring& centring);
 
   std::size_t fewest_rounds(double rows) const override;
   std::size_t begin_round(std::size_t round, const Progress& progress) override;
   bool propose(std::size_t candidate, const Progress& progress, Start& start) override;
+  bool refine(Start& start) override;
 
   /// Changes an optimum's parameters to follow the convention. False if they do already. Only a
   /// search from there can tell whether the model has that symmetry.
@@ -29,7 +32,7 @@ class CurveStarts final : public StartSource {
  private:
   struct Drawn {
     Role role;
-    graph::Tape* tape;  ///< the role's factor and rest
+    graph::Tape* tape;  ///< the role's factor and rest, and its parameter as the user has it
     /// The roles of one term, such as a peak's centre and width, share the least of their indices.
     std::size_t term;
   };
@@ -47,11 +50,13 @@ class CurveStarts final : public StartSource {
   std::deque<LinearPart>& linear_parts_;
   const model::Transform& transform_;
   std::vector<Drawn> drawn_;
+  std::optional<VariableProjection> projection_;
   bool has_frequency_ = false, has_levels_ = false, has_several_terms_ = false;
 
   Uniforms uniforms_;
   double rows_ = 0;
   std::size_t first_candidate_ = 0;
+  bool is_even_round_ = true;
   bool changes_best_ = false;  ///< whether this round draws only a part of the best optimum again
 };
 

@@ -48,10 +48,12 @@ bool FoundOptima::needs_check(double height, std::span<const double> parameters)
     count(height);
     return false;
   }
+  std::size_t failures = 0;
   for (const Found& found : found_) {
     if (!is_same_height(height, found.end_height) && !is_same_height(height, found.height))
       continue;
-    if (Termination{found.reason}.status() == Status::not_converged) continue;
+    // A check takes its units from the start, and so may fail for that alone.
+    if (!found.is_optimum() && ++failures < tolerance::starts::failed_checks) continue;
     if (found.reason == Reason::interior_optimum && !are_copies(parameters, found.parameters))
       continue;
     if (&found == best) ++hits_;

@@ -1,6 +1,5 @@
 // Looks for the best optimum of a model that may have several, by local searches from several
-// starts. It goes on while new optima turn up, and stops early if the first few starts agree, in
-// the manner of Boender and Rinnooy Kan (1987). A mixture has a search of its own.
+// starts and by scans of its thresholds.
 #pragma once
 #include <memory>
 
@@ -28,15 +27,15 @@ class GlobalSearch {
   const Solution& finish(Objective& objective, std::span<const double> point);
 
  private:
-  class Searches;
+  class Course;
 
   Solver& solver_;
   const ModelStructure& structure_;
   Options options_;
-  bool is_local_ = false;
+  bool needs_one_search_ = true, is_local_ = false;
   /// Made at the first fit that needs it, so that its tapes share the likelihood's work on the
   /// data.
-  std::unique_ptr<Searches> searches_;
+  std::unique_ptr<Course> course_;
 };
 
 }  // namespace thetahat::solve

@@ -108,7 +108,10 @@ Nodes written_out(NodeSpan roots) {
 
 LinearPart::LinearPart(const Curve& curve, RowSample& sample,
                        const std::vector<std::uint32_t>& taken)
-    : sample_(sample), response_(curve, sample), is_concave_(curve.is_concave) {
+    : sample_(sample),
+      response_(curve, sample),
+      curve_(curve.value),
+      is_concave_(curve.is_concave) {
   if (graph::parameters_of({&curve.value, 1}).size() > 2 * most_parameters) return;
   Nodes results = written_out({&curve.value, 1});
   functions_ = LinearChoice(results[0], taken).choose();

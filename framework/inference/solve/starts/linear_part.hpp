@@ -23,6 +23,8 @@ class LinearPart {
 
   const std::vector<std::uint32_t>& parameters() const { return parameters_; }
   bool is_concave() const { return is_concave_; }
+  Node curve() const { return curve_; }
+  const WorkingResponse& response() const { return response_; }
 
   /// For the sample's rows: see WorkingResponse.
   void load(std::span<const double> start);
@@ -50,6 +52,7 @@ class LinearPart {
 
   RowSample& sample_;
   WorkingResponse response_;
+  Node curve_;
   bool is_concave_;
   std::vector<ParameterFunction> functions_;
   std::vector<std::uint32_t> parameters_;

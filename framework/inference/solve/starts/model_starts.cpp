@@ -46,29 +46,27 @@ ModelStarts::ModelStarts(const ModelStructure& structure, Solver& solver)
   for (const graph::Summation& term : model.likelihood) summands.push_back(term.summand);
   row_values_ = &sample_.compile(Nodes{add_all(summands)});
   if (!model.own_start.empty()) own_start_ = &structure.evaluator.compile(model.own_start);
-  of_all_ = std::make_unique<ShapeStarts>(movable_parameters(solver, transform), transform);
+  of_all_ = std::make_unique<ShapeStarts>(movable_parameters(solver, transform), transform, false);
   if (!model.mixtures.starts.empty()) return;
 
   std::vector<std::uint32_t> covered = scan_.parameters();
-  std::vector<std::uint32_t> linear;
   for (const Curve& curve : find_curves(model, sample_.variable())) {
     const LinearPart& part = linear_parts_.emplace_back(curve, sample_, covered);
-    for (auto* list : {&covered, &linear})
+    for (auto* list : {&covered, &linear_})
       std::ranges::copy(part.parameters(), std::back_inserter(*list));
     if (part.parameters().empty()) linear_parts_.pop_back();
   }
-  std::vector<Role> roles = roles_in(model, linear);
-  const std::size_t before = covered.size();
+  std::vector<Role> roles = roles_in(model, linear_);
   for (const Role& role : roles) {
     const Node leaf = role.function.leaf();
-    std::ranges::copy(graph::parameters_of({&leaf, 1}), std::back_inserter(covered));
+    std::ranges::copy(graph::parameters_of({&leaf, 1}), std::back_inserter(nonlinear_));
   }
+  std::ranges::copy(nonlinear_, std::back_inserter(covered));
   const bool is_nonlinear = !roles.empty() || !scan_.parameters().empty();
-  const bool is_one_threshold = scan_.parameters().size() == 1 && covered.size() == before + 1 &&
-                                covered.back() == scan_.parameters()[0];
+  const bool is_one_threshold = nonlinear_.size() == 1 && nonlinear_ == scan_.parameters();
   if (!roles.empty() && !is_one_threshold) {
-    auto starts =
-        std::make_unique<CurveStarts>(std::move(roles), sample_, linear_parts_, transform);
+    auto starts = std::make_unique<CurveStarts>(std::move(roles), sample_, linear_parts_, transform,
+                                                model.centring);
     curve_starts_ = starts.get();
     sources_.push_back(std::move(starts));
   }
@@ -90,7 +88,12 @@ void ModelStarts::add_shape_starts(const std::vector<std::uint32_t>& covered, co
            parameter.bounds.upper == infinity && parameter.bound_meanings.empty();
   };
   if (!covered.empty() && std::ranges::count_if(rest, is_scale) == 1) std::erase_if(rest, is_scale);
-  if (!rest.empty()) sources_.push_back(std::make_unique<ShapeStarts>(rest, transform));
+  if (!rest.empty())
+    sources_.push_back(std::make_unique<ShapeStarts>(rest, transform, !sources_.empty()));
+}
+
+bool ModelStarts::is_linear(std::uint32_t parameter) const {
+  return std::ranges::count(linear_, parameter) > 0;
 }
 
 void ModelStarts::load(std::span<const double> first) {

@@ -18,10 +18,13 @@ class ModelStarts {
 
   /// There may be none, if a scan is all that the model needs.
   const std::vector<std::unique_ptr<StartSource>>& sources() const { return sources_; }
-  /// One that serves any model.
-  StartSource& any_source() { return sources_.empty() ? *of_all_ : *sources_[0]; }
+  StartSource& source_for_any_model() { return *of_all_; }
   CurveStarts* curve_starts() { return curve_starts_; }  ///< or null
   ThresholdScan& scan() { return scan_; }
+
+  bool is_linear(std::uint32_t parameter) const;
+  /// The parameters that have a role.
+  const std::vector<std::uint32_t>& nonlinear() const { return nonlinear_; }
 
   /// The start that the data suggest, if the user has given another; else nothing.
   std::vector<double> own_start();
@@ -36,6 +39,7 @@ class ModelStarts {
   RowSample sample_;
   ThresholdScan scan_;
   std::deque<LinearPart> linear_parts_;
+  std::vector<std::uint32_t> linear_, nonlinear_;
   std::vector<std::unique_ptr<StartSource>> sources_;
   std::unique_ptr<StartSource> of_all_;
   CurveStarts* curve_starts_ = nullptr;

@@ -10,21 +10,20 @@ namespace {
 constexpr double move_in_logs = 2.5, move_in_errors = 1;
 /// Where a family has an edge at an infinite argument, that is tried this far from 0.
 constexpr double near_edge = 3, on_edge = 60;
-constexpr std::size_t most_moved_in_turn = 6, scattered_candidates = 8;
-
-bool has_infinite_edge(const compiler::Parameter& parameter) {
-  return parameter.bounds.is_whole_line() && !parameter.bound_meanings.empty();
-}
+constexpr std::size_t most_moved_in_turn = 6, scattered_rounds = 3, scattered_candidates = 8;
 
 }  // namespace
 
 ShapeStarts::ShapeStarts(const std::vector<std::uint32_t>& parameters,
-                         const model::Transform& transform)
-    : transform_(transform), parameters_(parameters) {
+                         const model::Transform& transform, bool has_other_sources)
+    : transform_(transform), parameters_(parameters), has_other_sources_(has_other_sources) {
   if (parameters.size() > most_moved_in_turn) return;
   for (const std::uint32_t i : parameters) {
     const compiler::Parameter& parameter = transform.parameters()[i];
-    if (has_infinite_edge(parameter)) moves_.insert(moves_.end(), {{i, on_edge}, {i, -on_edge}});
+    if (has_infinite_edge(parameter)) {
+      moves_.insert(moves_.begin(), {{i, on_edge}, {i, -on_edge}});
+      edge_count_ += 2;
+    }
     const double distance = has_infinite_edge(parameter)       ? near_edge
                             : parameter.bounds.is_whole_line() ? move_in_errors
                                                                : move_in_logs;
@@ -32,8 +31,10 @@ ShapeStarts::ShapeStarts(const std::vector<std::uint32_t>& parameters,
   }
 }
 
-std::size_t ShapeStarts::fewest_rounds(double /*rows*/) const {
-  return moves_.empty() ? 3 : moves_.size();
+std::size_t ShapeStarts::fewest_rounds(double rows) const {
+  if (has_other_sources_ && rows >= ample_rows * static_cast<double>(transform_.dimension()))
+    return edge_count_;
+  return moves_.empty() ? scattered_rounds : moves_.size();
 }
 
 std::size_t ShapeStarts::begin_round(std::size_t round, const Progress& /*progress*/) {

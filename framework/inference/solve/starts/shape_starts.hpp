@@ -7,10 +7,17 @@
 
 namespace thetahat::solve {
 
+/// Whether a parameter on the whole line is an argument whose family has a limit at infinity.
+inline bool has_infinite_edge(const compiler::Parameter& parameter) {
+  return parameter.bounds.is_whole_line() && !parameter.bound_meanings.empty();
+}
+
 class ShapeStarts final : public StartSource {
  public:
-  /// `transform` must outlive it.
-  ShapeStarts(const std::vector<std::uint32_t>& parameters, const model::Transform& transform);
+  /// `transform` must outlive it. With ample rows, and other sources of starts, only edges are
+  /// tried in every search.
+  ShapeStarts(const std::vector<std::uint32_t>& parameters, const model::Transform& transform,
+              bool has_other_sources);
 
   std::size_t fewest_rounds(double rows) const override;
   std::size_t begin_round(std::size_t round, const Progress& progress) override;
@@ -27,7 +34,9 @@ class ShapeStarts final : public StartSource {
 
   const model::Transform& transform_;
   std::vector<std::uint32_t> parameters_;
-  std::vector<Move> moves_;
+  std::vector<Move> moves_;  ///< those to edges first
+  std::size_t edge_count_ = 0;
+  bool has_other_sources_;
   Uniforms uniforms_;
   std::size_t round_ = 0;
 };

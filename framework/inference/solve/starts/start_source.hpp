@@ -10,12 +10,17 @@
 
 namespace thetahat::solve {
 
+/// With this many rows for each parameter, a few rows cannot make an optimum by chance.
+inline constexpr double ample_rows = 50;
+
 struct Start {
   std::vector<double> parameters;
   /// Parameters that stay where they are until the others have adapted to them.
   std::vector<std::uint32_t> kept_at_first;
   std::vector<std::uint32_t> pinned;  ///< those that stay for good
   double smoothing = tolerance::kink::first_widths[0];
+  /// If the parameters are too extreme to take units from: some that are not.
+  std::vector<double> origin;
   bool wins_ties = false;
   bool is_beside_best = false;  ///< its optimum would be a ripple on the best one, and no rival
 };
@@ -40,6 +45,8 @@ class StartSource {
   /// Sets `start.parameters`, and any other field that is not to have its default. False if there
   /// is no such candidate.
   virtual bool propose(std::size_t candidate, const Progress& progress, Start& start) = 0;
+  /// May try to improve the candidate that was chosen, before the search. False if it does not.
+  virtual bool refine(Start& /*start*/) { return false; }
 };
 
 /// The same numbers for every data set.

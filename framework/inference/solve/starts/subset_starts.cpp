@@ -7,8 +7,6 @@ namespace {
 
 /// The subsets come from a pool of this many rows, or of so many for each parameter.
 constexpr std::size_t least_pool = 96, pool_per_parameter = 8;
-/// With this many rows for each parameter, a few rows cannot make an optimum by chance.
-constexpr double ample_rows = 50;
 constexpr std::size_t elemental_candidates = 16;
 constexpr int trimmed_trials = 10, concentration_steps = 1;
 /// In medians of the absolute residuals: 2.5 standard deviations of a normal.
@@ -19,7 +17,7 @@ constexpr double dependent_column = 1e-12;
 }  // namespace
 
 std::size_t SubsetStarts::fewest_rounds(double rows) const {
-  return rows >= ample_rows * static_cast<double>(part_.parameters().size()) ? 2 : 6;
+  return rows >= ample_rows * static_cast<double>(part_.parameters().size()) ? 2 : 8;
 }
 
 std::size_t SubsetStarts::begin_round(std::size_t round, const Progress& progress) {

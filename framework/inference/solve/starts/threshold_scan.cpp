@@ -81,7 +81,9 @@ std::vector<Start> ThresholdScan::scan(std::uint32_t parameter, std::span<const 
       std::ranges::binary_search(structure_.model.change_points, parameter);
   std::vector<Start> starts;
   for (std::size_t k = 0; k < best.size() && fitted_.at(best[k]).value < infinity; ++k) {
-    const bool is_near = k > 0 && is_beside(best[k], best[0]);
+    const bool is_near =
+        std::ranges::any_of(std::span(best).first(std::min(k, places_searched)),
+                            [&](std::size_t better) { return is_beside(best[k], better); });
     if (k >= places_searched && is_near) continue;
     Start& start = starts.emplace_back(Start{fitted_.at(best[k]).parameters});
     start.smoothing = tolerance::kink::first_widths[2];
