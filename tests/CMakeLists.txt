@@ -73,7 +73,7 @@ add_suite(app/cli program_under_test NEEDS fixtures)
 add_suite(plugins/distributions thetahat_compiler program_under_test)
 add_suite(plugins/optimizers thetahat_loader NEEDS optimizers nlopt_optimizers)
 add_suite(plugins/estimators program_under_test)
-add_suite(plugins/bayes program_under_test)
+add_suite(plugins/bayes program_under_test NEEDS fixtures)
 add_suite(plugins/command program_under_test)
 
 add_suite(end_to_end/planning program_under_test)

@@ -74,6 +74,12 @@ std::string rounded_to_error(double value, double error) {
   return rounded_to_place(value, matters ? std::min(place, leading_place(value)) : place);
 }
 
+std::string p_value_text(double p) {
+  constexpr double least_fixed = 1e-4;
+  if (p < least_fixed) return p == 0 ? "0" : fmt::format("{:.1e}", p);
+  return rounded_to_place(p, p < 0.01 ? -4 : p < 0.1 ? -3 : -2);
+}
+
 std::string with_error(const measures::Figure& figure) {
   if (!std::isfinite(figure.value) || std::isnan(figure.mcse)) return rounded(figure.value);
   if (!sets_a_precision(figure.mcse)) {

@@ -32,6 +32,9 @@ std::string rounded_to_place(double value, int place);
 /// would round to 0 keeps a digit, as its sign may be the finding.
 std::string rounded_to_error(double value, double error);
 
+/// "0.31", "0.0012", "1.9e-18".
+std::string p_value_text(double p);
+
 /// "0.946 (0.005)": the Monte Carlo error to one digit, or two if the first is 1, and the value to
 /// the same place.
 std::string with_error(const measures::Figure& figure);

@@ -77,6 +77,7 @@ class Reporter {
     page_.answer = fit_answer(findings, predictions_.risks());
     predictions_.add_risks_to(page_, design_);
     summary.add_to(page_);
+    report_predictive(design_, findings.predictive, terminal_, page_);
     illustrate_fits(findings, page_);
   }
 

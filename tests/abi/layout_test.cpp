@@ -136,7 +136,15 @@ static_assert(AT(are_counts, 4) && AT(context, 8) && AT(frequencies, 16) && ENDS
 static_assert(AT(reports_median, 4) && AT(log_evidence, 8) && AT(context, 16) &&
               AT(transport, 24) && AT(marginal, 32) && AT(draws, 40) && AT(chain_count, 48) &&
               AT(chain_length, 52) && AT(divergences, 56) && AT(wants_evidence, 60) &&
-              ENDS(wants_evidence, 64));
+              AT(modes, 64) && AT(mode_count, 72) && ENDS(is_normal_approximation, 80));
+#undef STRUCT
+
+#define STRUCT th_mode
+static_assert(AT(point, 8) && AT(log_mass, 16) && ENDS(coverage, 32));
+#undef STRUCT
+
+#define STRUCT th_prior
+static_assert(AT(kinds, 8) && AT(context, 16) && ENDS(trial_values, 32));
 #undef STRUCT
 
 #define STRUCT th_result
@@ -185,6 +193,7 @@ TEST(Layout, TheHostDemandsTheFieldsOfVersion1AndNoMore) {
   EXPECT_LEAST_SIZE(th_estimator, predict);
   EXPECT_LEAST_SIZE(th_objective, residual_count);
   EXPECT_LEAST_SIZE(th_posterior, wants_evidence);
+  EXPECT_LEAST_SIZE(th_mode, coverage);
 }
 // NOLINTEND(bugprone-sizeof-expression)
 

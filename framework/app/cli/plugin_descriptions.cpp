@@ -43,7 +43,7 @@ void add_details(Description& description, const th_distribution& family) {
 
 template <class Algorithm>
 void add_options(Description& description, const Algorithm& algorithm) {
-  for (const th_option* option : std::span(algorithm.options, algorithm.option_count)) {
+  for (const th_option* option : loader::all_options(algorithm)) {
     description.entries.push_back(
         {option->name, option->summary,
          fmt::format("{}; {} by default", loader::accepted_values(*option),

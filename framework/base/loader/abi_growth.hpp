@@ -24,6 +24,7 @@ constexpr std::uint32_t least_size(const th_optimizer&) { return 64; }
 constexpr std::uint32_t least_size(const th_estimator&) { return 88; }
 constexpr std::uint32_t least_size(const th_objective&) { return 40; }
 constexpr std::uint32_t least_size(const th_posterior&) { return 64; }
+constexpr std::uint32_t least_size(const th_mode&) { return 32; }
 
 constexpr std::uint64_t links_of(const th_argument& argument) {
   return argument.size >= offsetof(th_argument, links) + sizeof argument.links ? argument.links : 0;

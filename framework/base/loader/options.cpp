@@ -42,8 +42,25 @@ double value_of(const th_option& option, std::string_view component, const Given
 
 }  // namespace
 
+std::vector<const th_option*> all_options(const th_estimator& estimator) {
+  std::vector<const th_option*> all(estimator.options, estimator.options + estimator.option_count);
+  if ((estimator.flags & TH_ESTIMATOR_POSTERIOR) == 0) return all;
+  for (const th_option* added : {&loo_option, &prior_only_option}) {
+    const auto is_namesake = [&](const th_option* own) {
+      return std::string_view(own->name) == added->name;
+    };
+    if (std::ranges::none_of(all, is_namesake)) all.push_back(added);
+  }
+  return all;
+}
+
+std::vector<const th_option*> all_options(const th_optimizer& optimizer) {
+  return {optimizer.options, optimizer.options + optimizer.option_count};
+}
+
 struct OptionValues::Storage {
   GivenOptions given;
+  std::vector<const th_option*> options;
   std::deque<std::vector<const char*>> lists;
   std::deque<th_option_value> values;
 };
@@ -51,7 +68,7 @@ struct OptionValues::Storage {
 OptionValues::OptionValues(std::span<const th_option* const> options, std::string_view component,
                            const GivenOptions& given) {
   check_names(options, component, given);
-  const auto storage = std::make_shared<Storage>(Storage{given});
+  const auto storage = std::make_shared<Storage>(Storage{given, {options.begin(), options.end()}});
   for (const th_option* option : options) {
     const double value = value_of(*option, component, given);
     canonical_ += fmt::format("{}{}={}", pointers_.empty() ? "" : ",", option->name,
@@ -68,6 +85,13 @@ OptionValues::OptionValues(std::span<const th_option* const> options, std::strin
         sizeof(th_option_value), static_cast<std::uint32_t>(list.size()), value, list.data()}));
   }
   storage_ = storage;
+}
+
+bool OptionValues::is_set(const th_option& flag) const {
+  for (std::size_t i = 0; i < pointers_.size(); ++i) {
+    if (storage_->options[i] == &flag) return pointers_[i]->number != 0;
+  }
+  return false;
 }
 
 std::vector<std::string> choices_of(const th_option& option) {

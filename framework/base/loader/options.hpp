@@ -29,10 +29,26 @@ inline bool is_list(const th_option& option) {
 /// Empty unless it is a TH_OPTION_CHOICE.
 std::vector<std::string> choices_of(const th_option& option);
 
+/// The options that the host carries out for every estimator that gives a posterior.
+inline constexpr th_option loo_option{sizeof(th_option),
+                                      TH_OPTION_FLAG,
+                                      "loo",
+                                      "Find elpd_loo and elpd_waic, to compare models by",
+                                      0,
+                                      0,
+                                      1,
+                                      nullptr};
+inline constexpr th_option prior_only_option{
+    sizeof(th_option), TH_OPTION_FLAG, "prior_only", "Leave out the likelihood", 0, 0, 1, nullptr};
+
+/// A component's own options, and then those of the host's whose names it has not taken.
+std::vector<const th_option*> all_options(const th_estimator& estimator);
+std::vector<const th_option*> all_options(const th_optimizer& optimizer);
+
 /// Of a th_estimator or th_optimizer. Null if it has none of that name.
 template <class Descriptor>
 const th_option* find_option(const Descriptor& component, std::string_view name) {
-  for (const th_option* option : std::span(component.options, component.option_count)) {
+  for (const th_option* option : all_options(component)) {
     if (name == option->name) return option;
   }
   return nullptr;
@@ -52,10 +68,13 @@ class OptionValues {
   /// For a th_estimator or th_optimizer.
   template <class Descriptor>
   OptionValues(const Descriptor& component, const GivenOptions& given)
-      : OptionValues({component.options, component.option_count}, component.name, given) {}
+      : OptionValues(all_options(component), component.name, given) {}
 
   /// What the component's `prepare` takes.
   const th_option_value* const* pointers() const { return pointers_.data(); }
+
+  /// Whether this very option is among the component's, and is true.
+  bool is_set(const th_option& flag) const;
 
   /// "max_iterations=200,tolerance=1e-06": the same whether a default is written out or not.
   std::string canonical() const { return canonical_; }

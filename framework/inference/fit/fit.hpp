@@ -52,6 +52,8 @@ struct Fit {
   double evaluations = not_a_number;
   double log_evidence = not_a_number;
   posterior::SamplerChecks sampling;
+  posterior::PredictiveDensity predictive_density;
+  std::vector<double> replicates;  ///< of each predictive check in turn
   /// The method's estimands, then those that its estimator declares, then any tuned values.
   std::vector<intervals::Estimate> estimates;
   std::vector<double> diagnostics;         ///< the estimator's own

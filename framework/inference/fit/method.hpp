@@ -11,6 +11,10 @@
 #include "modelling/model/estimands.hpp"
 #include "modelling/model/prediction.hpp"
 
+namespace thetahat::posterior {
+struct CheckCode;
+}
+
 namespace thetahat::fit {
 
 struct Method {
@@ -52,6 +56,10 @@ struct Method {
   bool keeps_identified_estimands = false;
 
   std::shared_ptr<const model::Prediction> prediction;  ///< for [predict]
+
+  bool leaves_one_out = false;  ///< the option `loo`
+  /// For `check`, whose observed statistics are the last of `estimands`; or null.
+  std::shared_ptr<const posterior::CheckCode> checks;
 
   /// For one continuous outcome, each row's log cdf and log survival; else nothing.
   Nodes tails;

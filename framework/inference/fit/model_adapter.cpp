@@ -150,7 +150,12 @@ void ModelAdapter::fill_extensions(const Method& method) {
     return self.is_weighted_ ? self.lend_column(self.table_.expression_count + 1) : nullptr;
   };
   table_.get_extension = [](void* context, const char* id) -> const void* {
-    return std::string_view(id) == TH_EXTENSION_WEIGHTS ? &of(context).weights_extension_ : nullptr;
+    ModelAdapter& self = of(context);
+    const std::string_view wanted = id;
+    if (wanted == TH_EXTENSION_WEIGHTS) return &self.weights_extension_;
+    if (wanted == TH_EXTENSION_PRIOR && self.prior_extension_.size > 0)
+      return &self.prior_extension_;
+    return nullptr;
   };
 }
 
@@ -175,6 +180,21 @@ void ModelAdapter::fill_posterior() {
     return of(context).error_.guard(0, [&, &functions = of(context).functions_] {
       functions.load_bounds();
       return functions.log_posterior()->noncentre(point) ? 1 : 0;
+    });
+  };
+  prior_extension_ = {.size = sizeof(th_prior),
+                      .kinds = functions_.log_posterior()->prior_kinds().data(),
+                      .context = this};
+  prior_extension_.trial_values = [](void* context, const double* point, std::uint32_t coordinate,
+                                     std::uint32_t room, double* values) {
+    return of(context).error_.guard(0U, [&, &functions = of(context).functions_] {
+      if (coordinate >= functions.transform().dimension())
+        throw loader::PluginError("there is no such coordinate to try values of");
+      functions.load_bounds();
+      const std::vector<double> found =
+          functions.log_posterior()->trial_values(point, coordinate, room);
+      std::ranges::copy(found, values);
+      return static_cast<std::uint32_t>(found.size());
     });
   };
 }

@@ -193,8 +193,8 @@ void SingleFit::summarise_posterior(const Answer& answer) {
   if (density == nullptr)
     throw loader::PluginError("a posterior needs the flag TH_ESTIMATOR_POSTERIOR");
   if (!posterior_) {
-    posterior_ = std::make_unique<posterior::Posterior>(evaluator_, method_.model,
-                                                        method_.estimands, *density);
+    posterior_ = std::make_unique<posterior::Posterior>(
+        evaluator_, method_.model, method_.estimands, *density, context_.keeps_covariance);
   }
   functions_.load_bounds();
   fit_.log_likelihood = fit_.objective = not_a_number;
@@ -205,7 +205,25 @@ void SingleFit::summarise_posterior(const Answer& answer) {
   fit_.sampling = findings.sampling;
   fit_.log_evidence = findings.log_evidence;
   fit_.note(findings.remarks);
-  if (!findings.has_converged) fit_.fail(Status::not_converged, fit_.message);
+  if (!findings.has_converged) return fit_.fail(Status::not_converged, fit_.message);
+  if (method_.leaves_one_out || method_.checks) assess_posterior();
+}
+
+void SingleFit::assess_posterior() {
+  const posterior::WeightedPoints& draws = posterior_->unweighted_points();
+  if (method_.leaves_one_out) {
+    if (!leave_one_out_) {
+      leave_one_out_ =
+          std::make_unique<posterior::LeaveOneOut>(evaluator_, method_.model, method_.weights);
+    }
+    fit_.predictive_density = leave_one_out_->over(draws, fit_.message);
+  }
+  if (!method_.checks) return;
+  if (!checks_)
+    checks_ = std::make_unique<posterior::PredictiveChecks>(evaluator_, *method_.checks);
+  const std::span own = std::span(fit_.estimates).first(method_.estimands.size());
+  fit_.replicates =
+      checks_->run(draws, method_.level, own.last(method_.checks->observed.size()), fit_.message);
 }
 
 /// A fit fails if no estimate is a number, and says so if some are not.

@@ -5,6 +5,8 @@
 
 #include "inference/fit/procedure.hpp"
 #include "inference/fit/uncertainty.hpp"
+#include "inference/posterior/leave_one_out.hpp"
+#include "inference/posterior/predictive_checks.hpp"
 
 namespace thetahat::fit {
 
@@ -27,6 +29,7 @@ class SingleFit final : public Procedure {
   void attempt(double smoothing);
   void attempt_with_less_smoothing();
   void summarise_posterior(const Answer& answer);
+  void assess_posterior();
   void estimate_what_is_identified(Answer& answer);
   void test_wald_intervals();
   void keep_covariance();
@@ -47,6 +50,8 @@ class SingleFit final : public Procedure {
   Uncertainty uncertainty_;
   // Each of these is made when it is first needed.
   std::unique_ptr<posterior::Posterior> posterior_;
+  std::unique_ptr<posterior::LeaveOneOut> leave_one_out_;
+  std::unique_ptr<posterior::PredictiveChecks> checks_;
   std::unique_ptr<predict::PredictiveDistribution> predictive_;
 
   Optimum optimum_;

@@ -9,8 +9,10 @@
 #include "base/numerics/special.hpp"
 
 namespace thetahat::posterior {
+namespace {
 
-WeightedPoints normal_points(std::size_t dimension, std::size_t count) {
+/// The points are `width` times as wide as the normal.
+WeightedPoints sobol_normals(std::size_t dimension, std::size_t count, double width) {
   if (dimension == 0) return {0, {}, {1}};
   // Each coordinate takes each of `count` cells once, so their middles are worked out once.
   std::vector<double> middles(count);
@@ -23,7 +25,6 @@ WeightedPoints normal_points(std::size_t dimension, std::size_t count) {
     shifts[j] =
         static_cast<std::size_t>(numerics::uniform_at({}, 0, j, 0) * static_cast<double>(count));
 
-  const double width = 1 + 0.8 / static_cast<double>(dimension);
   const int unused_bits = 65 - std::bit_width(count);
   boost::random::sobol sequence(dimension);
   WeightedPoints points{dimension};
@@ -40,6 +41,16 @@ WeightedPoints normal_points(std::size_t dimension, std::size_t count) {
   }
   for (double& weight : points.weights) weight /= total;
   return points;
+}
+
+}  // namespace
+
+WeightedPoints normal_points(std::size_t dimension, std::size_t count) {
+  return sobol_normals(dimension, count, 1 + 0.8 / static_cast<double>(dimension));
+}
+
+WeightedPoints unweighted_normal_points(std::size_t dimension, std::size_t count) {
+  return sobol_normals(dimension, count, 1);
 }
 
 }  // namespace thetahat::posterior

@@ -18,5 +18,7 @@ struct WeightedPoints {
 /// Sobol's sequence through the normal quantile. In few dimensions the points are spread wider
 /// than the normal and weighted back, so that they reach its tails. `count` is a power of 2.
 WeightedPoints normal_points(std::size_t dimension, std::size_t count);
+/// Likewise, but not spread wider, and so with equal weights.
+WeightedPoints unweighted_normal_points(std::size_t dimension, std::size_t count);
 
 }  // namespace thetahat::posterior

@@ -2,54 +2,22 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <utility>
-
-#include "modelling/graph/derivatives.hpp"
 
 namespace thetahat::posterior {
-namespace {
-
-/// A level with more members than this is probed that many times, with all of them moved at once
-/// by random signs (Hutchinson 1989). Groups that share no rows need only one.
-constexpr std::uint32_t most_probes = 12;
-constexpr double probe_length = 1e-5;
-/// Data with less than this part of the prior's precision are taken to say nothing.
-constexpr double least_information = 1e-6;
-/// Where the likelihood is almost straight its peak is not believed, beyond so many standard
-/// errors.
-constexpr double farthest_peak = 10;
-/// Logs are slow, so that of a product is taken only when it leaves this range.
-constexpr double least_product = 1e-100, greatest_product = 1e100;
-
-}  // namespace
 
 PartialNoncentring::PartialNoncentring(graph::Evaluator& evaluator,
-                                       const std::vector<std::vector<model::Nested>>& levels)
+                                       const std::vector<model::HierarchyLevel>& levels)
     : values_(evaluator.parameters()) {
-  graph::Differentiator differentiator;
-  for (const std::vector<model::Nested>& members : levels) {
-    std::map<Node, std::pair<std::size_t, graph::Partials>, graph::ById> places;
-    Nodes results;
-    for (const model::Nested& nested : members) {
-      for (const Node node : {nested.location, nested.scale}) {
-        if (places.contains(node)) continue;
-        const auto& entry = places[node] = {results.size(), differentiator.by_parameter(node)};
-        results.push_back(node);
-        for (const graph::Partial& partial : entry.second) results.push_back(partial.value);
-      }
-    }
-    Level& level = levels_.emplace_back(Level{&evaluator.compile(results)});
-    const auto hyperparameter_of = [&](Node node) {
-      auto [next, partials] = places.at(node);
-      Hyperparameter hyperparameter{level.tape->result(next)};
-      for (const graph::Partial& partial : partials)
-        hyperparameter.gradient.push_back({partial.leaf->index, level.tape->result(++next)});
-      return hyperparameter;
-    };
-    for (const model::Nested& nested : members) {
-      level.members.push_back({nested.parameter, nested.is_log, hyperparameter_of(nested.location),
-                               hyperparameter_of(nested.scale)});
+  for (const auto& [singles, vectors] : levels) {
+    Nodes nodes;
+    for (const model::Nested& nested : singles)
+      nodes.insert(nodes.end(), {nested.location, nested.scale});
+    std::vector<Hyperparameter> compiled;
+    Level& level = levels_.emplace_back(
+        Level{&compile_hyperparameters(evaluator, nodes, compiled), {}, {evaluator, vectors}});
+    for (std::size_t k = 0; k < singles.size(); ++k) {
+      level.members.push_back(
+          {singles[k].parameter, singles[k].is_log, compiled[2 * k], compiled[2 * k + 1]});
     }
   }
 }
@@ -57,6 +25,7 @@ PartialNoncentring::PartialNoncentring(graph::Evaluator& evaluator,
 void PartialNoncentring::forget_data() {
   for (Level& level : levels_) {
     for (Member& member : level.members) member.information = member.guess = 0;
+    level.vectors.forget_data();
   }
 }
 
@@ -70,7 +39,7 @@ double PartialNoncentring::Member::centre() {
 
 double PartialNoncentring::to_parameters() {
   double log_jacobian = 0;
-  double product = 1;
+  LogProduct product;
   for (Level& level : levels_) {
     level.tape->run();
     for (Member& member : level.members) {
@@ -82,12 +51,11 @@ double PartialNoncentring::to_parameters() {
         log_jacobian += value;
         value = std::exp(value);
       }
-      product *= member.spread;
-      if (!(product > least_product && product < greatest_product))
-        log_jacobian += std::log(std::exchange(product, 1));
+      product.multiply(member.spread);
     }
+    log_jacobian += level.vectors.to_parameters();
   }
-  return log_jacobian + std::log(product);
+  return log_jacobian + product.log();
 }
 
 void PartialNoncentring::from_parameters() {
@@ -99,13 +67,15 @@ void PartialNoncentring::from_parameters() {
       const double middle = member.centre();
       value = ((member.is_log ? std::log(value) : value) - middle) / member.spread;
     }
+    level.vectors.from_parameters();
   }
 }
 
 // dt/dm = 1 - r;  d log(spread)/ds = (1 - r)/s;  dr/ds = 2 r (1 - r)/s.
-void PartialNoncentring::pull_back(double* gradient) const {
+void PartialNoncentring::pull_back(double* gradient) {
   for (std::size_t depth = levels_.size(); depth-- > 0;) {
-    const Level& level = levels_[depth];
+    Level& level = levels_[depth];
+    level.vectors.pull_back(gradient);
     for (const Member& member : level.members) {
       double& own = gradient[member.parameter];
       const double by_t = member.is_log ? own * values_[member.parameter] + 1 : own;
@@ -113,10 +83,8 @@ void PartialNoncentring::pull_back(double* gradient) const {
       const double reach = 2 * member.data_weight * (member.guess - *member.location.value) +
                            member.spread * member.z;
       const double by_scale = (by_t * reach + 1) * rest / *member.scale.value;
-      for (const auto& [i, derivative] : member.location.gradient)
-        gradient[i] += by_t * rest * *derivative;
-      for (const auto& [i, derivative] : member.scale.gradient)
-        gradient[i] += by_scale * *derivative;
+      member.location.pull_back(by_t * rest, gradient);
+      member.scale.pull_back(by_scale, gradient);
       own = by_t * member.spread;
     }
   }
@@ -129,6 +97,10 @@ void PartialNoncentring::learn(const std::function<void(double*)>& gradient_of) 
     Level& level = levels_[depth];
     from_parameters();
     learn_level(level, gradient_of);
+    std::ranges::copy(parameters, values_.begin());
+    if (level.vectors.empty()) continue;
+    from_parameters();
+    level.vectors.learn(gradient_of);
     std::ranges::copy(parameters, values_.begin());
   }
 }
@@ -143,9 +115,7 @@ void PartialNoncentring::learn_level(Level& level,
   for (std::uint32_t probe = 0; probe <= std::min(count, most_probes); ++probe) {
     std::ranges::copy(base, values_.begin());
     for (std::uint32_t k = 0; k < count && probe > 0; ++k) {
-      signs[k] = is_one_by_one                                 ? k + 1 == probe
-                 : numerics::uniform_at({}, 0, k, probe) < 0.5 ? -1
-                                                               : 1;
+      signs[k] = probe_sign(probe - 1, k, count);
       values_[level.members[k].parameter] += probe_length * signs[k];
     }
     gradient_of(probe == 0 ? gradient.data() : moved.data());

@@ -14,27 +14,26 @@
 #include <span>
 #include <vector>
 
-#include "modelling/graph/evaluate/evaluator.hpp"
-#include "modelling/model/prior_outline.hpp"
+#include "inference/posterior/noncentred_vectors.hpp"
 
 namespace thetahat::posterior {
 
 /// It works on the evaluator's parameters, in which each nested one is first its z.
 class PartialNoncentring {
  public:
-  PartialNoncentring(graph::Evaluator& evaluator,
-                     const std::vector<std::vector<model::Nested>>& levels);
+  PartialNoncentring(graph::Evaluator& evaluator, const std::vector<model::HierarchyLevel>& levels);
 
   /// Sets each I to 0.
   void forget_data();
 
-  /// From each z to its parameter. Gives the log Jacobian.
+  /// From each z to its parameter. Gives the log Jacobian, plus the log density of each
+  /// vector that has a `normal_term`.
   double to_parameters();
   /// The other way.
   void from_parameters();
   /// After `to_parameters`: from a gradient by the parameters to one by the z and the others, with
-  /// that of the log Jacobian added.
-  void pull_back(double* gradient) const;
+  /// that of its result added.
+  void pull_back(double* gradient);
 
   /// Finds each y and I near the evaluator's parameters, which must be true ones, and leaves those
   /// as they were. `gradient_of` takes the evaluator's parameters with their z, and gives that
@@ -42,15 +41,6 @@ class PartialNoncentring {
   void learn(const std::function<void(double* gradient)>& gradient_of);
 
  private:
-  struct Derivative {
-    std::uint32_t parameter;
-    const double* value;
-  };
-  /// A location or a scale.
-  struct Hyperparameter {
-    const double* value;
-    std::vector<Derivative> gradient;
-  };
   struct Member {
     std::uint32_t parameter;
     bool is_log;
@@ -68,6 +58,7 @@ class PartialNoncentring {
   struct Level {
     graph::Tape* tape;
     std::vector<Member> members;
+    NoncentredVectors vectors;
   };
 
   void learn_level(Level& level, const std::function<void(double*)>& gradient_of);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <thetahat/linear_algebra.hpp>
 
 #include "base/loader/plugin_call.hpp"
@@ -10,6 +12,8 @@
 #include "base/text/text.hpp"
 #include "inference/posterior/bridge.hpp"
 #include "inference/posterior/chains.hpp"
+#include "inference/posterior/missed_modes.hpp"
+#include "inference/posterior/normal_check.hpp"
 
 namespace thetahat::posterior {
 namespace {
@@ -21,12 +25,14 @@ constexpr double worst_evidence_error = 0.5, doubtful_evidence_error = 0.1;
 }  // namespace
 
 Posterior::Posterior(graph::Evaluator& evaluator, const model::Model& model,
-                     const std::vector<model::Estimand>& estimands, PosteriorDensity& density)
+                     const std::vector<model::Estimand>& estimands, PosteriorDensity& density,
+                     bool quotes_values)
     : evaluator_(evaluator),
       density_(density),
       relabelling_(evaluator, model.mixtures.label_switches, density),
       values_(evaluator, estimands, density, relabelling_),
-      transport_(values_) {
+      transport_(values_),
+      quotes_values_(quotes_values) {
   if (const Node mass = model.prior_outline.log_mass) prior_mass_ = &evaluator.compile({&mass, 1});
 }
 
@@ -46,11 +52,22 @@ Findings Posterior::summarise(const th_posterior& table, double level,
   const SummaryRequests requests{(1 - level) / 2, table.reports_median != 0, truths};
   Findings findings = has_chains ? summarise_chains(table, values_, requests, estimates, draws_)
                                  : transport_.summarise(table, requests, estimates);
+  judge_approximation(estimates, findings);
   findings.log_evidence = log_evidence_from(
       table.log_evidence + (is_one_mode ? std::log(relabelling_.labellings()) : 0));
   if (has_chains && findings.has_converged && table.wants_evidence != 0)
     find_evidence_by_bridge(findings);
   return findings;
+}
+
+void Posterior::judge_approximation(std::span<const intervals::Estimate> estimates,
+                                    Findings& findings) {
+  const th_posterior& table = *table_;
+  if (table.size <= offsetof(th_posterior, is_normal_approximation) || density_.dimension() == 0)
+    return;
+  if (table.is_normal_approximation != 0 && !is_sampled())
+    judge_normal_approximation(table, density_, transport_.normals(normal_check_points), findings);
+  judge_modes({table.modes, table.mode_count}, values_, estimates, quotes_values_, findings);
 }
 
 double Posterior::log_evidence_from(double log_integral) {
@@ -105,6 +122,10 @@ const WeightedPoints& Posterior::points() {
   return points_;
 }
 
+const WeightedPoints& Posterior::unweighted_points() {
+  return is_sampled() ? points() : unweighted_points_ = transport_.unweighted_points(*table_);
+}
+
 std::vector<double> Posterior::covariance_of(std::size_t count) {
   const WeightedPoints& all = points();
   std::vector<std::vector<double>> deviations(count, std::vector<double>(all.size()));
@@ -129,7 +150,9 @@ std::vector<double> Posterior::draws() const {
   if (draws_.empty()) return {};
   std::vector<double> all{static_cast<double>(table_->chain_count),
                           static_cast<double>(table_->chain_length)};
-  all.insert(all.end(), draws_.begin(), draws_.end());
+  const auto checks = std::ranges::count(values_.estimands(), true, &model::Estimand::is_check);
+  all.insert(all.end(), draws_.begin(),
+             draws_.end() - checks * table_->chain_count * table_->chain_length);
   return all;
 }
 

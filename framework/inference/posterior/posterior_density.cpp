@@ -14,14 +14,27 @@ std::vector<graph::Summation> all_terms(const model::Model& model) {
   return terms;
 }
 
+std::vector<graph::Summation> noncentred_terms(const model::Model& model) {
+  std::vector<graph::Summation> terms = all_terms(model);
+  for (const model::HierarchyLevel& level : model.prior_outline.hierarchy) {
+    for (const model::NestedVector& nested : level.vectors) {
+      if (nested.normal_term) terms[model.likelihood.size() + *nested.normal_term].summand = {};
+    }
+  }
+  std::erase_if(terms, [](const graph::Summation& term) { return !term.summand; });
+  return terms;
+}
+
 }  // namespace
 
 PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
                                    const model::Model& model, model::Transform& transform)
-    : evaluator_(evaluator),
+    : graph_(graph),
+      evaluator_(evaluator),
       model_(model),
       transform_(transform),
       sum_(graph, evaluator, all_terms(model), model.is_fast),
+      trial_values_(evaluator, model),
       gradient_(model.parameters.size()) {
   transform.keep_references();
   for (std::size_t i = 0; i < model.parameters.size(); ++i) {
@@ -29,8 +42,11 @@ PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
     described_.push_back({sizeof(th_parameter), TH_NO_COORDINATE, 0, model.prior_outline.forms[i],
                           parameter.name.c_str(), parameter.bounds.lower, parameter.bounds.upper});
   }
-  for (std::uint32_t j = 0; j < transform.dimension(); ++j)
+  const std::vector<std::uint8_t> kinds = posterior::prior_kinds(model);
+  for (std::uint32_t j = 0; j < transform.dimension(); ++j) {
     described_[transform.parameter_of(j)].coordinate = j;
+    prior_kinds_.push_back(kinds[transform.parameter_of(j)]);
+  }
   std::uint32_t group = 0;
   for (const auto* groups : {&model.simplexes, &model.covariances}) {
     for (const std::vector<std::uint32_t>& members : *groups) {
@@ -57,7 +73,8 @@ double PosteriorDensity::evaluate(const double* point, double* gradient, double*
   double* const by_parameters = hessian != nullptr ? hessian_.data() : nullptr;
   transform_.to_parameters(point, evaluator_.parameters().data());
   double value = is_noncentred_ ? noncentring_->to_parameters() : 0;
-  value += sum_.evaluate(gradient != nullptr ? gradient_.data() : nullptr, by_parameters);
+  graph::SumOfTerms& sum = is_noncentred_ ? *noncentred_sum_ : sum_;
+  value += sum.evaluate(gradient != nullptr ? gradient_.data() : nullptr, by_parameters);
   if (gradient != nullptr) {
     if (is_noncentred_) noncentring_->pull_back(gradient_.data());
     transform_.pull_back(gradient_.data(), by_parameters, gradient, hessian);
@@ -77,21 +94,42 @@ void PosteriorDensity::from_parameters(double* point) {
   transform_.from_parameters(evaluator_.parameters().data(), point);
 }
 
+std::vector<double> PosteriorDensity::trial_values(const double* point, std::size_t coordinate,
+                                                   std::size_t room) {
+  const std::uint32_t parameter = transform_.parameter_of(coordinate);
+  if (described_[parameter].group != 0 || prior_kinds_[coordinate] == TH_PRIOR_NESTED) return {};
+  to_parameters(point);
+  std::vector<double> parameters(evaluator_.parameters().begin(), evaluator_.parameters().end());
+  std::vector<double> coordinates, moved(dimension());
+  const graph::Bounds bounds = transform_.bounds(parameter);
+  for (const double value : trial_values_.of(parameter, room)) {
+    if (!(value > bounds.lower && value < bounds.upper)) continue;
+    parameters[parameter] = value;
+    transform_.from_parameters(parameters.data(), moved.data());
+    coordinates.push_back(moved[coordinate]);
+  }
+  return coordinates;
+}
+
 bool PosteriorDensity::noncentre(double* point) {
   const auto& levels = model_.prior_outline.hierarchy;
   if (levels.empty()) return false;
-  if (!noncentring_) noncentring_ = std::make_unique<PartialNoncentring>(evaluator_, levels);
+  if (!noncentring_) {
+    noncentring_ = std::make_unique<PartialNoncentring>(evaluator_, levels);
+    noncentred_sum_ = std::make_unique<graph::SumOfTerms>(graph_, evaluator_,
+                                                          noncentred_terms(model_), model_.is_fast);
+  }
   to_parameters(point);
   if (!std::exchange(is_noncentred_, true)) {
     noncentring_->forget_data();
     // A z is its own coordinate.
-    for (const std::vector<model::Nested>& level : levels) {
-      for (const model::Nested& nested : level) transform_.set_bounds(nested.parameter, {});
+    for (const model::HierarchyLevel& level : levels) {
+      for (const model::Nested& nested : level.singles) transform_.set_bounds(nested.parameter, {});
     }
   }
   noncentring_->learn([this](double* gradient) {
     noncentring_->to_parameters();
-    sum_.evaluate(gradient, nullptr);
+    noncentred_sum_->evaluate(gradient, nullptr);
     noncentring_->pull_back(gradient);
   });
   from_parameters(point);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "inference/posterior/partial_noncentring.hpp"
+#include "inference/posterior/trial_values.hpp"
 #include "modelling/model/model.hpp"
 #include "modelling/model/transform.hpp"
 
@@ -26,6 +27,10 @@ class PosteriorDensity {
   void to_parameters(const double* point);
   bool noncentre(double* point);
 
+  // As in th_prior.
+  const std::vector<std::uint8_t>& prior_kinds() const { return prior_kinds_; }
+  std::vector<double> trial_values(const double* point, std::size_t coordinate, std::size_t room);
+
   /// The point of the evaluator's parameters, which it spoils.
   void from_parameters(double* point);
   /// The log likelihood and log prior at the evaluator's parameters.
@@ -38,11 +43,15 @@ class PosteriorDensity {
   std::size_t evaluations() const { return evaluations_; }
 
  private:
+  Graph& graph_;
   graph::Evaluator& evaluator_;
   const model::Model& model_;
   model::Transform& transform_;
   graph::SumOfTerms sum_;
   std::unique_ptr<PartialNoncentring> noncentring_;
+  std::unique_ptr<graph::SumOfTerms> noncentred_sum_;  ///< without the terms that it has itself
+  TrialValues trial_values_;
+  std::vector<std::uint8_t> prior_kinds_;
   bool is_noncentred_ = false;
   std::size_t evaluations_ = 0;
   std::vector<double> gradient_, hessian_;  ///< by the parameters

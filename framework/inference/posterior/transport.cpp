@@ -14,6 +14,7 @@ namespace {
 /// Numbers of points, in one dimension and in more: for summaries, and for predictions and plots.
 constexpr std::size_t summary_points_on_line = 1 << 13, summary_points = 1 << 16;
 constexpr std::size_t kept_points_on_line = 512, kept_points = 8192;
+constexpr std::size_t points_as_draws = 4096;
 constexpr std::size_t most_estimands_at_once = 128;
 
 constexpr double difference_step = 1e-3;
@@ -24,6 +25,13 @@ constexpr double off_line = 1e-5;
 /// A variance is infinite, or too large to find, if this part of it is from beyond so many standard
 /// deviations.
 constexpr double far_tail_variance = 0.05, far_tail = 100;
+
+/// A bounded estimand has every moment. One that is nearly always the same, as a rare condition is,
+/// has a small sd for that reason, and not for its tail.
+bool may_have_heavy_tail(const model::Estimand& estimand, const intervals::Estimate& estimate) {
+  return !estimand.value->is_logical && estimate.lower != estimate.upper &&
+         !std::isfinite(estimand.domain.upper - estimand.domain.lower);
+}
 
 }  // namespace
 
@@ -44,7 +52,16 @@ const double* Transport::general_point(const th_posterior& table) {
 }
 
 WeightedPoints Transport::points(const th_posterior& table) {
-  const WeightedPoints& standard = normals(point_.size() == 1 ? kept_points_on_line : kept_points);
+  return parameters_at(table, normals(point_.size() == 1 ? kept_points_on_line : kept_points));
+}
+
+WeightedPoints Transport::unweighted_points(const th_posterior& table) {
+  if (unweighted_normals_.size() == 0)
+    unweighted_normals_ = unweighted_normal_points(point_.size(), points_as_draws);
+  return parameters_at(table, unweighted_normals_);
+}
+
+WeightedPoints Transport::parameters_at(const th_posterior& table, const WeightedPoints& standard) {
   WeightedPoints points{.weights = standard.weights};
   for (std::size_t i = 0; i < standard.size(); ++i) {
     const std::span<const double> parameters =
@@ -146,6 +163,7 @@ void Transport::over_points(const th_posterior& table, std::span<const std::size
   for (std::size_t k = 0; k < estimands.size(); ++k) {
     intervals::Estimate& estimate = estimates[estimands[k]];
     estimate = summary_of_weighted(values[k], standard.weights, requests[estimands[k]]);
+    if (!may_have_heavy_tail(values_.estimands()[estimands[k]], estimate)) continue;
     double in_far_tails = 0;
     for (std::size_t i = 0; i < standard.size(); ++i) {
       const double distance = (values[k][i] - estimate.value) / estimate.se;

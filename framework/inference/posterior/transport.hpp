@@ -28,11 +28,15 @@ class Transport {
   const double* general_point(const th_posterior& table);
   /// The working parameters at some thousands of weighted points.
   WeightedPoints points(const th_posterior& table);
+  /// Likewise with equal weights, to stand for a sampler's draws.
+  WeightedPoints unweighted_points(const th_posterior& table);
+
+  const WeightedPoints& normals(std::size_t count);
 
  private:
   using Direction = std::vector<double>;
 
-  const WeightedPoints& normals(std::size_t count);
+  WeightedPoints parameters_at(const th_posterior& table, const WeightedPoints& standard);
   const double* transported(const th_posterior& table, const double* normals);
   std::vector<Direction> steepest_directions(const th_posterior& table,
                                              const std::vector<std::size_t>& estimands);
@@ -44,6 +48,7 @@ class Transport {
 
   EstimandValues& values_;
   std::map<std::size_t, WeightedPoints> normals_;  ///< by their count
+  WeightedPoints unweighted_normals_;
   std::vector<double> point_, normal_;
 };
 

@@ -99,6 +99,7 @@ struct MethodEntry {
   std::optional<language::Expression> loss, penalty, decision;
   std::optional<Tuning> tune;
   std::vector<DeriveEntry> derive;
+  std::vector<DeriveEntry> checks;  ///< the statistics of `check`, which have only an `estimate`
   std::vector<Definition> truth;
   std::vector<Name> without_truth;  ///< the estimands whose entry in `truth` is false
   bool has_truths = true;           ///< false for `truth = false`

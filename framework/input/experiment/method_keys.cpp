@@ -187,6 +187,24 @@ void derive_code(const MethodEntry& method, MethodCode& code) {
   for (const DeriveEntry& entry : method.derive) code.derived.push_back(&entry);
 }
 
+// ---- check
+
+void read_checks(const Setting& value, MethodEntry& method) {
+  for (const Setting& entry : entries_of(value))
+    method.checks.push_back({.name = entry.key, .estimate = as_expression(entry)});
+}
+
+CanonicalText checks_text(const MethodEntry& method) {
+  CanonicalText text;
+  for (const DeriveEntry& check : method.checks)
+    text.insert(text.end(), {check.name.text, canonical(check.estimate)});
+  return text;
+}
+
+void checks_code(const MethodEntry& method, MethodCode& code) {
+  for (const DeriveEntry& check : method.checks) code.derived.push_back(&check);
+}
+
 // ---- truth
 
 void read_truth(const Setting& truth, MethodEntry& method) {
@@ -284,6 +302,7 @@ constexpr MethodKey table_of_method_keys[]{
     {"optimizer", read_optimizer, Resolved::optimizer, no_code},
     {"starts", read_starts, starts_text, no_code},
     {"derive", read_derive, derive_text, derive_code},
+    {"check", read_checks, checks_text, checks_code},
     {"truth", read_truth, truth_text, truth_code},
     {"se", read_se, se_text, no_code},
     {"interval", read_interval, interval_text, no_code},

@@ -239,8 +239,8 @@ Nodes shifted(Nodes values, Iterator shift, Iterator end) {
 }  // namespace
 
 Centring::Centring(NodeSpan roots, const std::vector<compiler::Parameter>& parameters,
-                   const graph::Rows& rows) {
-  std::set<std::uint32_t> fixed, changed;
+                   const graph::Rows& rows, std::set<std::uint32_t> fixed) {
+  std::set<std::uint32_t> changed;
   for (std::uint32_t i = 0; i < parameters.size(); ++i) {
     if (!parameters[i].bounds.is_whole_line()) fixed.insert(i);
   }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "modelling/compiler/parameters.hpp"
@@ -17,9 +18,10 @@ namespace thetahat::model {
 class Centring {
  public:
   Centring() = default;
-  /// Centres the sums in `roots`, which must have been through `with_linear_nodes`.
+  /// Centres the sums in `roots`, which must have been through `with_linear_nodes`. The parameters
+  /// in `fixed` keep their meaning.
   Centring(NodeSpan roots, const std::vector<compiler::Parameter>& parameters,
-           const graph::Rows& rows);
+           const graph::Rows& rows, std::set<std::uint32_t> fixed = {});
 
   /// Rewrites functions of the user's parameters as functions of the working parameters.
   Nodes to_working(NodeSpan nodes) const;

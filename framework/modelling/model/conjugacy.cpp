@@ -103,7 +103,7 @@ std::vector<std::uint32_t> posterior_forms(const ModelStatements& statements, co
       forms[i] = forms[i] == TH_FORM_CONSTANT || forms[i] == form ? form : TH_FORM_OTHER;
   };
   for (const Observation& observation : statements.likelihood)
-    add(observation, form_of(observation, {}));
+    add(observation, model.is_prior_only ? TH_FORM_CONSTANT : form_of(observation, {}));
   for (const Observation& prior_term : statements.prior_terms) {
     const auto [lower, upper] = prior_term.distribution->support();
     const bool has_fixed_support = lower->is_constant() && upper->is_constant();
@@ -111,6 +111,7 @@ std::vector<std::uint32_t> posterior_forms(const ModelStatements& statements, co
   }
 
   for (std::size_t i = 0; i < forms.size(); ++i) {
+    if (forms[i] == TH_FORM_CONSTANT && model.is_prior_only) forms[i] = TH_FORM_BETA;
     if (!has_bounds_of(forms[i], model.lower[i], model.upper[i])) forms[i] = TH_FORM_OTHER;
   }
   for (const compiler::Simplex& shares : model.simplexes) {

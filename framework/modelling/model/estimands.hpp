@@ -26,7 +26,8 @@ struct Estimand {
     irregular,  ///< they vary, but not as sums do: a median, a maximum
   };
   Aggregates aggregates = Aggregates::none;
-  Node influence;  ///< what each row adds to it, with all its weight; or none
+  Node influence;         ///< what each row adds to it, with all its weight; or none
+  bool is_check = false;  ///< it is the observed statistic of a predictive check
 };
 
 /// The parameters' elements, then the derived estimands' elements. With `rows_per_column` 0, a

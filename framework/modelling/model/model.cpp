@@ -54,10 +54,13 @@ class Builder {
         distribution.row_log_likelihood(observation.outcomes());
     const Node penalty = argument_penalty(distribution);
     model_.observations.push_back(observation);
-    model_.likelihood.push_back({row.log_likelihood + penalty, rows_.weights()});
+    model_.likelihood.push_back(
+        {model_.is_prior_only ? distribution.graph().constant(0) : row.log_likelihood + penalty,
+         rows_.weights()});
     model_.checks.push_back({row.possible,
                              distribution.length() == 0 ? observation.outcome : Node(),
                              observation.name, distribution.complaint()});
+    if (model_.is_prior_only) return;
     for (const distributions::SupportLimit& limit : row.limits) add_limit(limit, observation);
   }
 
@@ -221,6 +224,7 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
   Model model{statements.parameters->elements(), statements.parameters->simplexes(),
               statements.parameters->covariances()};
   model.is_fast = options.fast_paths;
+  model.is_prior_only = options.is_prior_only;
   model.prior_terms = statements.prior;
   for (const compiler::Parameter& parameter : model.parameters) {
     model.lower.push_back(graph.constant(parameter.bounds.lower));
@@ -229,10 +233,14 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
 
   Nodes nodes = nodes_in(statements.likelihood);
   if (statements.loss) nodes = {with_explicit_kinks(statements.loss)};
-  if (options.fast_paths) {
+  if (options.fast_paths && !options.is_prior_only) {
     model.closed_form = closed_form(statements, rows);
     nodes = with_linear_nodes(nodes);
-    if (options.centres) model.centring = Centring(nodes, model.parameters, rows);
+    if (options.centres) {
+      model.centring = Centring(
+          nodes, model.parameters, rows,
+          options.is_for_posterior ? in_nested_vectors(statements) : std::set<std::uint32_t>());
+    }
   }
   model.start = model.centring.working_values(start_values(statements, rows));
   if (std::ranges::any_of(model.parameters,
@@ -240,6 +248,7 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
     model.own_start = model.centring.working_values(own_start_values(statements, rows));
   }
   model.mixtures = find_mixtures(statements, model.centring, rows);
+  if (options.is_prior_only) model.mixtures.starts.clear();
 
   Builder builder(model, rows, statements.parameters->bounds());
   for (const Observation& observation :

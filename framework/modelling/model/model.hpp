@@ -61,6 +61,9 @@ struct Model {
 
   PriorOutline prior_outline;  ///< only for a posterior
 
+  /// Whether the likelihood is left out: it is then 1, and sets no bound.
+  bool is_prior_only = false;
+
   /// Whether sums are rearranged: see Totals.
   bool is_fast = true;
 };
@@ -70,6 +73,7 @@ struct ModelOptions {
   bool fast_paths = true;
   bool centres = true;
   bool is_for_posterior = false;
+  bool is_prior_only = false;
 };
 
 Model build_model(const ModelStatements& statements, const graph::Rows& rows, ModelOptions options);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "modelling/distributions/functions.hpp"
+#include "modelling/distributions/triangle.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/conjugacy.hpp"
 #include "modelling/model/model.hpp"
@@ -84,7 +85,7 @@ Node log_mass_within_bounds(const Observation& prior_term, const Model& model) {
 }
 
 Node log_mass_of(const ModelStatements& statements, const Model& model) {
-  if (!is_proper(statements.prior_terms, model)) return {};
+  if (model.is_prior_only || !is_proper(statements.prior_terms, model)) return {};
   Nodes terms{statements.compiler.graph().constant(0)};
   for (const Observation& prior_term : statements.prior_terms) {
     if (!terms.emplace_back(log_mass_within_bounds(prior_term, model))) return {};
@@ -129,14 +130,9 @@ Nodes location_and_scale(const distributions::Distribution& prior, bool is_log) 
 }
 
 /// Under centring the prior is on the working parameter less a shift, which joins the location.
-std::vector<Nested> find_nested(const ModelStatements& statements, const Model& model) {
+std::vector<Nested> find_nested(const ModelStatements& statements, const Model& model,
+                                std::vector<bool>& is_taken) {
   std::map<std::pair<const distributions::Distribution*, bool>, Nodes> known;
-  std::vector<bool> is_taken(model.parameters.size());
-  for (const auto* lists : {&model.simplexes, &model.covariances}) {
-    for (const Indices& members : *lists) {
-      for (const std::uint32_t i : members) is_taken[i] = true;
-    }
-  }
   std::vector<Nested> all;
   Nodes nodes;
   for (const Observation& prior_term : statements.prior_terms) {
@@ -165,17 +161,85 @@ std::vector<Nested> find_nested(const ModelStatements& statements, const Model& 
   return all;
 }
 
-std::vector<std::vector<Nested>> in_levels(const std::vector<Nested>& all, std::size_t parameters) {
-  std::vector<Indices> parents(parameters);
-  for (const Nested& nested : all)
+/// Nothing unless the prior's arguments include a location and a covariance that has parameters.
+std::optional<NestedVector> as_nested_vector(const Observation& statement) {
+  const distributions::Distribution& prior = *statement.distribution;
+  if (prior.length() == 0 || !prior.parts().empty() || statement.extent != scalar) return {};
+  NestedVector nested;
+  for (const distributions::Argument& argument : prior.arguments()) {
+    if (argument.domain == distributions::Domain::real_vector) nested.location = argument.elements;
+    if (argument.domain == distributions::Domain::covariance) nested.covariance = argument.elements;
+  }
+  if (nested.location.size() != prior.length() ||
+      nested.covariance.size() != distributions::triangle_size(prior.length()) ||
+      graph::parameters_of(nested.covariance).empty()) {
+    return {};
+  }
+  for (const Node outcome : statement.outcomes()) {
+    if (outcome->kind != graph::Kind::parameter) return {};
+    nested.parameters.push_back(outcome->index);
+  }
+  return nested;
+}
+
+std::vector<NestedVector> find_nested_vectors(const ModelStatements& statements, const Model& model,
+                                              std::vector<bool>& is_taken) {
+  std::vector<NestedVector> all;
+  for (std::size_t term = 0; term < statements.prior.size(); ++term) {
+    std::optional<NestedVector> nested = as_nested_vector(statements.prior[term]);
+    const auto take = [&](std::uint32_t i) {
+      if (is_taken[i] || !model.lower[i]->is_constant(-infinity) ||
+          !model.upper[i]->is_constant(infinity)) {
+        return false;
+      }
+      is_taken[i] = true;
+      return true;
+    };
+    if (!nested || !std::ranges::all_of(nested->parameters, take)) continue;
+    const distributions::Distribution& prior = *statements.prior[term].distribution;
+    if (prior.outcome_form() == TH_FORM_NORMAL && prior.mean() == nested->location &&
+        prior.variance() == nested->covariance) {
+      nested->normal_term = term;
+    }
+    nested->location = model.centring.to_working(nested->location);
+    nested->covariance = model.centring.to_working(nested->covariance);
+    all.push_back(std::move(*nested));
+  }
+  return all;
+}
+
+std::vector<HierarchyLevel> find_hierarchy(const ModelStatements& statements, const Model& model) {
+  std::vector<bool> is_taken(model.parameters.size());
+  for (const auto* lists : {&model.simplexes, &model.covariances}) {
+    for (const Indices& members : *lists) {
+      for (const std::uint32_t i : members) is_taken[i] = true;
+    }
+  }
+  const std::vector<Nested> singles = find_nested(statements, model, is_taken);
+  const std::vector<NestedVector> vectors = find_nested_vectors(statements, model, is_taken);
+
+  std::vector<Indices> parents(model.parameters.size());
+  for (const Nested& nested : singles)
     parents[nested.parameter] = graph::parameters_of(Nodes{nested.location, nested.scale});
+  for (const NestedVector& nested : vectors) {
+    Nodes arguments = nested.location;
+    arguments.insert(arguments.end(), nested.covariance.begin(), nested.covariance.end());
+    const Indices own = graph::parameters_of(arguments);
+    for (const std::uint32_t i : nested.parameters) parents[i] = own;
+  }
   const std::vector<std::size_t> ranks = generations(parents);
-  std::vector<std::vector<Nested>> levels;
-  for (const Nested& nested : all) {
-    const std::size_t rank = ranks[nested.parameter];
-    if (rank == unranked || rank == 0) continue;
+  std::vector<HierarchyLevel> levels;
+  const auto level_of = [&](std::uint32_t parameter) -> HierarchyLevel* {
+    const std::size_t rank = ranks[parameter];
+    if (rank == unranked || rank == 0) return nullptr;
     levels.resize(std::max(levels.size(), rank));
-    levels[rank - 1].push_back(nested);
+    return &levels[rank - 1];
+  };
+  for (const Nested& nested : singles) {
+    if (HierarchyLevel* level = level_of(nested.parameter)) level->singles.push_back(nested);
+  }
+  for (const NestedVector& nested : vectors) {
+    if (HierarchyLevel* level = level_of(nested.parameters[0])) level->vectors.push_back(nested);
   }
   return levels;
 }
@@ -210,9 +274,17 @@ std::vector<std::size_t> independent_factors(const ModelStatements& statements) 
   return factors;
 }
 
+std::set<std::uint32_t> in_nested_vectors(const ModelStatements& statements) {
+  std::set<std::uint32_t> all;
+  for (const Observation& statement : statements.prior) {
+    if (const std::optional<NestedVector> nested = as_nested_vector(statement))
+      all.insert(nested->parameters.begin(), nested->parameters.end());
+  }
+  return all;
+}
+
 PriorOutline outline_prior(const ModelStatements& statements, const Model& model) {
-  return {log_mass_of(statements, model),
-          in_levels(find_nested(statements, model), model.parameters.size()),
+  return {log_mass_of(statements, model), find_hierarchy(statements, model),
           posterior_forms(statements, model)};
 }
 

@@ -11,6 +11,8 @@ namespace thetahat::model {
 namespace {
 
 constexpr int deepest = 3000;
+/// A prior on positive numbers is vague if its quartiles differ by this factor.
+constexpr double vague_quartile_ratio = 1e3;
 
 /// The operand with parameters, if `node` only multiplies or divides it by data, or negates it.
 Node scaled_operand(Node node) {
@@ -109,11 +111,16 @@ class Starts {
            prior_term.distribution->support().lower->is_constant(-infinity);
   }
 
-  /// The prior's median, or none if its quantile has no formula.
+  /// The prior's median, or none if its quantile has no formula. A vague prior such as
+  /// gamma(0.001, 0.001) has its median at 5e-299, which is no place to start: that gives NaN.
   Node median_of(const Observation& prior_term) const {
     const distributions::Distribution& prior = *prior_term.distribution;
-    return prior.length() > 0 || !prior.parts().empty() ? Node()
-                                                        : prior.quantile(graph_.constant(0.5));
+    if (prior.length() > 0 || !prior.parts().empty()) return {};
+    const Node median = prior.quantile(graph_.constant(0.5));
+    if (!median || !prior.support().lower->is_constant(0)) return median;
+    const Node ratio =
+        prior.quantile(graph_.constant(0.75)) / prior.quantile(graph_.constant(0.25));
+    return select(less(ratio, vague_quartile_ratio), median, not_a_number);
   }
 
   /// The x for which the unary `node` of x is `target`, or none if no inverse is known.

@@ -67,6 +67,7 @@ void add_candidates(std::vector<Candidate>& candidates, const store::Catalogue& 
     const std::size_t count = end - first > longest_whole_array ? most_of_a_long_one : end - first;
     for (std::size_t element = 0; element < count; ++element, ++added) {
       const store::EstimandEntry& estimand = estimands[first + element];
+      if (estimand.is_check) continue;
       const Featured featured{estimand.name,
                               is_ambiguous(scenario, estimand) ? estimand.argument : ""};
       auto known = std::ranges::find(candidates, featured.label(),

@@ -19,6 +19,10 @@ void plot_likelihoods(const FitFindings& fits, Illustrations& illustrations);
 void plot_posteriors(const FitFindings& fits, Illustrations& illustrations);
 void plot_traces(const FitFindings& fits, Illustrations& illustrations);
 
+// Plots of how well a posterior predicts.
+void plot_loo(const FitFindings& fits, Illustrations& illustrations);
+void plot_checks(const FitFindings& fits, Illustrations& illustrations);
+
 plots::Mark mark_of(plots::Mark::Shape shape, const store::Curve& curve, plots::Style style);
 /// From the curve's `lower` to its `upper`: a band, or a segment at each x.
 plots::Mark limits_of(plots::Mark::Shape shape, const store::Curve& curve, plots::Style style);

@@ -24,7 +24,8 @@ void add_arrays(FitFindings& findings, std::size_t scenario, std::size_t method,
   for (std::size_t place = 0; place < estimands.size() && arrays.size() < most_arrays; ++place) {
     const std::string& name = estimands[place].name;
     const std::size_t bracket = name.find('[');
-    if (bracket == std::string::npos || name.ends_with("[intercept]")) continue;
+    if (bracket == std::string::npos || name.ends_with("[intercept]") || estimands[place].is_check)
+      continue;
     const std::string array = name.substr(0, bracket);
     if (arrays.empty() || arrays.back().array != array || arrays.back().method != method ||
         arrays.back().scenario != scenario) {
@@ -86,7 +87,8 @@ std::vector<std::vector<Reading>> rivals_among(const FactorialDesign& design,
 
 FitFindings::FitFindings(const FactorialDesign& fitted)
     : design(fitted),
-      estimands(design.featured(design.factors().size() > 1 ? 4 : FactorialDesign::most_panels)) {
+      estimands(design.featured(design.factors().size() > 1 ? 4 : FactorialDesign::most_panels)),
+      predictive(fitted) {
   for (const Featured& featured : estimands) estimates.push_back({featured.label()});
 }
 
@@ -97,6 +99,7 @@ void FitFindings::add(std::size_t scenario, std::size_t method, const StoredFit&
   if (std::isfinite(fit.aic()) && !estimands.empty()) aics.push_back(bare(fit.aic()));
   if (stands && std::isfinite(fit.get(store::FitField::log_evidence)))
     log_evidences.push_back(bare(fit.get(store::FitField::log_evidence)));
+  predictive.add(scenario, method, fit);
   if (method >= design.methods().size()) return;
 
   if (cell.estimands.empty() && cell.scores.empty())

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "report/figures/grid_plots.hpp"
+#include "report/figures/predictive_findings.hpp"
 #include "report/fit_reader.hpp"
 #include "study/store/plot_data.hpp"
 
@@ -44,6 +45,7 @@ struct FitFindings {
   std::vector<Featured> estimands;
   std::vector<PlottedQuantity> estimates;  ///< one for each of `estimands`
   std::vector<Reading> log_likelihoods, aics, log_evidences;
+  PredictiveFindings predictive;
   std::vector<PlottedFit> plots;
   std::vector<ArrayEstimate> arrays;
   std::vector<Trace> traces;

@@ -72,6 +72,19 @@ std::string on_evidence(const FitFindings& fits) {
                               : fmt::format("10^{:.0f}", gap / std::log(10)));
 }
 
+std::string on_loo(const FitFindings& fits) {
+  const std::vector<std::vector<LooReading>>& groups = fits.predictive.loo_rivals;
+  if (groups.size() != 1 || groups[0].size() < 2) return "";
+  const LooReading& second = groups[0][1];
+  return fmt::format(
+      "Leaving out one row at a time, {} predicts best: its elpd is {}{} above that "
+      "of {}, with a standard error of {}.",
+      fits.design.quoted(groups[0][0].method),
+      second.gap < std::max(4.0, 2 * second.gap_se) ? "only " : "",
+      rounded_to_place(second.gap, -1), fits.design.quoted(second.method),
+      rounded_to_place(second.gap_se, -1));
+}
+
 /// The leading estimand that the best model has, if there is one.
 std::string on_estimate(const FitFindings& fits) {
   const FactorialDesign& design = fits.design;
@@ -119,8 +132,12 @@ std::string on_risk(const FactorialDesign& design, const std::vector<PlottedQuan
 
 std::vector<std::string> fit_answer(const FitFindings& fits,
                                     const std::vector<PlottedQuantity>& risks) {
-  std::vector<std::string> all{on_risk(fits.design, risks), on_ranking(fits), on_evidence(fits),
-                               risks.empty() ? on_estimate(fits) : "", on_likelihood(fits)};
+  std::vector<std::string> all{on_risk(fits.design, risks),
+                               on_ranking(fits),
+                               on_loo(fits),
+                               on_evidence(fits),
+                               risks.empty() ? on_estimate(fits) : "",
+                               on_likelihood(fits)};
   std::erase(all, "");
   all.resize(std::min<std::size_t>(all.size(), 2));
   return all;

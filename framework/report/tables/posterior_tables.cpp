@@ -57,7 +57,66 @@ std::string bayes_factor(const Figures& own, const std::vector<Figures>& all) {
   return fmt::format("1 : {:.4g}", std::exp(gap));
 }
 
+TextTable loo_table(const FactorialDesign& design, const PredictiveFindings& findings) {
+  TextTable table(design.labels().headings({{"elpd_loo"},
+                                            {"se"},
+                                            {"rank"},
+                                            {"below best"},
+                                            {"paired se"},
+                                            {"p_loo"},
+                                            {"max Pareto k"},
+                                            {"elpd_waic", TextTable::Role::detail}}));
+  for (const std::vector<LooReading>& rivals : findings.loo_rivals) {
+    for (std::size_t k = 0; k < rivals.size(); ++k) {
+      const LooReading& own = rivals[k];
+      const bool is_ranked = rivals.size() > 1;
+      table.add(design.labels().row(
+          own.scenario, design.cell(own.scenario, own.method),
+          {rounded_to_place(own.elpd, -1), rounded_to_place(own.se, -1),
+           is_ranked ? std::to_string(k + 1) : "", is_ranked ? rounded_to_place(own.gap, -1) : "",
+           k > 0 ? rounded_to_place(own.gap_se, -1) : "",
+           rounded_to_place(own.effective_parameters, -1), rounded_to_place(own.max_pareto_k, -2),
+           rounded_to_place(own.elpd_waic, -1)}));
+    }
+  }
+  return table;
+}
+
+TextTable checks_table(const FactorialDesign& design, const PredictiveFindings& findings) {
+  const std::string level = percent(design.catalogue().level);
+  TextTable table(design.labels().headings({{"check", TextTable::Role::label},
+                                            {"observed"},
+                                            {"lower " + level},
+                                            {"upper " + level},
+                                            {"p-value"}}));
+  for (const CheckReading& check : findings.checks) {
+    // The range is some four sds wide.
+    const double sd = (check.upper - check.lower) / 4;
+    table.add(design.labels().row(
+        check.scenario, design.cell(check.scenario, check.method),
+        {check.name, rounded_to_error(check.observed, sd), rounded_to_error(check.lower, sd),
+         rounded_to_error(check.upper, sd), p_value_text(check.p_value)}));
+  }
+  return table;
+}
+
 }  // namespace
+
+void report_predictive(const FactorialDesign& design, const PredictiveFindings& findings,
+                       std::ostream& terminal, Page& page) {
+  if (const TextTable table = loo_table(design, findings); !table.empty()) {
+    print_section(terminal, "Leaving one out", table, fits_file);
+    page.add_table("loo", "Leaving one out", table, fits_file,
+                   "A greater elpd is a better prediction of rows that were left out. Only fits to "
+                   "the same outcomes and rows are ranked together.");
+  }
+  if (const TextTable table = checks_table(design, findings); !table.empty()) {
+    print_section(terminal, "Predictive checks", table, estimates_file);
+    page.add_table("checks", "Predictive checks", table, estimates_file,
+                   "The range is that of data drawn from the fitted model, and the p-value is the "
+                   "share of them that reach the observed statistic.");
+  }
+}
 
 void report_posteriors(const store::Store& store, const store::Catalogue& catalogue,
                        OutputFolder& output, std::ostream& terminal, Page& page) {

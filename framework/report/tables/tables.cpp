@@ -13,14 +13,16 @@ namespace {
 /// One cell's fits, with its labels encoded once.
 struct CellExport {
   CellExport(const store::Store& store, const store::Cell& cell, std::uint64_t replications,
-             const std::vector<std::string>& diagnostic_names)
-      : fits(store, cell, replications),
-        entries(cell.estimands),
-        diagnostics(diagnostic_names.size()) {
+             const std::vector<std::string>& diagnostic_names, bool has_loo)
+      : fits(store, cell, replications), entries(cell.estimands), scores(diagnostic_names.size()) {
     for (std::size_t k = 0; k < cell.scores.size(); ++k) {
       if (cell.scores[k].role != store::ScoreEntry::Role::diagnostic) continue;
-      diagnostics[std::ranges::find(diagnostic_names, cell.scores[k].measure) -
-                  diagnostic_names.begin()] = k;
+      scores[std::ranges::find(diagnostic_names, cell.scores[k].measure) -
+             diagnostic_names.begin()] = k;
+    }
+    for (std::size_t k = 0; k < store::loo_scores.size() && has_loo; ++k) {
+      const std::optional<std::size_t> first = cell.first_loo_score();
+      scores.push_back(first ? std::optional(*first + k) : std::nullopt);
     }
     method.text(cell.method);
     for (const store::EstimandEntry& estimand : cell.estimands)
@@ -31,7 +33,7 @@ struct CellExport {
   const std::vector<store::EstimandEntry>& entries;
   CsvCells method;
   std::vector<CsvCells> estimands;
-  std::vector<std::optional<std::size_t>> diagnostics;  ///< by column, the place in cell.scores
+  std::vector<std::optional<std::size_t>> scores;  ///< by last column, the place in cell.scores
 };
 
 /// The names of every estimator's diagnostics, in order of first appearance.
@@ -49,13 +51,21 @@ std::vector<std::string> diagnostic_names(const store::Catalogue& catalogue) {
   return names;
 }
 
+bool any_has_loo(const store::Catalogue& catalogue) {
+  return std::ranges::any_of(catalogue.scenarios, [](const store::ScenarioEntry& scenario) {
+    return std::ranges::any_of(scenario.cells,
+                               [](const store::Cell& cell) { return cell.loo_group != 0; });
+  });
+}
+
 /// The prefix keeps a plugin's column apart from any that the table has or may gain.
-std::vector<std::string> fit_columns(const std::vector<std::string>& diagnostics) {
+std::vector<std::string> fit_columns(const std::vector<std::string>& diagnostics, bool has_loo) {
   std::vector<std::string> columns{
       "replication", "method", "status",       "message",   "rows",       "log_likelihood",
       "aic",         "bic",    "log_evidence", "objective", "iterations", "evaluations",
       "ks",          "ad",     "max_rhat",     "min_ess",   "divergences"};
   for (const std::string& name : diagnostics) columns.push_back("plugin." + name);
+  if (has_loo) columns.insert(columns.end(), store::loo_scores.begin(), store::loo_scores.end());
   return columns;
 }
 
@@ -85,7 +95,7 @@ void write_fit(ResultsTable& table, std::uint64_t replication, const CellExport&
     is_study ? row.text("") : row.number(fit.get(field));
   }
   for (const auto field : {max_rhat, min_ess, divergences}) row.number(fit.get(field));
-  for (const auto& place : cell.diagnostics) place ? row.number(fit.score(*place)) : row.text("");
+  for (const auto& place : cell.scores) place ? row.number(fit.score(*place)) : row.text("");
   table.end_row();
 }
 
@@ -97,14 +107,15 @@ void write_replications(const store::Store& store, const store::Catalogue& catal
                          {"replication", "method", "estimand", "estimate", "se", "lower", "upper",
                           "truth", "truth_cdf", "status", "df", "p_value"});
   const std::vector<std::string> diagnostics = diagnostic_names(catalogue);
-  ResultsTable fits(output.stage(fits_file, digest), catalogue, fit_columns(diagnostics));
+  const bool has_loo = any_has_loo(catalogue);
+  ResultsTable fits(output.stage(fits_file, digest), catalogue, fit_columns(diagnostics, has_loo));
 
   for (std::size_t scenario = 0; scenario < catalogue.scenarios.size(); ++scenario) {
     estimates.start_scenario(scenario);
     fits.start_scenario(scenario);
     std::deque<CellExport> cells;
     for (const store::Cell& cell : catalogue.scenarios[scenario].cells) {
-      cells.emplace_back(store, cell, catalogue.replications_of(scenario), diagnostics);
+      cells.emplace_back(store, cell, catalogue.replications_of(scenario), diagnostics, has_loo);
     }
     for (std::uint64_t replication = 0; replication < catalogue.replications_of(scenario);
          ++replication) {

@@ -16,16 +16,9 @@ constexpr const char* aic_limit =
     "AIC compares only fits without a prior to the same outcomes and rows.";
 constexpr const char* aic_sets = "Each such set is ranked apart, from 1.";
 
-constexpr double least_fixed_p_value = 1e-4;
-
 std::string degrees_text(double degrees_of_freedom) {
   return rounded_to_place(degrees_of_freedom,
                           degrees_of_freedom == std::round(degrees_of_freedom) ? 0 : -1);
-}
-
-std::string p_value_text(double p) {
-  if (p < least_fixed_p_value) return p == 0 ? "0" : fmt::format("{:.1e}", p);
-  return rounded_to_place(p, p < 0.01 ? -4 : p < 0.1 ? -3 : -2);
 }
 
 bool has_estimands(const store::Catalogue& catalogue) {
@@ -108,6 +101,7 @@ void FitSummary::add_ranked_lines(std::size_t scenario) {
 void FitSummary::add_estimates(std::size_t scenario, const store::Cell& cell,
                                const StoredFit& fit) {
   for (std::size_t estimand = 0; estimand < cell.estimands.size(); ++estimand) {
+    if (cell.estimands[estimand].is_check) continue;
     const double se = fit.get(estimand, store::EstimandField::se);
     const double lower = fit.get(estimand, store::EstimandField::lower);
     const double upper = fit.get(estimand, store::EstimandField::upper);

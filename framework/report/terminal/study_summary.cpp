@@ -66,7 +66,9 @@ void StudySummary::add(std::size_t scenario, const store::Cell& cell,
         {name, truth, truth.empty() ? figure_text(estimand, "mean") : "",
          figure_text(estimand, "bias"), figure_text(estimand, "empirical_se"),
          figure_text(estimand, "rmse"), figure_text(estimand, "coverage"),
-         catalogue_.tests_null ? figure_text(estimand, "rejection") : "",
+         catalogue_.tests_null || cell.estimands[place].is_check
+             ? figure_text(estimand, "rejection")
+             : "",
          figure_text(estimand, "efficiency"), proportion_text(estimand.find("no_interval")),
          proportion_text(&performance.failure_rate), stopped_at ? grouped(*stopped_at) : ""}));
     if (const measures::Figure* coverage = estimand.find("coverage");

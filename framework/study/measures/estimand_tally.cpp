@@ -18,6 +18,7 @@ EstimandTally::EstimandTally(const store::EstimandEntry& estimand, std::size_t p
     : place_(place),
       null_value_(estimand.null_value),
       aims_at_interval_(estimand.has_interval),
+      is_check_(estimand.is_check),
       least_variance_(estimand.least_variance) {}
 
 void EstimandTally::add(const store::Block& chunk, UsableFits& fits) {
@@ -31,7 +32,7 @@ void EstimandTally::add(const store::Block& chunk, UsableFits& fits) {
   errors_.merge(Moments::of(errors));
   squared_errors_.add(errors);
   squared_standard_errors_.add(fits.gather([=](std::size_t i) { return se[i]; }));
-  add_intervals(chunk, fits);
+  is_check_ ? add_checks(chunk, fits) : add_intervals(chunk, fits);
 }
 
 // Failed fits count here: whether the truth is fixed is a fact about the scenario.
@@ -69,6 +70,18 @@ void EstimandTally::add_intervals(const store::Block& chunk, UsableFits& fits) {
   fits_with_truth_ += with_truth;
   covering_ += covering;
   rejecting_ += widths.size() - holding_null;
+}
+
+/// A check rejects the model where the observed statistic is outside the range of its replicates.
+void EstimandTally::add_checks(const store::Block& chunk, UsableFits& fits) {
+  const auto observed = chunk.column(place_, store::EstimandField::estimate);
+  const auto lower = chunk.column(place_, store::EstimandField::lower);
+  const auto upper = chunk.column(place_, store::EstimandField::upper);
+  widths_.merge(Moments::of(fits.gather([&](std::size_t i) {
+    if (observed[i] < lower[i] || observed[i] > upper[i]) ++rejecting_;
+    return difference(upper[i], lower[i]);
+  })));
+  fits_ += fits.count();
 }
 
 std::optional<double> EstimandTally::fixed_truth() const {

@@ -27,6 +27,7 @@ class EstimandTally {
 
  private:
   void note_truths(std::span<const double> truths);
+  void add_checks(const store::Block& chunk, UsableFits& fits);
   void add_intervals(const store::Block& chunk, UsableFits& fits);
 
   std::optional<double> fixed_truth() const;
@@ -36,6 +37,7 @@ class EstimandTally {
   std::size_t place_;
   double null_value_;
   bool aims_at_interval_;
+  bool is_check_;
   std::optional<double> least_variance_;
 
   std::optional<double> first_truth_;

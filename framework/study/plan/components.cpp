@@ -84,6 +84,8 @@ void refuse_ignored_keys(const th_estimator& estimator, const experiment::Method
   if (!entry.parameters.empty()) {
     refuse_unless(takes_parameters, entry.parameters[0].target.name.where, "parameter");
   }
+  if (!entry.checks.empty())
+    refuse_unless(&Traits::gives_posterior, entry.checks[0].name.where, "check");
   if (entry.loss) refuse_unless(&Traits::minimises_loss, entry.loss->where, "loss");
   if (entry.penalty) refuse_unless(&Traits::minimises_loss, entry.penalty->where, "penalty");
   if (entry.decision) refuse_unless(&Traits::minimises_loss, entry.decision->where, "decision");

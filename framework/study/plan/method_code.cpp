@@ -14,6 +14,7 @@
 #include "modelling/model/influence.hpp"
 #include "study/plan/parametric_bootstrap.hpp"
 #include "study/plan/plugin_inputs.hpp"
+#include "study/plan/posterior_code.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -37,10 +38,12 @@ bool has_formula_errors(const fit::Method& method, const model::ModelStatements&
 std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodEntry& entry,
                                   const model::ModelStatements& statements, std::size_t rows,
                                   const Replacements& replacements = {}) {
-  method.model = build_model(statements, statements.compiler.rows(entry.where),
-                             {.fast_paths = std::getenv("THETAHAT_GENERAL_PATHS") == nullptr,
-                              .centres = method.traits.takes_centred_covariates,
-                              .is_for_posterior = method.traits.gives_posterior});
+  method.model =
+      build_model(statements, statements.compiler.rows(entry.where),
+                  {.fast_paths = std::getenv("THETAHAT_GENERAL_PATHS") == nullptr,
+                   .centres = method.traits.takes_centred_covariates,
+                   .is_for_posterior = method.traits.gives_posterior,
+                   .is_prior_only = method.estimator_options.is_set(loader::prior_only_option)});
 
   method.inputs.columns = compile_columns(method.input_names, statements.compiler);
   for (fit::PluginInputs::Column& column : method.inputs.columns)
@@ -189,6 +192,8 @@ fit::Method without_errors(fit::Method method) {
   method.why_no_errors.clear();
   method.interval = experiment::IntervalKind::wald;
   method.tails = {};
+  method.leaves_one_out = false;
+  method.checks = nullptr;
   method.describe_row = [](std::size_t /*row*/) { return std::string(); };
   return method;
 }
@@ -214,8 +219,11 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   refuse_too_many(statements.parameters->elements().size(), method, entry);
   CompiledCode code{fill(method, entry, statements, context.rows), statements.likelihood,
                     describe_outcomes(statements.likelihood)};
-  if (!method.traits.gives_posterior)
+  if (method.traits.gives_posterior) {
+    add_posterior_code(method, statements, context, code.estimands);
+  } else {
     method.tails = tails_of(statements.likelihood, method.model.centring);
+  }
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
   if (is_bootstrap(entry.interval))
     code.bootstrap = plan_bootstrap(method, code.estimands, context);

@@ -120,7 +120,7 @@ class Planner {
     plan_.null_values = truth::null_values(experiment_.null_values, plan_.estimands, compiler);
     for (std::size_t i = 0; i < plan_.estimands.size(); ++i) {
       const graph::Bounds domain = plan_.estimands[i].domain;
-      const double value = plan_.null_values[i];
+      const double value = plan_.estimands[i].is_check ? not_a_number : plan_.null_values[i];
       plan_.tested_values.push_back(value > domain.lower && value < domain.upper ? value
                                                                                  : not_a_number);
     }

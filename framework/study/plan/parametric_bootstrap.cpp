@@ -62,8 +62,8 @@ void set_outcome(Node outcome, Node value, const Replacements& redrawn, Replacem
 }  // namespace
 
 ParametricBootstrap::ParametricBootstrap(std::vector<model::Observation> likelihood,
-                                         std::size_t first_slot, Location where)
-    : likelihood_(std::move(likelihood)), where_(std::move(where)) {
+                                         std::size_t first_slot, Location where, std::string advice)
+    : likelihood_(std::move(likelihood)), where_(std::move(where)), advice_(std::move(advice)) {
   find_outcomes();
   for (const model::Observation& observation : likelihood_) find_totals(observation);
   find_invertible_columns();
@@ -73,8 +73,9 @@ ParametricBootstrap::ParametricBootstrap(std::vector<model::Observation> likelih
 }
 
 void ParametricBootstrap::refuse(const std::string& reason) const {
-  throw InputError(where_, "no data can be drawn from this model, as " + reason,
-                   R"(resample the rows: interval = "percentile" or "bca")");
+  throw InputError(
+      where_, "no data can be drawn from this model, as " + reason,
+      advice_.empty() ? R"(resample the rows: interval = "percentile" or "bca")" : advice_);
 }
 
 ParametricBootstrap::NodeSet ParametricBootstrap::data_read_by(NodeSpan roots) const {
@@ -198,9 +199,10 @@ void ParametricBootstrap::draw(std::size_t first_slot) {
     try {
       sample = checked(*given, joint_sample(*given, sites));
     } catch (const distributions::Unsupported&) {
-      throw InputError(where_,
-                       "this model does not say how its data arose, so none can be drawn from it",
-                       R"(with censoring, resample the rows: "percentile" or "bca")");
+      throw InputError(
+          where_, "this model does not say how its data arose, so none can be drawn from it",
+          advice_.empty() ? R"(with censoring, resample the rows: "percentile" or "bca")"
+                          : advice_);
     }
     const Nodes outcomes = observation.outcomes();
     for (std::size_t k = 0; k < sample.size(); ++k) {

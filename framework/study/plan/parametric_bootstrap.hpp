@@ -6,6 +6,7 @@
 #pragma once
 
 #include <set>
+#include <string>
 #include <vector>
 
 #include "study/plan/replacements.hpp"
@@ -15,9 +16,9 @@ namespace thetahat::plan {
 class ParametricBootstrap {
  public:
   /// The new outcomes are read from the slots from `first_slot` on. Throws an InputError at `where`
-  /// if the likelihood is no recipe for drawing data.
+  /// if the likelihood is no recipe for drawing data, with `advice` if that is given.
   ParametricBootstrap(std::vector<model::Observation> likelihood, std::size_t first_slot,
-                      Location where);
+                      Location where, std::string advice = {});
 
   /// The draws for those slots, at the user's parameters.
   const Nodes& draws() const { return draws_; }
@@ -49,6 +50,7 @@ class ParametricBootstrap {
 
   std::vector<model::Observation> likelihood_;
   Location where_;
+  std::string advice_;
   /// The outcome that each redrawn node follows: an outcome itself, or a column behind one.
   Replacements outcome_of_;
   NodeSet totals_, covariates_, stale_;

@@ -48,6 +48,7 @@ double bytes_without_data(const ScenarioPlan& plan) {
 /// An estimator promises no errors for the estimands that it declares, so those have their
 /// intervals measured only if some fit gives one.
 bool aims_at_interval(const model::Estimand& estimand, const MethodPlan& method) {
+  if (estimand.is_check) return false;
   const bool has_formula = estimand.value && method.method.se != experiment::ErrorKind::none &&
                            estimand.aggregates != model::Estimand::Aggregates::irregular &&
                            (estimand.value->has_parameters() || estimand.influence);
@@ -67,6 +68,8 @@ bool has_aic(const fit::Method& method) {
 }
 
 bool has_evidence(const fit::Method& method) { return bool(method.model.prior_outline.log_mass); }
+
+bool has_loo(const fit::Method& method) { return method.leaves_one_out; }
 
 std::size_t group_of(const ScenarioPlan& plan, const MethodPlan& method,
                      bool (*competes)(const fit::Method&)) {
@@ -95,14 +98,15 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
   store::Cell cell{.method = experiment.methods[m].name.text,
                    .key = method.key,
                    .aic_group = group_of(plan, method, has_aic),
-                   .evidence_group = group_of(plan, method, has_evidence)};
+                   .evidence_group = group_of(plan, method, has_evidence),
+                   .loo_group = group_of(plan, method, has_loo)};
   for (std::size_t i = 0; i < method.estimands.size(); ++i) {
     const Node truth = method.truths[i].value;
     cell.estimands.push_back(
         {method.estimands[i].name, method.null_values[i],
          aims_at_interval(method.estimands[i], method), truth && truth->is_constant(), std::nullopt,
          method.estimands[i].is_parameter, argument_named(method.estimands[i], method.method.model),
-         wald_scale(method, i)});
+         wald_scale(method, i), method.estimands[i].is_check});
   }
   if (const th_optimizer* optimizer = method.method.optimizer.optimizer)
     cell.optimizer = optimizer->name;
@@ -110,6 +114,10 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
     cell.scores.push_back({loss.measure, loss.estimand});
   for (const std::string& name : method.diagnostics)
     cell.scores.push_back({name, "", store::ScoreEntry::Role::diagnostic});
+  if (method.method.leaves_one_out) {
+    for (const char* name : store::loo_scores)
+      cell.scores.push_back({name, "", store::ScoreEntry::Role::loo});
+  }
   if (method.learning) {
     cell.scores.insert(cell.scores.end(), method.learning->scores.begin(),
                        method.learning->scores.end());

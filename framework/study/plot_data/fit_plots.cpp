@@ -44,7 +44,8 @@ std::vector<std::size_t> chosen_estimands(const fit::Method& method) {
   std::vector<std::size_t> places;
   for (std::size_t place = 0; place < method.estimands.size(); ++place) {
     const Node value = method.estimands[place].value;
-    if (value->has_parameters() && !value->is_vector()) places.push_back(place);
+    if (value->has_parameters() && !value->is_vector() && !method.estimands[place].is_check)
+      places.push_back(place);
   }
   std::ranges::stable_sort(places, {}, [&](std::size_t place) {
     const model::Estimand& estimand = method.estimands[place];
@@ -79,7 +80,8 @@ std::vector<store::EstimandPlot> plot_estimands(const plan::MethodPlan& plan,
   const loader::EstimatorTraits& traits = plan.method.traits;
   if (plots.empty() || !traits.fits_model || plan.method.has_own_objective) return {};
 
-  const std::size_t affordable = curve_budget / (evaluator.data().rows * centre.size());
+  const std::size_t affordable =
+      plan.method.model.is_prior_only ? 0 : curve_budget / (evaluator.data().rows * centre.size());
   if (affordable > 0 && centre.size() == 1) {
     add_lone_curves(plots, plan, evaluator, fit);
   } else if (affordable > 0 && centre.size() <= most_profiled_parameters &&

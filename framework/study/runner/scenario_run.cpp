@@ -127,12 +127,19 @@ class ScenarioRun::MethodRun {
   void finish(store::Block& block) { scorer_.finish(block); }
 
  private:
-  /// The losses of the estimates, then the estimator's diagnostics, then the risks of predictions.
+  /// The losses of the estimates, then the estimator's diagnostics, then any `loo_scores`, then the
+  /// risks of predictions.
   void record_scores(const fit::Fit& fit, store::Block& block, std::size_t place) {
     scorer_.score(block, place);
     std::size_t next = plan_.losses.list.size();
     for (std::size_t k = 0; k < plan_.diagnostics.size(); ++k)
       block.score(next++)[place] = k < fit.diagnostics.size() ? fit.diagnostics[k] : not_a_number;
+    if (plan_.method.leaves_one_out) {
+      const posterior::PredictiveDensity& loo = fit.predictive_density;
+      for (const double value :
+           {loo.elpd_loo, loo.elpd_loo_se, loo.p_loo, loo.max_pareto_k, loo.elpd_waic})
+        block.score(next++)[place] = usable(fit.status) ? value : not_a_number;
+    }
     for (const double risk : fit.risks) block.score(next++)[place] = risk;
   }
 
@@ -143,7 +150,11 @@ class ScenarioRun::MethodRun {
       std::vector<double> draws = fit.posterior->draws();
       if (!draws.empty()) attachments[store::draws_attachment] = std::move(draws);
     }
+    if (plan_.keeps_draws && plan_.method.leaves_one_out && usable(fit.status))
+      attachments[store::row_elpd_attachment] = fit.predictive_density.by_row;
     if (plotted_ == nullptr) return;
+    if (!fit.replicates.empty() && usable(fit.status))
+      attachments[store::replicates_attachment] = fit.replicates;
     plot_data::attach_plot_data(plan_, *plotted_, fit, attachments);
     plot_data::attach_learned_plot_data(plan_, *plotted_, fit, attachments);
   }

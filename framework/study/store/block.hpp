@@ -60,6 +60,10 @@ inline constexpr const char* covariance_attachment = "covariance";
 inline constexpr std::size_t most_covariance_parameters = 2000;
 /// A sampler's number of chains and their length; then each estimand's draws, chain after chain.
 inline constexpr const char* draws_attachment = "draws";
+/// For each row whose count is above 0: that count, and the row's part of elpd_loo.
+inline constexpr const char* row_elpd_attachment = "elpd by row";
+/// The replicates of each predictive check in turn, as many of each. It is kept only for plots.
+inline constexpr const char* replicates_attachment = "replicates";
 /// In a study that compares optimizers, the times of those of a block's fits that are among the
 /// `timed_replications`. Unlike all else in a block, they differ from run to run.
 inline constexpr const char* seconds_attachment = "seconds";

@@ -21,18 +21,24 @@ struct EstimandEntry {
   /// If its p-value is to be made from its error: the ends of the domain on whose unconstrained
   /// scale its interval is symmetric.
   std::optional<std::array<double, 2>> wald_scale;
+  /// It is the statistic of a predictive check, and its interval is the range of its replicates.
+  bool is_check = false;
 };
 
 /// A number that each replication gives, and whose mean is a measure: a loss, say.
 struct ScoreEntry {
   /// A prediction's two risks come together, in this order, and have a table of their own. A
-  /// diagnostic is an estimator's own column of fits.csv, and no measure.
-  enum class Role { measure, training_risk, test_risk, diagnostic };
+  /// diagnostic is an estimator's own column of fits.csv, and no measure. Nor are the
+  /// `loo_scores`, which come together and in order.
+  enum class Role { measure, training_risk, test_risk, diagnostic, loo };
 
   std::string measure;
   std::string estimand;
   Role role = Role::measure;
 };
+
+inline constexpr std::array loo_scores{"elpd_loo", "elpd_loo_se", "p_loo", "max_pareto_k",
+                                       "elpd_waic"};
 
 /// One method in one scenario.
 struct Cell {
@@ -46,6 +52,15 @@ struct Cell {
   std::size_t evidence_group = 0;     ///< as `aic_group`, for Bayes factors
   std::vector<std::string> outcomes;  ///< the values of the predicted target, if they are few
   std::string optimizer;              ///< empty if the method has none
+  std::size_t loo_group = 0;          ///< as `aic_group`, for elpd_loo
+
+  /// The place of the first of the `loo_scores`, if it has them.
+  std::optional<std::size_t> first_loo_score() const {
+    for (std::size_t k = 0; k < scores.size(); ++k) {
+      if (scores[k].role == ScoreEntry::Role::loo) return k;
+    }
+    return std::nullopt;
+  }
 };
 
 struct ScenarioEntry {

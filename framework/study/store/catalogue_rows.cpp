@@ -18,6 +18,7 @@ static void to_json(json& row, const EstimandEntry& estimand) {
   row["has_interval"] = estimand.has_interval;
   row["has_fixed_truth"] = estimand.has_fixed_truth;
   row["is_parameter"] = estimand.is_parameter;
+  if (estimand.is_check) row["is_check"] = true;
   if (!estimand.argument.empty()) row["argument"] = estimand.argument;
   if (const auto& ends = estimand.wald_scale)
     row["wald_scale"] = json::array({text::shortest((*ends)[0]), text::shortest((*ends)[1])});
@@ -35,6 +36,7 @@ static void from_json(const json& row, EstimandEntry& estimand) {
   row.at("has_interval").get_to(estimand.has_interval);
   row.at("has_fixed_truth").get_to(estimand.has_fixed_truth);
   estimand.is_parameter = row.value("is_parameter", false);
+  estimand.is_check = row.value("is_check", false);
   estimand.argument = row.value("argument", "");
   if (row.contains("least_variance")) estimand.least_variance = row["least_variance"].get<double>();
 }
@@ -42,7 +44,7 @@ static void from_json(const json& row, EstimandEntry& estimand) {
 // A field that an older store lacks keeps its default.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScoreEntry, measure, estimand, role)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cell, method, key, estimands, scores, aic_group,
-                                                evidence_group, outcomes, optimizer)
+                                                evidence_group, outcomes, optimizer, loo_group)
 
 static void to_json(json& row, const ScenarioEntry& scenario) {
   row["source"] = scenario.source;

@@ -62,7 +62,9 @@ Places places_for(const compiler::Value& value, const std::vector<model::Estiman
 class TruthFinder {
  public:
   explicit TruthFinder(const std::vector<model::Estimand>& estimands)
-      : truths(estimands.size()), estimands_(estimands) {}
+      : truths(estimands.size()), estimands_(estimands) {
+    for (std::size_t i = 0; i < truths.size(); ++i) truths[i].is_false = estimands[i].is_check;
+  }
 
   void take_entry(const experiment::Definition& entry, compiler::Compiler& compiler) {
     const std::vector<std::size_t> named = require_named(entry.name);
@@ -193,6 +195,11 @@ std::vector<double> null_values(const std::vector<experiment::Definition>& entri
   for (const experiment::Definition& entry : entries) {
     const std::vector<std::size_t> named = estimands_named(estimands, entry.name.text);
     if (named.empty()) continue;
+    if (estimands[named[0]].is_check) {
+      throw InputError(entry.name.where,
+                       fmt::format("'{}' is a check, which has no null value", entry.name.text),
+                       "remove it: a check's p-value compares the data with their replicates");
+    }
     const compiler::Value value = compiler.numbers(entry.value);
     const Places places = places_for(value, estimands, named, true);
     if (places.empty()) refuse_shape(entry, value, named.size());

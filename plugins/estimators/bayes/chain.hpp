@@ -24,6 +24,7 @@ class Chain {
 
   const Numbers& position() const { return here_.position; }
   const Numbers& gradient() const { return here_.gradient; }
+  double log_density() const { return here_.log_density; }
   const Metric& metric() const { return metric_; }
   void set_metric(Metric metric);
 

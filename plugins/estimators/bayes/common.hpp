@@ -1,6 +1,7 @@
 // What the Bayesian estimators share.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -70,6 +71,11 @@ class NegativeLogPosterior {
   sdk::Model model_;
   th_objective objective_;
 };
+
+/// Whether every parameter's posterior has a conjugate form, and so one mode.
+inline bool is_conjugate(sdk::Model model) {
+  return std::ranges::count(model.parameters(), TH_FORM_OTHER, &th_parameter::form) == 0;
+}
 
 /// Puts the model's start in `point`.
 inline void start_feasibly(sdk::Model model, double* point) {

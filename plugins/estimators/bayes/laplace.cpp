@@ -1,12 +1,17 @@
 // Laplace's approximation (Tierney and Kadane 1986): the normal that matches the posterior of the
 // unconstrained coordinates at its mode. The evidence is the posterior's height there over the
-// normal's.
+// normal's. Of several modes it takes the heaviest, and the host checks the result.
 #include <optional>
 
-#include "normal.hpp"
+#include "modes.hpp"
+#include "propriety.hpp"
 
 namespace thetahat::bayes {
 namespace {
+
+/// A larger model is searched once. The second is how many draws show which modes the normal
+/// covers.
+constexpr std::size_t most_for_mode_search = 100, covering_draws = 256;
 
 class Laplace {
  public:
@@ -18,14 +23,24 @@ class Laplace {
   static constexpr std::array options{point_option};
 
   explicit Laplace(const sdk::EstimatorSetup& setup)
-      : model_(setup.model()), target_(model_), posterior_(posterior_of(*this, setup)) {}
+      : model_(setup.model()),
+        data_(setup.data()),
+        target_(model_),
+        search_(model_, target_),
+        posterior_(posterior_of(*this, setup)) {
+    const auto is_normal = [](const th_parameter* own) { return own->form == TH_FORM_NORMAL; };
+    posterior_.is_normal_approximation =
+        std::ranges::all_of(model_.parameters(), is_normal) ? 0 : 1;
+  }
 
   void fit(sdk::FitResult result) {
     if (model_.dimension() == 0) {
       posterior_.log_evidence = model_.log_posterior(result.point());
     } else {
       model_.start(result.point());
+      const Numbers start(result.point(), result.point() + model_.dimension());
       model_.minimize(target_.objective(), result.point());
+      if (posterior_.is_normal_approximation != 0) move_to_heaviest_mode(start, result.point());
       result.set_optimum(target_.objective());
     }
     result.set_posterior(posterior_);
@@ -39,6 +54,7 @@ class Laplace {
     for (std::size_t j = 0; j < n; ++j) log_volume += std::log(std::abs(normal_.root[j * n + j]));
     posterior_.log_evidence =
         static_cast<double>(n) * log_sqrt_two_pi + log_volume - mode.objective;
+    describe_modes();
   }
 
   void transport(const double* normals, double* point) const { normal_.transport(normals, point); }
@@ -50,8 +66,37 @@ class Laplace {
   }
 
  private:
+  void move_to_heaviest_mode(const Numbers& start, double* point) {
+    search_.clear();
+    if (model_.log_posterior(point) == -infinity) return;
+    const Numbers end(point, point + start.size());
+    require_proper(model_, start, end);
+    if (end.size() > most_for_mode_search) return;
+    Random random(data_.seed(), 0);
+    search_.run(start, end, random);
+    if (!search_.modes().empty()) std::ranges::copy(search_.modes()[0].normal.mean, point);
+  }
+
+  /// The host may have searched on, to a mode that is new.
+  void describe_modes() {
+    const std::size_t n = model_.dimension();
+    if (!search_.modes().empty()) search_.add(normal_.mean);
+    Numbers draws, normals(n);
+    if (search_.modes().size() > 1) {
+      Random random(data_.seed(), 1);
+      draws.resize(covering_draws * n);
+      for (std::size_t d = 0; d < covering_draws; ++d) {
+        for (double& z : normals) z = random.normal();
+        normal_.transport(normals.data(), &draws[d * n]);
+      }
+    }
+    search_.describe(draws, posterior_);
+  }
+
   sdk::Model model_;
+  sdk::Data data_;
   NegativeLogPosterior target_;
+  ModeSearch search_;
   th_posterior posterior_;
   Normal normal_;
 };

@@ -48,6 +48,19 @@ double Normal::sd(std::size_t j) const {
   return std::sqrt(variance);
 }
 
+double Normal::squared_distance(const double* point) const {
+  const std::size_t n = mean.size();
+  Numbers rest(n);
+  for (std::size_t j = 0; j < n; ++j) rest[j] = point[j] - mean[j];
+  double squares = 0;
+  for (std::size_t k = n; k-- > 0;) {
+    const double z = rest[k] / root[k * n + k];
+    for (std::size_t j = 0; j < k; ++j) rest[j] -= z * root[k * n + j];
+    squares += z * z;
+  }
+  return squares;
+}
+
 double Normal::marginal(std::size_t j, std::uint32_t question, double at) const {
   switch (question) {
     case TH_MARGINAL_MEAN: return mean[j];

@@ -13,6 +13,8 @@ struct Normal {
 
   void transport(const double* normals, double* point) const;
   double sd(std::size_t j) const;
+  /// From the mean, in sds. B must be lower triangular, as `match` leaves it.
+  double squared_distance(const double* point) const;
   /// Answers a TH_MARGINAL question about coordinate j.
   double marginal(std::size_t j, std::uint32_t question, double at) const;
 

@@ -2,10 +2,13 @@
 //
 // A small model's chains start around its modes, with Laplace's approximation as their first
 // metric: one goes to each mode that has real weight, so that R-hat shows that there are several.
-// For a hierarchy or a large model, a short pilot chain finds the coordinates, metric and start.
+// For a hierarchy or a large model, a short pilot chain finds the coordinates, metric and start,
+// and others from dispersed points look for modes.
 #include <algorithm>
+#include <map>
 
 #include "modes.hpp"
+#include "propriety.hpp"
 #include "warmup.hpp"
 
 namespace thetahat::bayes {
@@ -13,6 +16,19 @@ namespace {
 
 constexpr std::size_t most_for_hessian = 100;
 constexpr double most_numbers = 1e8;
+/// A mode gets a chain if its log mass is within this of the greatest.
+constexpr double least_log_mass = 3;
+
+constexpr std::size_t pilot_draws = 80, pilot_rounds = 3, pilot_depth = 7, dispersed_depth = 6;
+constexpr std::size_t most_dispersed = 7;
+/// So many coordinates are scanned for peaks, each at about so many places. A peak within so many
+/// of its widths of the pilot is the pilot's own.
+constexpr std::size_t most_lines = 50, places_of_line = 2048;
+constexpr double own_peak_widths = 6;
+/// A pilot's log mass, from so many draws, is believed within the second plus the third times the
+/// root of the dimension.
+constexpr int measuring_draws = 10;
+constexpr double doubtful_log_mass = 7, doubt_per_root_dimension = 1.5;
 
 class Nuts {
  public:
@@ -36,6 +52,7 @@ class Nuts {
       : model_(setup.model()),
         data_(setup.data()),
         target_(model_),
+        search_(model_, target_),
         posterior_(blank_posterior(setup)),
         warmup_{static_cast<std::size_t>(setup.options()["warmup"]), setup.options()["acceptance"]},
         max_depth_(static_cast<std::size_t>(setup.options()["max_depth"])),
@@ -63,6 +80,7 @@ class Nuts {
       if (chain > 0) std::copy_n(output, size, &draws_[chain * size]);
     }
     posterior_.draws = draws_.data();
+    search_.describe({draws_.data(), posterior_.chain_count * size}, posterior_);
     result.set_posterior(posterior_);
   }
 
@@ -76,21 +94,119 @@ class Nuts {
 
   void find_origins() {
     origins_.clear();
-    Numbers point(model_.dimension());
-    start_feasibly(model_, point.data());
-    if (point.empty()) return;
+    search_.clear();
+    Numbers start(model_.dimension());
+    start_feasibly(model_, start.data());
+    if (start.empty()) return;
     Random random(data_.seed(), 0);
-    const bool is_decoupled = !is_centred_ && model_.decouple(point.data());
-    if (!is_decoupled && !is_centred_ && point.size() <= most_for_hessian) {
-      Numbers end = point;
-      const std::vector<Mode> modes = find_modes(model_, target_, end, random);
-      for (const Mode& mode : modes) {
-        if (mode.log_mass > modes[0].log_mass - 3)
-          origins_.push_back({mode.normal.mean, metric_of(mode.normal)});
+    const bool is_decoupled = !is_centred_ && model_.decouple(start.data());
+    warmup_.trusts_metric = false;
+    if (!is_decoupled && !is_centred_ && start.size() <= most_for_hessian)
+      return start_at_modes(start, random);
+    origins_.push_back(run_pilot(start, is_decoupled));
+    require_proper(model_, start, origins_[0].point);
+    if (posterior_.chain_count > 1) add_dispersed_origins(random);
+  }
+
+  void start_at_modes(const Numbers& start, Random& random) {
+    Numbers end = start;
+    model_.minimize(target_.objective(), end.data());
+    require_proper(model_, start, end);
+    search_.run(start, end, random);
+    const std::vector<Mode>& modes = search_.modes();
+    warmup_.trusts_metric = !modes.empty();
+    for (std::size_t k = 0; k < std::min<std::size_t>(modes.size(), posterior_.chain_count); ++k) {
+      const Mode& mode = modes[k];
+      if (mode.log_mass < modes[0].log_mass - least_log_mass) break;
+      origins_.push_back(mode.is_smooth ? Origin{mode.normal.mean, metric_of(mode.normal)}
+                                        : run_pilot(mode.normal.mean, false));
+      warmup_.trusts_metric = warmup_.trusts_metric && mode.is_smooth;
+    }
+    if (origins_.empty()) origins_.push_back(run_pilot(start, false));
+  }
+
+  /// The other peaks along each coordinate outside the hierarchy, the highest first.
+  std::vector<Origin> peaks_beside(const Origin& origin) const {
+    const std::vector<bool> are_transformed = transformed_coordinates(model_);
+    std::multimap<double, Origin, std::greater<>> by_height;
+    for (std::size_t j = 0, lines = 0; j < origin.point.size() && lines < most_lines; ++j) {
+      if (prior_of(model_).kinds[j] == TH_PRIOR_NESTED) continue;
+      ++lines;
+      Line line(model_, origin.point, j);
+      const double scale = origin.metric.scales[j];
+      for (const Line::Peak& rough : line.scan(scale, are_transformed[j], places_of_line).peaks) {
+        // The pilot's point is a draw, and so is beside its own peak.
+        Line::Peak peak = line.climb(rough);
+        Origin other{line.point_at(peak.place), {origin.metric.scales}};
+        const double width =
+            Line(model_, other.point, j).fall_distance(peak.height, Line::Sides::both);
+        if (!(std::abs(peak.place - origin.point[j]) > own_peak_widths * width)) continue;
+        other.metric.scales[j] = width;
+        by_height.emplace(peak.height, std::move(other));
+        break;
       }
     }
-    warmup_.trusts_metric = !origins_.empty();
-    if (origins_.empty()) origins_.push_back(run_pilot(point, is_decoupled));
+    std::vector<Origin> peaks;
+    for (auto& [height, peak] : by_height) peaks.push_back(std::move(peak));
+    return peaks;
+  }
+
+  /// Those peaks; the origin with its signs changed; and then points scattered widely.
+  std::vector<Origin> dispersed_starts(const Origin& origin, std::size_t count,
+                                       Random& random) const {
+    const std::vector<bool> are_transformed = transformed_coordinates(model_);
+    std::vector<Origin> starts = peaks_beside(origin);
+    starts.resize(std::min(starts.size(), count));
+    for (std::size_t k = 0; k < count && (k == 0 || starts.size() < count); ++k) {
+      Numbers point = origin.point;
+      for (std::size_t j = 0; j < point.size(); ++j) {
+        const bool is_nested = prior_of(model_).kinds[j] == TH_PRIOR_NESTED;
+        const double spread = k == 0 ? 0 : 2 * (2 * random.uniform() - 1);
+        if (are_transformed[j] && (is_centred_ || !is_nested)) {
+          point[j] += spread;
+        } else {
+          point[j] = k == 0 ? -point[j] : spread * (std::abs(point[j]) + origin.metric.scales[j]);
+        }
+      }
+      if (model_.log_posterior(point.data()) > -infinity)
+        starts.push_back({point, metric_by_gradient(point)});
+    }
+    return starts;
+  }
+
+  /// The log of the mass around a chain, roughly and but for a constant: its mean log density, plus
+  /// the log volume of its metric.
+  static double log_mass_around(Chain& chain, double step) {
+    double log_mass = 0;
+    for (int draw = 0; draw < measuring_draws; ++draw) {
+      chain.advance(step);
+      log_mass += chain.log_density() / measuring_draws;
+    }
+    for (const double scale : chain.metric().scales) log_mass += std::log(scale);
+    for (const double stretch : chain.metric().stretches) log_mass += std::log1p(stretch);
+    return log_mass;
+  }
+
+  /// A pilot runs from each dispersed start. Where it ends is an origin too, unless the mass there
+  /// is negligible beyond doubt.
+  void add_dispersed_origins(Random& random) {
+    std::vector<Origin> starts = dispersed_starts(
+        origins_[0], std::min<std::size_t>(posterior_.chain_count - 1, most_dispersed), random);
+    starts.insert(starts.begin(), origins_[0]);
+    origins_.clear();
+    Numbers log_masses;
+    for (const Origin& start : starts) {
+      Chain chain(model_, start.point, start.metric, std::min(max_depth_, dispersed_depth),
+                  Random(data_.seed(), ~(pilot_rounds + origins_.size())));
+      log_masses.push_back(
+          log_mass_around(chain, warm_up(chain, {pilot_draws, warmup_.acceptance, false})));
+      origins_.push_back({chain.position(), chain.metric()});
+    }
+    const double least = std::ranges::max(log_masses) - doubtful_log_mass -
+                         doubt_per_root_dimension * std::sqrt(model_.dimension());
+    for (std::size_t k = origins_.size(); k-- > 0;) {
+      if (log_masses[k] < least) origins_.erase(origins_.begin() + k);
+    }
   }
 
   /// A step that changes the log posterior by 1, but no longer than the coordinate's own size.
@@ -108,10 +224,10 @@ class Nuts {
   /// A hierarchy's coordinates are taken anew after each round but the last.
   Origin run_pilot(Numbers point, bool is_decoupled) const {
     Metric metric = metric_by_gradient(point);
-    for (std::uint64_t rounds_left = is_decoupled ? 3 : 1; rounds_left-- > 0;) {
-      Chain chain(model_, point, metric, std::min<std::size_t>(max_depth_, 7),
+    for (std::uint64_t rounds_left = is_decoupled ? pilot_rounds : 1; rounds_left-- > 0;) {
+      Chain chain(model_, point, metric, std::min(max_depth_, pilot_depth),
                   Random(data_.seed(), ~rounds_left));
-      warm_up(chain, {80, warmup_.acceptance, false});
+      warm_up(chain, {pilot_draws, warmup_.acceptance, false});
       point = chain.position();
       metric = chain.metric();
       if (rounds_left > 0) model_.decouple(point.data());
@@ -151,6 +267,7 @@ class Nuts {
   sdk::Model model_;
   sdk::Data data_;
   NegativeLogPosterior target_;
+  ModeSearch search_;
   th_posterior posterior_;
   Warmup warmup_;
   std::size_t max_depth_;

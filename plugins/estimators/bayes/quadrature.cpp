@@ -8,10 +8,14 @@
 
 #include "curve.hpp"
 #include "modes.hpp"
+#include "propriety.hpp"
 #include "quantiles.hpp"
 
 namespace thetahat::bayes {
 namespace {
+
+/// The scan of a slice looks at about so many places, and takes so many peaks.
+constexpr std::size_t places_of_slice = 400, peaks_of_slice = 4;
 
 class Quadrature {
  public:
@@ -26,6 +30,7 @@ class Quadrature {
       : model_(setup.model()),
         data_(setup.data()),
         target_(model_),
+        search_(model_, target_),
         posterior_(posterior_of(*this, setup)),
         centre_(model_.dimension()),
         values_(model_.parameters().size()) {
@@ -105,30 +110,35 @@ class Quadrature {
     return values_[parameter_of(j)];
   }
 
-  /// Without a smooth peak, each scale is a distance over which the log posterior falls by about 1.
   void find_hints() {
+    const Numbers start = centre_;
+    model_.minimize(target_.objective(), centre_.data());
     Random random(data_.seed(), 0);
-    modes_ = find_modes(model_, target_, centre_, random);
-    std::erase_if(modes_, [top = modes_.empty() ? 0 : modes_[0].log_mass](const Mode& mode) {
-      return mode.log_mass < top - 30;
-    });
-    if (!modes_.empty()) return;
-    const std::size_t n = centre_.size();
-    Normal rough{centre_, Numbers(n * n)};
-    const double height = model_.log_posterior(centre_.data());
-    for (std::size_t j = 0; j < n; ++j) {
-      const auto falls_within = [&](double distance) {
-        Numbers left = centre_, right = centre_;
-        left[j] -= distance;
-        right[j] += distance;
-        return std::max(model_.log_posterior(left.data()), model_.log_posterior(right.data())) <
-               height - 1;
+    search_.run(start, centre_, random);
+    modes_ = search_.modes();
+    if (modes_.size() > 1) require_proper(model_, start, modes_[0].normal.mean);
+    if (modes_.empty()) modes_.push_back({rough_normal(model_, centre_)});
+  }
+
+  /// Between the modes of a posterior that has several, a slice may have peaks that none points to.
+  void add_peaks_of_slice(std::size_t j, double u, std::vector<Curve::Hint>& hints) const {
+    const std::size_t other = 1 - j;
+    const bool is_transformed = transformed_coordinates(model_)[other];
+    Numbers point(2, u);
+    point[other] = hints.back().centre;
+    Line line(model_, point, other);
+    const std::vector<Line::Peak> peaks =
+        line.scan(hints.back().scale, is_transformed, places_of_slice).peaks;
+    for (std::size_t k = 0; k < std::min(peaks.size(), peaks_of_slice); ++k) {
+      const Line::Peak peak = line.climb(peaks[k]);
+      const auto is_near = [&](const Curve::Hint& hint) {
+        return std::abs(hint.centre - peak.place) < hint.scale;
       };
-      double& scale = rough.root[j * n + j] = 1;
-      for (int round = 0; round < 60 && !falls_within(scale); ++round) scale *= 2;
-      for (int round = 0; round < 100 && falls_within(scale); ++round) scale /= 2;
+      if (std::ranges::any_of(hints, is_near)) continue;
+      const double width = Line(model_, line.point_at(peak.place), other)
+                               .fall_distance(peak.height, Line::Sides::both);
+      if (std::isfinite(width)) hints.push_back({peak.place, width});
     }
-    modes_.push_back({rough, 0});
   }
 
   Curve::Task task_for(std::size_t j, std::vector<Curve::Hint> hints) const {
@@ -165,6 +175,7 @@ class Quadrature {
       hints.push_back(
           {slice.quantile_at_z(0), (slice.quantile_at_z(1) - slice.quantile_at_z(-1)) / 2});
     }
+    if (modes_.size() > 1) add_peaks_of_slice(j, u, hints);
     Curve::Task task = task_for(other, std::move(hints));
     task.log_density = [&](double v) {
       return model_.log_posterior(std::array{j == 0 ? u : v, j == 0 ? v : u}.data());
@@ -222,6 +233,7 @@ class Quadrature {
   sdk::Model model_;
   sdk::Data data_;
   NegativeLogPosterior target_;
+  ModeSearch search_;
   th_posterior posterior_;
   Numbers centre_, values_;
   std::vector<Mode> modes_;

@@ -26,7 +26,7 @@ A_MEAN = '[[method]]\nmodel = "x ~ normal"\n'
 DIABETES = '[data]\nfile = "data/diabetes.csv"\n'
 # What a page's examples leave out: by the page, and by a word that marks the example.
 CONTEXT = {
-    ("bayes.md", "nuts"): '[data]\nfile = "data/eight_schools.csv"\n',
+    ("bayes.md", "school"): '[data]\nfile = "data/eight_schools.csv"\n',
     ("commands.md", "command"): A_SAMPLE,
     ("data.md", "trees.csv"): A_MEAN,
     ("estimators.md", "conc"): '[data]\nfile = "data/puromycin.csv"\n',

@@ -32,6 +32,7 @@ const std::vector<KeyTrial> key_trials{
     {"estimator", "'least_squares'", "normal"},
     {"optimizer", "{ name = 'gradient_descent', max_iterations = 1 }", "poisson", true},
     {"derive.further", "'max(x)'", "normal", true},
+    {"check.hits", "'sum(hit)'", "conjugate", true},
     {"truth", "{ mean_x = 2 }", "normal", true},
     {"loss", "'log1p((height - f)^2)'", "erm"},
     {"loss", "'x^2'", "", true},

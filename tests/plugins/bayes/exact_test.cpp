@@ -152,6 +152,15 @@ TEST(Posteriors, EstimandsOfSeveralParametersHaveThreeDigits) {
   }
 }
 
+// The posterior is standard normal, so the chance is R's pnorm(-4.5).
+TEST(Posteriors, ARareConditionHasNoHeavyTail) {
+  const Trial trial = Problem{"x ~ normal(t, 1)", "['t']", "", "x = [0]",
+                              "derive = { rare = 't > 4.5', cost = '7*max(t - 4.5, 0)' }"}
+                          .by("conjugate");
+  expect_estimate(trial, "rare", 3.397673e-06, 0.05);
+  EXPECT_EQ(trial.fit().at("message"), "");
+}
+
 // exp(b) is lognormal, whatever the other coefficients.
 TEST(Laplace, IsExactForANormalPosterior) {
   const Problem problem{"y ~ normal(a + b*(x + 1e6) + c*sin(x), 2)", "['a', 'b', 'c']",

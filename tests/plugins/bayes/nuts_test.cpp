@@ -47,6 +47,61 @@ TEST(Nuts, SamplesAHierarchyOfWellMeasuredGroups) {
   EXPECT_GT(trial.fit().number("min_ess"), 1500);
 }
 
+Problem lines_by_group(const std::string& sd, const std::string& family) {
+  return {"y ~ normal(u[g, 0] + u[g, 1]*x, " + sd + ")", "['u[g, 2]', 't']",
+          "u ~ " + family + "([0, 0], t^2*[[1, 0.5], [0.5, 2]]); t ~ lognormal(0, 1)",
+          "y = [1, 2, 0.5, 3, -1, 0]\ng = [0, 0, 1, 1, 2, 2]\nx = [0, 1, 0, 1, 0, 1]"};
+}
+
+// Given t the rows are normal, which leaves one integral for R. The groups are measured badly, and
+// then well.
+TEST(Nuts, SamplesAHierarchyOfVectors) {
+  for (const auto& [sd, evidence, mean] : {std::tuple("1", -11.008426743089, 0.893158711363),
+                                           std::tuple("0.01", -10.894083021494, 1.172681359017)}) {
+    const Trial trial = lines_by_group(sd, "multivariate_normal").by("nuts", "evidence = true");
+    expect_estimate(trial, "t", mean, 0.05);
+    EXPECT_NEAR(log_evidence(trial), evidence, 0.05);
+    EXPECT_GT(trial.fit().number("min_ess"), 1000);
+  }
+}
+
+// Without data t keeps its lognormal prior, which the plain form's funnel would hide.
+TEST(Nuts, SamplesAHierarchyOfAUsersVectors) {
+  Problem problem = lines_by_group("1e6", "pair_t");
+  problem.more = "derive = { log_t = 'log(t)' }";
+  Trial trial = problem.by("nuts", "acceptance = 0.9");
+  run_with_users_plugins(trial);
+  EXPECT_NEAR(trial.estimate("log_t").number("estimate"), 0, 0.08);
+  expect_error(trial, "log_t", 1, 0.06);
+  EXPECT_GT(trial.fit().number("min_ess"), 700);
+}
+
+// Likewise one integral for R. The covariance is singular but for 1e-10.
+TEST(Nuts, SamplesAGaussianProcess) {
+  std::string distances;
+  for (int i = 0; i < 8; ++i) distances += fmt::format("([0, 1, 2, 3, 4, 5, 6, 7] - {})^2,", i);
+  distances.pop_back();
+  const Trial trial =
+      Problem{"y ~ normal(f[x], 0.3)", "['f', 'l']",
+              "D = [" + distances +
+                  "]; l ~ gamma(9, 3); "
+                  "f ~ multivariate_normal(0, exp(-D/(2*l^2)) + 1e-10*(D == 0))",
+              "x = [0, 1, 2, 3, 4, 5, 6, 7]\ny = [0.2, 0.9, 1.4, 1.1, 0.3, -0.6, -1.2, -1]"}
+          .by("nuts", "evidence = true");
+  expect_estimate(trial, "l", 2.275609809145, 0.03);
+  EXPECT_NEAR(log_evidence(trial), -6.682304992019, 0.05);
+}
+
+// By the trapezoid rule in R over log(k), given which the rows are normal.
+TEST(Nuts, AVaguePriorNeedsNoStart) {
+  Problem vague = schools;
+  vague.model = "z = 2*y; z ~ normal(theta[school], e/2)";
+  vague.parameters = "['theta', 'k']";
+  vague.prior = "theta ~ normal(0, 1/sqrt(k)); k ~ gamma(0.001, 0.001)";
+  vague.more = "derive = { tau = '1/sqrt(k)' }";
+  expect_estimate(vague.by("nuts"), "tau", 27.69223167661, 0.04);
+}
+
 /// One matrix over these parameters would take 800 MB, and a column for each group 80 GB.
 TEST(Nuts, NeedsLittleMemoryForManyGroups) {
 #ifdef __SANITIZE_ADDRESS__

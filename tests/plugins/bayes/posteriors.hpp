@@ -22,6 +22,11 @@ struct Problem {
   }
 };
 
+/// The same experiment again, with fixtures/users_bayes.cpp.
+inline void run_with_users_plugins(Trial& trial) {
+  trial.run({"--plugins", BUILD_DIR "/tests/fixtures/users_bayes.so"});
+}
+
 inline double log_evidence(const Trial& trial) { return trial.fit().number("log_evidence"); }
 
 /// Each figure within `share` of the wanted posterior sd.

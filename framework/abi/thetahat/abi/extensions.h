@@ -19,4 +19,22 @@ typedef struct th_weights {
   const double* (*frequencies)(void* context);
 } th_weights;
 
+#define TH_EXTENSION_PRIOR "thetahat.prior/1"
+
+#define TH_PRIOR_FLAT 0u   /* no statement gives it one */
+#define TH_PRIOR_STATED 1u /* one does */
+#define TH_PRIOR_NESTED 2u /* one does, whose spread is estimated: `decouple` changes it */
+
+/* For TH_ESTIMATOR_POSTERIOR: what a search for modes needs beyond the density. */
+typedef struct th_prior {
+  uint32_t size;
+  const uint8_t* kinds; /* a TH_PRIOR for each coordinate */
+  void* context;
+  /* Only during a fit. Values of one coordinate near which the posterior may have a narrow peak,
+   * when the others are those of `point`: quantiles of its prior, or of each component of that, and
+   * then data that its parameter is compared with. It writes at most `room`, and gives how many. */
+  uint32_t (*trial_values)(void* context, const double* point, uint32_t coordinate, uint32_t room,
+                           double* values);
+} th_prior;
+
 #endif

@@ -10,6 +10,14 @@
 #define TH_MARGINAL_QUANTILE 2u /* at the probability `at` */
 #define TH_MARGINAL_CDF 3u      /* at `at` */
 
+/* A mode of a posterior that has several. The host names one that the answer misses. */
+typedef struct th_mode {
+  uint32_t size;
+  const double* point;
+  double log_mass; /* the log of the integral of exp(log_posterior) around it, roughly */
+  double coverage; /* the share of the draws, or of the transport, that belongs to it */
+} th_mode;
+
 /* Either `transport` or `draws` is NULL. The host finds all that derives from the parameters. */
 typedef struct th_posterior {
   uint32_t size;
@@ -29,6 +37,13 @@ typedef struct th_posterior {
   uint32_t chain_length;
   uint32_t divergences;
   uint32_t wants_evidence; /* the host is to find it, by bridge sampling */
+
+  /* The fields from here on are not in version 1. */
+  const th_mode* const* modes;
+  uint32_t mode_count;
+  /* `transport` is linear, and only approximates the posterior around a mode. The host checks it by
+   * importance sampling. */
+  uint32_t is_normal_approximation;
 } th_posterior;
 
 /* The status of a fit that fails. */
