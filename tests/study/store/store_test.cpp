@@ -64,24 +64,26 @@ class StoreTest : public ::testing::Test {
 };
 
 TEST_F(StoreTest, KeepsTheLatestCatalogue) {
-  const Cell stored{"m",
-                    "k",
-                    {{"mu", -inf, true, true, 0.3, true, "mu of normal", {{0, inf}}}, {"s", 0.1}},
-                    {{"log", "", ScoreEntry::Role::test_risk}},
-                    2,
-                    3,
-                    {"no", "yes"},
-                    "newton"};
+  const Cell stored{
+      "m",
+      "k",
+      {{"mu", -inf, true, true, 0.3, true, "mu of normal", {{0, inf}}, true}, {"s", 0.1}},
+      {{"log", "", ScoreEntry::Role::test_risk}},
+      2,
+      3,
+      {"no", "yes"},
+      "newton",
+      4};
   const ScenarioEntry scenario{"θ'); --", {"10"}, {stored}, 700};
   writer().set_catalogue({"old", 0.5, 1, {"n"}, {scenario, scenario, scenario}});
   writer().set_catalogue(
       {"new \"one\"", 0.9, 1'000'000'000, {"n"}, {scenario}, false, true, {"beware"}});
   const auto estimands = ElementsAre(
-      FieldsAre("mu", -inf, true, true, 0.3, true, "mu of normal", std::array{0.0, inf}),
-      FieldsAre("s", 0.1, false, false, std::nullopt, false, "", std::nullopt));
+      FieldsAre("mu", -inf, true, true, 0.3, true, "mu of normal", std::array{0.0, inf}, true),
+      FieldsAre("s", 0.1, false, false, std::nullopt, false, "", std::nullopt, false));
   const auto cells = ElementsAre(
       FieldsAre("m", "k", estimands, ElementsAre(FieldsAre("log", "", ScoreEntry::Role::test_risk)),
-                2, 3, ElementsAre("no", "yes"), "newton"));
+                2, 3, ElementsAre("no", "yes"), "newton", 4));
   EXPECT_THAT(
       reader().catalogue(),
       FieldsAre("new \"one\"", 0.9, 1'000'000'000, ElementsAre("n"),
