@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -66,13 +67,14 @@ struct Fit {
   const Method* method =
       nullptr;  ///< of the estimates: under tuning, the candidate that was chosen
   graph::Evaluator* evaluator = nullptr;  ///< has the rows that were fitted
-  bool has_optimum = false;               ///< whether the next six are set
+  bool has_optimum = false;               ///< whether the next seven are set
   std::vector<double> parameters;
   /// `parameters`, but short of any infinite bound, so that rows can be evaluated.
   std::vector<double> finite_parameters;
   solve::Covariance covariance;
   double degrees_of_freedom = infinity;             ///< the estimator's own
   double covariance_degrees_of_freedom = infinity;  ///< the least that any parameter has
+  std::optional<double> dispersion;                 ///< under se = "dispersion"
   model::RowScores* scores = nullptr;
   posterior::Posterior* posterior = nullptr;              ///< even of chains that did not converge
   predict::PredictiveDistribution* predictive = nullptr;  ///< null unless the fit can predict

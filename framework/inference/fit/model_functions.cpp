@@ -11,6 +11,11 @@ namespace {
 constexpr std::uint32_t most_scattered_points = 600;
 constexpr double points_per_decade = 40;
 
+/// A start on a dependent bound is tried from so many logs nearer the bound than the transform puts
+/// it, for so many logs, until the log density has fallen as it does in one standard error.
+constexpr double nearer_logs = 10, gap_fall = 0.5;
+constexpr int most_gap_logs = 90;
+
 bool are_all_finite(const std::vector<double>& numbers) {
   return std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); });
 }
@@ -65,8 +70,38 @@ void ModelFunctions::compute_bounds() {
 void ModelFunctions::find_start(double* point) {
   load_bounds();
   for (std::size_t i = 0; i < start_.size(); ++i) start_[i] = starts_->number(i);
+  transform_.move_inside_as(nullptr);
   transform_.from_parameters(start_.data(), point);
+  for (const auto& [coordinate, side] : transform_.moved_inside())
+    open_gap(coordinate, side, point);
   if (!is_feasible(point, true)) scatter_until_feasible(point);
+  transform_.move_inside_as(point);
+}
+
+double ModelFunctions::log_height(const double* point) {
+  if (log_posterior_) return log_posterior_->evaluate(point, nullptr, nullptr);
+  return log_likelihood_.evaluate(point, nullptr, nullptr) +
+         log_prior_.evaluate(point, nullptr, nullptr);
+}
+
+/// The elements of an ordered array often start as equals, and only the likelihood knows their
+/// scale.
+void ModelFunctions::open_gap(std::size_t coordinate, int side, double* point) {
+  const double first = point[coordinate];
+  double best = -infinity;
+  for (int logs = 0; logs < most_gap_logs; ++logs) {
+    point[coordinate] = first + side * (nearer_logs - logs);
+    const double height = log_height(point);
+    const graph::Bounds bounds = transform_.current_bounds(transform_.parameter_of(coordinate));
+    const bool is_past_middle =
+        std::isfinite(bounds.upper - bounds.lower) && side * point[coordinate] < 0;
+    if (height < best - gap_fall || (is_past_middle && best > -infinity)) {
+      point[coordinate] += side;
+      return;
+    }
+    best = std::max(best, height);
+  }
+  point[coordinate] = first;
 }
 
 std::vector<double> ModelFunctions::prior_precision(std::span<const double> parameters) {

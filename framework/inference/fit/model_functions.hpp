@@ -8,6 +8,7 @@
 #include "inference/fit/method.hpp"
 #include "inference/posterior/posterior_density.hpp"
 #include "inference/solve/model_structure.hpp"
+#include "inference/solve/running_off.hpp"
 
 namespace thetahat::fit {
 
@@ -33,6 +34,8 @@ class ModelFunctions {
   const solve::Kinks& kinks() const { return kinks_; }
   const solve::ModelStructure& structure() const { return structure_; }
 
+  solve::RunningOff& running_off() { return running_off_; }
+
   // These need the bounds to be loaded.
   model::LogDensity& log_likelihood() { return log_likelihood_; }
   model::LogDensity& log_prior() { return log_prior_; }
@@ -47,6 +50,8 @@ class ModelFunctions {
 
  private:
   void compute_bounds();
+  double log_height(const double* point);
+  void open_gap(std::size_t coordinate, int side, double* point);
   bool is_feasible(const double* point, bool with_derivatives);
   void scatter_until_feasible(double* point);
 
@@ -56,6 +61,7 @@ class ModelFunctions {
   model::LogDensity log_likelihood_, log_prior_;
   std::unique_ptr<posterior::PosteriorDensity> log_posterior_;
   solve::ModelStructure structure_;
+  solve::RunningOff running_off_{structure_};
 
   std::unique_ptr<graph::SumOfTerms> prior_by_parameters_;  ///< made when it is first needed
   graph::Tape* starts_ = nullptr;  ///< the starts, then the lower bounds, then the upper

@@ -1,5 +1,6 @@
 #include "inference/fit/optimum.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <thetahat/sizes.hpp>
 
@@ -9,9 +10,10 @@ namespace thetahat::fit {
 namespace {
 
 std::string describe(const solve::Termination& termination, const Method& method) {
-  const bool has_prior = !method.model.prior.empty();
+  const bool has_prior = !method.model.prior.empty() || method.traits.gives_posterior;
   const solve::Criterion criterion = method.traits.minimises_loss ? solve::Criterion::loss
                                      : has_prior                  ? solve::Criterion::posterior
+                                     : method.has_own_objective   ? solve::Criterion::own
                                                                   : solve::Criterion::likelihood;
   return describe(termination, method.model.parameters, criterion);
 }
@@ -83,8 +85,11 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
   optimum.is_loose = termination.reason == solve::Reason::flat ||
                      termination.reason == solve::Reason::rank_deficient ||
                      termination.reason == solve::Reason::running_off;
-  if (!termination.is_optimum())
-    return fit.fail(termination.status(), describe(termination, method));
+  if (!termination.is_optimum()) {
+    return fit.fail(
+        termination.status(),
+        describe(services.functions.running_off().in_users_parameters(termination), method));
+  }
 
   fit.status = termination.status();
   if (!termination.is_plain()) fit.message = describe(termination, method);
@@ -92,8 +97,10 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
       method.se != experiment::ErrorKind::none && !is_bootstrap(method.interval))
     fit.note(describe(solution.covariance_source, method.model.parameters));
   fit.objective = solution.value;
-  fit.log_likelihood = log_likelihood_at(solution, services.functions.log_likelihood());
+  fit.log_likelihood =
+      log_likelihood_at(solution, services.functions.log_likelihood()) + termination.further_fall;
   optimum.active_bounds = termination.active_bounds;
+  optimum.others = termination.other_optima;
   if (method.traits.concludes)
     return conclude(solution.point_root, services, estimator, optimum, fit);
   fit.finite_parameters = solution.parameters;
@@ -105,6 +112,7 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
 void check_optimum(Answer& answer, const ModelServices& services, Estimator& estimator,
                    Optimum& optimum, Fit& fit) {
   optimum.active_bounds.clear();
+  optimum.others.clear();
   if (answer.kind == Answer::Kind::closed_form) {
     take_closed_form(answer, services, optimum, fit);
   } else if (optimum.point.empty()) {
@@ -127,14 +135,22 @@ void place_on_bounds(const Optimum& optimum, model::Transform& transform, Fit& f
 
   std::vector<double> point = optimum.point;
   std::vector<double>& covariance = fit.covariance.matrix;
-  for (const solve::ActiveBound bound : optimum.active_bounds) {
-    if (bound.side != 0) point[bound.coordinate] = bound.side * infinity;
-    if (transform.is_of_simplex(bound.coordinate)) continue;
-    const std::size_t i = transform.parameter_of(bound.coordinate);
+  const auto withhold_error = [&](std::size_t i) {
     for (std::size_t j = 0; j < size; ++j) covariance[i * size + j] = covariance[j * size + i] = 0;
     covariance[i * size + i] = not_a_number;
+  };
+  for (const solve::ActiveBound bound : optimum.active_bounds) {
+    if (bound.side != 0) point[bound.coordinate] = bound.side * infinity;
   }
   transform.to_parameters(point.data(), fit.parameters.data());
+  for (const solve::ActiveBound bound : optimum.active_bounds) {
+    if (transform.is_of_simplex(bound.coordinate)) continue;
+    const std::uint32_t own = transform.parameter_of(bound.coordinate);
+    withhold_error(own);
+    // Both sides of a tie are on its edge.
+    if (std::isfinite(fit.parameters[own]))
+      std::ranges::for_each(transform.parameters_followed(bound.coordinate), withhold_error);
+  }
   for (std::size_t i = 0; i < size; ++i) {
     const graph::Bounds bounds = transform.bounds(i);
     if (fit.parameters[i] == bounds.lower || fit.parameters[i] == bounds.upper)

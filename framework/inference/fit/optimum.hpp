@@ -11,6 +11,7 @@ namespace thetahat::fit {
 struct Optimum {
   std::vector<double> point;  ///< short of any infinite bound that was reached only in the limit
   std::vector<solve::ActiveBound> active_bounds;
+  std::vector<std::vector<double>> others;  ///< the poorer local optima that the search found
   bool is_loose = false;  ///< there is none, as some direction is flat or levels off
 };
 

@@ -254,12 +254,18 @@ void SingleFit::prepare_to_predict() {
     predictive_ = std::make_unique<predict::PredictiveDistribution>(
         *method_.prediction, evaluator_, predict::OwnPredictions{declared().questions, answer});
   }
-  predictive_->begin(
-      {method_.model.parameters, fit_.finite_parameters,
-       fit_.has_optimum ? &fit_.covariance : nullptr, fit_.status == Status::boundary,
-       fit_.covariance_degrees_of_freedom, fit_.degrees_of_freedom},
-      fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr);
+  predictive_->begin({method_.model.parameters, fit_.finite_parameters,
+                      fit_.has_optimum ? &fit_.covariance : nullptr,
+                      fit_.status == Status::boundary, fit_.covariance_degrees_of_freedom,
+                      fit_.degrees_of_freedom, fit_.has_optimum ? fit_.dispersion : std::nullopt},
+                     fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr);
   fit_.predictive = predictive_.get();
+  if (fit_.has_optimum && fit_.dispersion && method_.prediction->averaged &&
+      !method_.prediction->is_normal) {
+    fit_.note(
+        "a dispersion gives a new outcome an sd but no distribution, and so no interval; for one, "
+        "fit a family with a spread of its own");
+  }
 }
 
 ProcedureMaker single_fits_of(const Method& method) {

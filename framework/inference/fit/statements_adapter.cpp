@@ -82,18 +82,10 @@ class StatementsAdapter::Quantity {
         evaluator_(owner.functions_.evaluator()),
         transform_(owner.functions_.transform()),
         node_(node),
-        depends_on_(transform_.dimension()),
+        depends_on_(transform_.coordinates_behind(graph::parameters_of({&node, 1}))),
         point_(depends_on_.size()),
         pick_(evaluator_.parameters().size()),
         by_coordinate_(point_.size()) {
-    // A parameter without a coordinate of its own is in a simplex, and moves with the rest of it.
-    const std::vector<std::uint32_t> parameters = graph::parameters_of({&node, 1});
-    for (std::size_t j = 0; j < depends_on_.size(); ++j) {
-      const bool is_joint = transform_.is_of_simplex(j) || transform_.is_of_covariance(j);
-      depends_on_[j] = is_joint
-                           ? !parameters.empty()
-                           : std::ranges::binary_search(parameters, transform_.parameter_of(j));
-    }
     table = {.size = sizeof(th_quantity),
              .flags = node->is_vector() ? TH_QUANTITY_BY_ROW : 0,
              .depends_on = depends_on_.data(),

@@ -56,6 +56,7 @@ intervals::WorkingRows* Uncertainty::working_rows() {
 void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
   fit.scores = &scores_;
   fit.covariance_degrees_of_freedom = fit.degrees_of_freedom;
+  fit.dispersion = method_.se == ErrorKind::dispersion ? std::optional(not_a_number) : std::nullopt;
   has_sandwich_ = false;
   unsupported_.clear();
   if (method_.se == ErrorKind::none) {
@@ -124,6 +125,7 @@ void Uncertainty::take_dispersion(Fit& fit) {
   for (double& entry : fit.covariance.matrix) entry *= dispersion;
   for (double& entry : fit.covariance.root) entry *= std::sqrt(dispersion);
   fit.covariance_degrees_of_freedom = residual_rows;
+  fit.dispersion = dispersion;
 }
 
 bool Uncertainty::is_spoilt_by_rounding(const Fit& fit) {
@@ -245,13 +247,14 @@ void Uncertainty::profile(Answer& answer, const Optimum& optimum,
   }
   if (!profile_) {
     profile_.emplace(functions_.structure().graph, functions_.evaluator(), solver_.search(),
-                     method_.estimands);
+                     method_.estimands, &functions_.structure());
   }
   // A conclusion may have changed the objective, and need not report its value.
   const double least = method_.traits.concludes
                            ? answer.objective->evaluate(point.data(), nullptr, nullptr)
                            : fit.objective;
   profile_->begin(*answer.objective, point, least, optimum.active_bounds);
+  for (const std::vector<double>& other : optimum.others) profile_->add_optimum(other);
   const bool is_observed = method_.se == ErrorKind::observed;
   Remarked unprofiled;
   for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
@@ -271,8 +274,12 @@ void Uncertainty::profile(Answer& answer, const Optimum& optimum,
     const intervals::Profile::Request request{
         critical_value_.on(estimate.degrees_of_freedom), ratio,
         null_values.empty() ? not_a_number : null_values[i], method_.level};
-    if (!profile_->set_interval(i, request, estimate))
+    if (!profile_->set_interval(i, request, estimate)) {
       fit.note(fmt::format("the profile of {} could not be followed to its ends", estimand.name));
+    } else if (profile_->has_gap()) {
+      fit.note(fmt::format("the profile set of {} is in pieces, and its interval holds them all",
+                           estimand.name));
+    }
   }
   if (unprofiled.count > 0) {
     fit.note(fmt::format("the interval of {} is Wald's, as a profile would hold the data fixed",

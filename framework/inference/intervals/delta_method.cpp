@@ -1,5 +1,6 @@
 #include "inference/intervals/delta_method.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <thetahat/sizes.hpp>
 
@@ -61,6 +62,13 @@ double DeltaMethod::variance_of(std::size_t estimand, const solve::Covariance& c
   const Entry& entry = entries_[estimand];
   if (entry.gradient.empty()) return not_a_number;
   double variance = product_of(entry, entry, covariance);
+  // An intercept that is pinned with all its coefficients has nothing left.
+  if (entry.is_centred && variance == 0 &&
+      std::ranges::all_of(entry.gradient, [&](const Derivative& each) {
+        return std::isnan(covariance.matrix[each.parameter * (evaluator_.parameters().size() + 1)]);
+      })) {
+    return not_a_number;
+  }
   // The sum of a simplex has a variance of 0, less rounding error.
   if (covariance.root.empty() || std::isnan(variance)) return variance < 0 ? 0 : variance;
 

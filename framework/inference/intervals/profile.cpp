@@ -1,7 +1,9 @@
 #include "inference/intervals/profile.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "inference/solve/ridge_profile.hpp"
 #include "inference/solve/tolerances.hpp"
@@ -16,6 +18,8 @@ constexpr std::size_t most_kept_dimension = 50;
 /// Off a bound, searches start at the first of so many places that is within this of the optimum.
 constexpr int most_steps_off = 30;
 constexpr double rise_off_bound = 1;
+/// A coordinate with a dependent bound that has moved by so many logs has closed on that bound.
+constexpr double closed_tie = 4;
 
 /// The penalty's stiffness, in squared standard errors: at first, its growth, and at most.
 constexpr double first_firmness = 100, firmness_growth = 3, most_firmness = 1e6;
@@ -33,6 +37,14 @@ constexpr double no_progress = 1e-6;
 constexpr double level_distance = 10, level_step = 0.25, level_rise = 1e-5;
 constexpr double farthest_log = 200;
 }  // namespace ends
+
+/// For a set in two pieces, as a ratio's is where its denominator may be 0 (Fieller 1954).
+namespace poles {
+/// Multiples of the way to the last point on one side, at which the other piece is looked for.
+constexpr std::array overshoots{1.001, 1.01, 1.03, 1.1, 1.3};
+constexpr int halvings = 45;
+constexpr double infinite_distance = 1e8;  ///< in standard errors
+}  // namespace poles
 
 /// For a curve, whose steps each aim to add `pace` to the root of twice the rise.
 namespace curves {
@@ -89,25 +101,54 @@ class Penalised final : public solve::Objective {
 }  // namespace
 
 Profile::Profile(Graph& graph, graph::Evaluator& evaluator, solve::Search& search,
-                 const std::vector<model::Estimand>& estimands)
+                 const std::vector<model::Estimand>& estimands,
+                 const solve::ModelStructure* structure)
     : graph_(graph),
       evaluator_(evaluator),
       search_(search),
       estimands_(estimands),
-      functions_(estimands.size()) {}
+      functions_(estimands.size()) {
+  if (structure != nullptr && solve::LogBarrier::is_needed_by(structure->model))
+    barrier_ = std::make_unique<solve::LogBarrier>(*structure, search.transform());
+}
 
 void Profile::begin(solve::Objective& objective, std::span<const double> point, double least,
                     const std::vector<solve::ActiveBound>& bounds) {
   objective_ = &objective;
   least_ = least;
   bounds_ = bounds;
+  optima_.clear();
   centre_.assign(point.begin(), point.end());
   search_.anchor(objective, centre_.data());
   for (const solve::ActiveBound bound : bounds) {
     if (bound.side == 0) search_.release(bound.coordinate);
   }
+  std::vector<double> stepped_off = centre_;
   for (const solve::ActiveBound bound : bounds) {
     if (bound.side != 0) step_off(bound);
+    stepped_off[bound.coordinate] = centre_[bound.coordinate];
+  }
+  // The searches for a later bound may have taken an earlier coordinate back to its own.
+  for (const solve::ActiveBound bound : bounds) {
+    const double before = objective.evaluate(centre_.data(), nullptr, nullptr);
+    const double was = std::exchange(centre_[bound.coordinate], stepped_off[bound.coordinate]);
+    if (!(objective.evaluate(centre_.data(), nullptr, nullptr) < before + 2 * rise_off_bound))
+      centre_[bound.coordinate] = was;
+  }
+}
+
+void Profile::add_optimum(std::vector<double> point) {
+  search_.minimize(*objective_, point.data());
+  optima_.push_back(std::move(point));
+}
+
+/// A dependent bound that one search has closed on would hold the next, as it leaves no derivative.
+void Profile::reopen_ties(std::vector<double>& point, const std::vector<double>& open) const {
+  for (std::size_t j = 0; j < point.size(); ++j) {
+    if (search_.transform().parameter_at(j).has_dependent_bound() && !search_.is_fixed(j) &&
+        !(std::abs(point[j] - open[j]) < closed_tie)) {
+      point[j] = open[j];
+    }
   }
 }
 
@@ -118,11 +159,14 @@ void Profile::step_off(solve::ActiveBound bound) {
     return objective_->evaluate(centre_.data(), nullptr, nullptr) < least_ + rise_off_bound;
   };
   search_.fix(bound.coordinate);
+  const std::vector<double> before = centre_;
   for (int steps = 0; steps < most_steps_off; ++steps) {
+    reopen_ties(centre_, before);
     centre_[bound.coordinate] = place_towards(bound, steps, search_);
     if (!is_close()) search_.minimize(*objective_, centre_.data());
     if (is_close()) break;
   }
+  reopen_ties(centre_, before);
   search_.release(bound.coordinate);
 }
 
@@ -141,22 +185,66 @@ Profile::Probe Profile::probe(const Ray& ray, const std::vector<double>& from, d
                               double derivative, double stiffness) {
   const double target = ray.origin + ray.side * (distance + derivative / stiffness);
   std::vector<double> point = from;
+  reopen_ties(point, centre_);
   for (const solve::ActiveBound bound : bounds_)
     point[bound.coordinate] = centre_[bound.coordinate];
   Penalised penalised(*objective_, ray.h, target, ray.variance_ratio * stiffness, point.size());
   search_.minimize(penalised, point.data());
+  bool is_constrained = false;
+  if (barrier_ && !is_minimum(ray, {0, 0, 0, point, target, stiffness})) {
+    std::vector<double> inside = centre_;
+    is_constrained = barrier_->minimize({search_, penalised, inside}).has_converged;
+    if (is_constrained) point = std::move(inside);
+  }
   const double h = ray.h.evaluate(point.data(), nullptr, nullptr);
-  const double rise =
-      (objective_->evaluate(point.data(), nullptr, nullptr) - least_) / ray.variance_ratio;
+  const double rise = rise_at(ray, point);
   return {ray.side * (h - ray.origin),
           rise,
           stiffness * ray.side * (target - h),
           std::move(point),
           target,
-          stiffness};
+          stiffness,
+          is_constrained};
+}
+
+double Profile::rise_at(const Ray& ray, const std::vector<double>& point) {
+  return (objective_->evaluate(point.data(), nullptr, nullptr) - least_) / ray.variance_ratio;
+}
+
+/// The standard error of h that the curvature would give, with the coordinates on bounds held; or
+/// 0.
+double Profile::scale_at_centre(model::LogDensity& h) {
+  const std::size_t n = centre_.size();
+  const auto has_side = [](solve::ActiveBound bound) { return bound.side != 0; };
+  for (const solve::ActiveBound bound : bounds_) {
+    if (has_side(bound)) search_.fix(bound.coordinate);
+  }
+  solve::QuadraticModel local(n);
+  local.expand(search_, *objective_, centre_.data());
+  const std::span<const double> derivatives = h.gradient_at(centre_.data());
+  std::vector<double> gradient(derivatives.begin(), derivatives.end());
+  for (const solve::ActiveBound bound : bounds_) {
+    search_.release(bound.coordinate);
+    // A profile cannot move a change point.
+    if (search_.is_fixed(bound.coordinate) && gradient[bound.coordinate] != 0)
+      gradient[bound.coordinate] = not_a_number;
+    if (has_side(bound)) gradient[bound.coordinate] = 0;
+  }
+  double variance = 0;
+  for (std::size_t j = 0; j < n; ++j) {
+    // Against a constraint there may be no curvature.
+    if (!(local.independence > solve::tolerance::flat_curvature)) {
+      variance += std::pow(gradient[j] * search_.units()[j], 2);
+      continue;
+    }
+    for (std::size_t k = 0; k < n; ++k)
+      variance += gradient[j] * local.covariance[j * n + k] * gradient[k];
+  }
+  return std::isfinite(variance) ? std::sqrt(variance) : 0;
 }
 
 bool Profile::is_minimum(const Ray& ray, const Probe& at) {
+  if (at.is_constrained) return true;
   Penalised penalised(*objective_, ray.h, at.target, ray.variance_ratio * at.stiffness,
                       at.point.size());
   solve::QuadraticModel local(at.point.size());
@@ -176,21 +264,34 @@ bool Profile::set_interval(std::size_t estimand, const Request& request, Estimat
   double scale = unconstrained_error(estimate, domain);
   if (!std::isnormal(scale))
     scale = !on_bound ? std::abs(inside - best) : domain.is_whole_line() ? std::abs(inside) : 1;
+  if (std::isnan(estimate.se) && !on_bound && !bounds_.empty())
+    scale = std::max(scale, scale_at_centre(h));
 
   const auto ray_to = [&](double side) {
     return Ray{h,        on_bound ? inside : best, side, scale, !domain.is_whole_line(),
                on_bound, request.variance_ratio};
   };
-  const auto end = [&](double side) {
-    if (side * best == infinity || (scale == 0 && bounds_.empty())) return x;
-    const Ray ray = ray_to(side);
-    const std::optional<double> distance =
-        scale > 0 ? find_end(ray, request.critical_value) : std::nullopt;
-    if (!distance) return not_a_number;
-    return *distance == 0 && !on_bound ? x : constrained(ray.origin + side * *distance, domain);
+  const auto stays = [&](double side) {
+    return side * best == infinity || (scale == 0 && bounds_.empty());
   };
-  estimate.lower = end(-1);
-  estimate.upper = end(1);
+  const auto end_to = [&](double side) {
+    return stays(side) || !(scale > 0) ? std::nullopt
+                                       : find_end(ray_to(side), request.critical_value, centre_);
+  };
+  std::optional<End> below = end_to(-1), above = end_to(1);
+  has_gap_ = false;
+  if (below && above) {
+    const End first_below = *below;
+    take_in_other_pieces(ray_to(-1), request.critical_value, *below, *above);
+    take_in_other_pieces(ray_to(1), request.critical_value, *above, first_below);
+  }
+  const auto value_at = [&](const std::optional<End>& end, double side) {
+    if (!end) return stays(side) ? x : not_a_number;
+    if (end->distance == 0 && !on_bound) return x;
+    return constrained(ray_to(side).origin + side * end->distance, domain);
+  };
+  estimate.lower = value_at(below, -1);
+  estimate.upper = value_at(above, 1);
   if (!(estimate.lower <= estimate.upper)) {
     estimate.lower = estimate.upper = not_a_number;
     return false;
@@ -204,6 +305,49 @@ bool Profile::set_interval(std::size_t estimand, const Request& request, Estimat
   set_p_value(estimate, 2 * numerics::student_t_cdf(estimate.degrees_of_freedom, -root),
               request.null_value, request.level);
   return true;
+}
+
+/// An estimand that runs off on the `other` side may come back from beyond this `end`, as the
+/// parameters go on in the same direction. Gives the first point at which it has.
+std::optional<std::vector<double>> Profile::across_pole(const Ray& ray, const End& end,
+                                                        const End& other) {
+  if (other.distance < infinity) return std::nullopt;
+  std::vector<double> point(centre_.size());
+  const auto is_across = [&](double multiple) {
+    for (std::size_t j = 0; j < point.size(); ++j)
+      point[j] = centre_[j] + multiple * (other.point[j] - centre_[j]);
+    return ray.side * (ray.h.evaluate(point.data(), nullptr, nullptr) - ray.origin) > end.distance;
+  };
+  const auto first = std::ranges::find_if(poles::overshoots, is_across);
+  if (first == poles::overshoots.end()) return std::nullopt;
+  double before = 1, after = *first;
+  for (int round = 0; round < poles::halvings; ++round) {
+    const double middle = (before + after) / 2;
+    (is_across(middle) ? after : before) = middle;
+  }
+  is_across(after);
+  return point;
+}
+
+/// Moves `end` out past each piece of the set that lies beyond it.
+void Profile::take_in_other_pieces(const Ray& ray, double critical_value, End& end,
+                                   const End& other) {
+  std::vector<std::vector<double>> seeds = optima_;
+  if (auto point = across_pole(ray, end, other)) seeds.push_back(std::move(*point));
+  for (const std::vector<double>& seed : seeds) {
+    Ray onward = ray;
+    onward.origin = ray.h.evaluate(seed.data(), nullptr, nullptr);
+    const double distance = ray.side * (onward.origin - ray.origin);
+    if (!(distance > end.distance && 2 * rise_at(ray, seed) < critical_value * critical_value))
+      continue;
+    has_gap_ = true;
+    if (distance > poles::infinite_distance * ray.scale) {
+      end.distance = infinity;
+    } else {
+      const std::optional<End> farther = find_end(onward, critical_value, seed);
+      end.distance = farther ? distance + farther->distance : not_a_number;
+    }
+  }
 }
 
 /// The root of twice the rise at a distance, which it approaches in strides. It is infinite if the
@@ -232,10 +376,11 @@ double Profile::root_at(const Ray& ray, double distance) {
   return not_a_number;
 }
 
-std::optional<double> Profile::find_end(const Ray& ray, double critical_value) {
+std::optional<Profile::End> Profile::find_end(const Ray& ray, double critical_value,
+                                              const std::vector<double>& from) {
   const double z = critical_value;
   const double unit = ray.is_logarithmic ? std::min(ray.scale, 1.0) : ray.scale;
-  Probe within{ray.starts_on_bound ? -infinity : 0, 0, 0, centre_};
+  Probe within{ray.starts_on_bound ? -infinity : 0, 0, 0, from};
   double beyond = infinity;
   double wanted = ray.starts_on_bound ? 0 : z * unit;
   double derivative = z * unit / (ray.scale * ray.scale);
@@ -249,7 +394,7 @@ std::optional<double> Profile::find_end(const Ray& ray, double critical_value) {
     const double step =
         at.derivative > 0 && root > 0 ? (z - root) * root / at.derivative : infinity;
     const auto checked = [&](double end) {
-      return is_minimum(ray, at) ? std::optional(end) : std::nullopt;
+      return is_minimum(ray, at) ? std::optional(End{end, within.point}) : std::nullopt;
     };
     if (std::abs(z - root) < ends::root_error && std::abs(step) < ends::last_step * reach)
       return checked(at.distance + step);
@@ -261,7 +406,8 @@ std::optional<double> Profile::find_end(const Ray& ray, double critical_value) {
       const bool is_level = beyond == infinity && at.distance > ends::level_distance * unit &&
                             progress > ends::level_step * at.distance &&
                             std::abs(at.rise - within.rise) < ends::level_rise;
-      if (is_level || (ray.is_logarithmic && at.distance > ends::farthest_log)) return infinity;
+      if (is_level || (ray.is_logarithmic && at.distance > ends::farthest_log))
+        return End{infinity, at.point};
       within = at;
     } else {
       beyond = at.distance;

@@ -90,7 +90,7 @@ Findings summarise_chains(const th_posterior& table, EstimandValues& values,
     } else {
       const ChainFigures checked = checker.check(own);
       estimates[i] = summary_of_draws(checker.sorted(), requests[i]);
-      if (!estimands[i].is_parameter) continue;
+      if (!estimands[i].is_parameter || estimands[i].value->is_constant()) continue;
       checks.resize(i + 1, {1, infinity, infinity});
       checks[i] = checked;
     }

@@ -54,6 +54,9 @@ PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
       for (const std::uint32_t member : members) described_[member].group = group;
     }
   }
+  for (std::size_t i = 0; i < described_.size(); ++i) {
+    if (model.parameters[i].has_dependent_bound()) described_[i].group = ++group;
+  }
   for (const th_parameter& each : described_) tables_.push_back(&each);
 }
 

@@ -82,11 +82,21 @@ void Describer::add_errors(const graph::DataSet& data, std::span<const std::uint
   const FitError& error = predictive_.fit_error();
   const NormalApproximation approximation(error);
   take(mean_errors_.value().of(approximation, data, rows, level));
-  if (!intervals_) return;
-  if (predictive_.prediction().is_normal && error.scale_degrees_of_freedom < infinity) {
+  if (error.dispersion) {
+    for (Line& line : lines) {
+      line.sd *= std::sqrt(*error.dispersion);
+      line.lower = line.upper = not_a_number;
+    }
+  }
+  // Only a normal is still of its family once its variance is multiplied.
+  if (!intervals_ || (error.dispersion && !predictive_.prediction().is_normal)) return;
+  const double scale_degrees_of_freedom =
+      error.dispersion ? error.degrees_of_freedom : error.scale_degrees_of_freedom;
+  if (predictive_.prediction().is_normal &&
+      (error.dispersion || scale_degrees_of_freedom < infinity)) {
     // With one df for both, this is the textbook's t sqrt(s^2 + se^2).
     intervals::CriticalValue critical_value(level);
-    const double of_scale = critical_value.on(error.scale_degrees_of_freedom);
+    const double of_scale = critical_value.on(scale_degrees_of_freedom);
     const double of_mean = critical_value.on(error.degrees_of_freedom);
     for (Line& line : lines) {
       const double margin = std::hypot(of_scale * line.sd, of_mean * line.se);

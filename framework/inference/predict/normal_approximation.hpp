@@ -1,6 +1,7 @@
 // The normal distribution that stands for the error in a fit's working parameters.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct FitError {
   bool has_active_bounds = false;  ///< a parameter without a variance is then one that is held
   double degrees_of_freedom = infinity;        ///< of the covariance
   double scale_degrees_of_freedom = infinity;  ///< of the outcome's sd, after least squares
+  /// Under quasi-likelihood, the factor on the family's variance. NaN if the rows do not give it.
+  std::optional<double> dispersion;
 };
 
 class NormalApproximation {

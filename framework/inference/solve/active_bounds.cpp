@@ -23,7 +23,7 @@ std::optional<double> ActiveBounds::place_on(ActiveBound bound, double value) {
   const double ceiling = value + tolerance::negligible(value);
   // The way there must not lead uphill, or the bound would be another optimum than this one.
   if (!(value_after(limits::near) <= ceiling)) return std::nullopt;
-  if (std::isfinite(ParameterBound(bound, at_.transform()).value)) {
+  if (!std::isinf(ParameterBound(bound, at_.transform()).value)) {
     const double on_bound = value_with(j, bound.side * infinity);
     if (std::isfinite(on_bound))
       return on_bound <= ceiling ? std::optional(bound.side * infinity) : std::nullopt;
@@ -45,11 +45,17 @@ bool ActiveBounds::fix_those_no_worse() {
   const std::size_t already = active_.size();
   double value = at_.value();
   for (std::size_t j = 0; j < at_.point.size() && !unbounded_; ++j) {
+    const compiler::Parameter& parameter = transform.parameter_at(j);
+    const int most_releases = parameter.has_dependent_bound() ? tolerance::bound::tie_releases : 0;
     if (!transform.is_transformed(j) || at_.search.is_fixed(j) ||
-        std::ranges::count(released_, j) > 0)
+        std::ranges::count(released_, j) > most_releases)
       continue;
-    const auto below = place_on({j, -1}, value);
-    const auto above = transform.is_of_simplex(j) ? std::nullopt : place_on({j, 1}, value);
+    auto below = place_on({j, -1}, value);
+    auto above = transform.is_of_simplex(j) ? std::nullopt : place_on({j, 1}, value);
+    // Where a dependent bound has met the other, the parameter is on both.
+    const graph::Bounds room = transform.current_bounds(transform.parameter_of(j));
+    if (below && above && room.lower == room.upper)
+      (parameter.dependent_lower ? below : above).reset();
     // If both bounds will do, the parameter does not matter: that is a flat direction.
     if (below.has_value() == above.has_value()) continue;
     if (transform.is_of_simplex(j) && value_with(j, 0) <= value + tolerance::negligible(value))

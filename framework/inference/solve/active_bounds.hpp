@@ -18,7 +18,8 @@ class ActiveBounds {
       : at_(at), active_(std::move(active)) {}
 
   /// Fixes each coordinate on a bound that is no worse than where it stands. If there is none, it
-  /// releases one that does better inside, never to fix it again. Gives whether it did either.
+  /// releases one that does better inside, never to fix it again unless the bound is a dependent
+  /// one. Gives whether it did either.
   bool update() { return fix_those_no_worse() || release_one_better_inside(); }
 
   const std::vector<ActiveBound>& active() const { return active_; }

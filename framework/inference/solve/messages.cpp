@@ -38,6 +38,11 @@ const Phrases& phrases_for(Criterion criterion) {
       "the loss falls without limit", "the loss keeps falling", "the loss keeps falling",
       "the loss is minus infinity",   "add a penalty",          "give it a penalty",
       "the loss is not finite",       "the loss vanishes"};
+  static constexpr Phrases of_own{
+      "the fit improves without limit", "the fit keeps improving", "the fit keeps improving",
+      "the fit is infinitely good",     "simplify the model",      "make it a constant",
+      "the objective is not finite",    "the fit becomes exact"};
+  if (criterion == Criterion::own) return of_own;
   if (criterion == Criterion::posterior) return of_posterior;
   return criterion == Criterion::loss ? of_loss : of_likelihood;
 }
@@ -115,6 +120,19 @@ class Wording {
     return bound.value == own.lower || bound.value == own.upper;
   }
 
+  /// Such as "equal to m[a]".
+  std::string dependent_place(const ParameterBound& bound) const {
+    const compiler::Parameter& own = parameters_[bound.parameter];
+    const Node end = bound.side < 0 ? own.dependent_lower : own.dependent_upper;
+    if (end->kind == graph::Kind::parameter) {
+      const compiler::Parameter& other = parameters_[end->index];
+      if (bound.side < 0 ? other.bounds.lower == own.bounds.lower
+                         : other.bounds.upper == own.bounds.upper)
+        return "equal to " + other.name;
+    }
+    return bound.side < 0 ? "on its lower bound" : "on its upper bound";
+  }
+
   /// Such as "size is infinite".
   std::string bounds() const {
     std::vector<std::string> parts, pinned;
@@ -123,15 +141,23 @@ class Wording {
         pinned.push_back(name_at(bound));
         continue;
       }
-      const std::string place = bound.value == infinity ? "infinite"
-                                : is_own(bound)         ? text::shortest(bound.value)
-                                : bound.side < 0        ? "the greatest value observed"
-                                                        : "the least value observed";
+      if (bound.is_of_covariance && parameters_[bound.parameter].is_correlation) {
+        parts.push_back(matrix_at(bound) + " is singular");
+        continue;
+      }
+      const std::string place = std::isnan(bound.value)   ? dependent_place(bound)
+                                : bound.value == infinity ? "infinite"
+                                : is_own(bound)           ? text::shortest(bound.value)
+                                : bound.side < 0          ? "the greatest value observed"
+                                                          : "the least value observed";
       parts.push_back(fmt::format("{} is {}", name_at(bound), place));
     }
     if (!pinned.empty()) {
-      parts.push_back(fmt::format("{} put{} an end of the support on an observed value",
-                                  text::list_of(pinned), pinned.size() == 1 ? "s" : ""));
+      parts.push_back(
+          fmt::format("{} put{} {}", text::list_of(pinned), pinned.size() == 1 ? "s" : "",
+                      termination_.argument.empty()
+                          ? "an end of the support on an observed value"
+                          : "the " + termination_.argument + " at an end of its domain"));
     }
     return text::list_of(parts);
   }
@@ -141,6 +167,7 @@ class Wording {
   std::string meanings() const {
     std::map<std::string, std::size_t> reached;
     for (const ParameterBound& bound : termination_.bounds) {
+      if (std::isnan(bound.value)) continue;
       const auto& meanings = parameters_[bound.parameter].bound_meanings;
       const auto found = meanings.find(bound.value);
       if (bound.side != 0 && found != meanings.end()) ++reached[found->second];
@@ -174,10 +201,19 @@ class Wording {
     return fmt::format(
         "{} as {} goes to {}, as when the model can fit the data exactly; fix it, bound it, or {}",
         say_.grows_without_limit, name_at(bound),
-        is_own(bound) ? text::shortest(bound.value) : "an observed value", say_.regularise);
+        std::isnan(bound.value) ? "its bound"
+        : is_own(bound)         ? text::shortest(bound.value)
+                                : "an observed value",
+        say_.regularise);
   }
 
   std::string unbounded_at_support() const {
+    if (!termination_.argument.empty()) {
+      return fmt::format(
+          "{} as the {}, set by {}, closes on an end of its domain; keep it inside by a link such "
+          "as exp, or {}",
+          say_.grows_without_limit, termination_.argument, names(), say_.regularise);
+    }
     return fmt::format(
         "{} as the end of the support, set by {}, closes on an observed value; bound or fix a "
         "shape, or {}",

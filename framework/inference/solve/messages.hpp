@@ -10,7 +10,7 @@
 namespace thetahat::solve {
 
 /// What the user's method optimises, which decides the words and the advice.
-enum class Criterion { likelihood, posterior, loss };
+enum class Criterion { likelihood, posterior, loss, own };
 
 /// Empty for an interior optimum of which there is nothing to say.
 std::string describe(const Termination& termination,

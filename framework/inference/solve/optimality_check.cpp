@@ -70,9 +70,24 @@ Termination with_bounds(Termination interior, std::vector<ActiveBound> bounds, c
   const auto is_attained = [&](ActiveBound each) { return std::isinf(at.point[each.coordinate]); };
   if (std::abs(value) < tolerance::certain && std::ranges::none_of(bounds, is_attained))
     return failure_on(Reason::certain_in_limit, bounds, at.transform());
+  // Far along a ridge, the Hessian has no digits left for those that ran off together.
+  const auto has_run_off = [&](std::uint32_t parameter) {
+    return std::ranges::any_of(bounds, [&](ActiveBound each) {
+      return each.side != 0 && at.transform().parameter_of(each.coordinate) == parameter;
+    });
+  };
+  if (!interior.parameters.empty() && std::ranges::all_of(interior.parameters, has_run_off))
+    return with_bounds({}, std::move(bounds), at, value);
   Termination flat = failure_on(Reason::flat, bounds, at.transform());
   flat.parameters = std::move(interior.parameters);
   return flat;
+}
+
+void add_new(const std::vector<ActiveBound>& found, std::vector<ActiveBound>& known) {
+  for (const ActiveBound bound : found) {
+    if (std::ranges::count(known, bound.coordinate, &ActiveBound::coordinate) == 0)
+      known.push_back(bound);
+  }
 }
 
 Termination investigate(const Iterate& at, QuadraticModel& local) {
@@ -80,6 +95,7 @@ Termination investigate(const Iterate& at, QuadraticModel& local) {
   ActiveBounds bounds(at);
   std::vector<ActiveBound> limits;  // the bounds reached along a ridge
   Termination interior;
+  double further_fall = 0;
   for (int round = 0;; ++round) {
     settle_on_bounds(at, bounds);
     if (const std::optional<ActiveBound> bound = bounds.unbounded())
@@ -101,15 +117,20 @@ Termination investigate(const Iterate& at, QuadraticModel& local) {
       if (!failure.parameters.empty()) return failure;
     }
     search_on_from(finding, at);
-    limits.insert(limits.end(), finding.bounds.begin(), finding.bounds.end());
+    add_new(finding.bounds, limits);
+    further_fall = finding.further_fall;
+    if (finding.further_fall == 0) continue;
+    // The point stays as far along the ridge as doubles hold it, and has converged there.
+    local.expand(at);
+    interior = {};
+    break;
   }
 
   // A coordinate that ran off with another may since have been fixed on its own.
-  for (const ActiveBound bound : bounds.active()) {
-    if (std::ranges::count(limits, bound.coordinate, &ActiveBound::coordinate) == 0)
-      limits.push_back(bound);
-  }
-  return with_bounds(std::move(interior), std::move(limits), at, local.value);
+  add_new(bounds.active(), limits);
+  Termination termination = with_bounds(std::move(interior), std::move(limits), at, local.value);
+  termination.further_fall = further_fall / at.search.objective_scale();
+  return termination;
 }
 
 }  // namespace

@@ -79,14 +79,7 @@ Termination Restarts::from_own_start(Termination first, std::vector<double>& sta
 
 Termination Restarts::within_constraints(const Iterate& at, QuadraticModel& local) {
   if (!barrier_) barrier_ = std::make_unique<LogBarrier>(*structure_, at.transform());
-  const auto [is_unbounded, pinned] = barrier_->minimize(at);
-  if (is_unbounded) return failure_in(Reason::unbounded_at_support, pinned, at.transform());
-  for (const std::size_t j : pinned) at.search.fix(j);
-  at.minimize();
-  Termination termination = check_optimality(at, local);
-  if (!termination.is_optimum()) return termination;
-  for (const std::size_t j : pinned) termination.active_bounds.push_back({j, 0});
-  return optimum_on(std::move(termination.active_bounds), at.transform());
+  return barrier_->search(at, local);
 }
 
 }  // namespace thetahat::solve

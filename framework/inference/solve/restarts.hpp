@@ -22,7 +22,7 @@ class Restarts {
 
  private:
   bool has_constraints() const {
-    return structure_ != nullptr && !structure_->model.support_constraints.empty();
+    return structure_ != nullptr && LogBarrier::is_needed_by(structure_->model);
   }
   /// If the start from the data is feasible, it replaces the parameters in `start`.
   Termination from_own_start(Termination first, std::vector<double>& start, const Iterate& at,

@@ -2,11 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "inference/solve/quadratic_model.hpp"
 #include "inference/solve/tolerances.hpp"
 
 namespace thetahat::solve {
+namespace {
+
+/// By Wynn's epsilon algorithm (1956). NaN unless the falls shrink geometrically.
+double limit_of_falling(std::vector<double> values) {
+  for (std::size_t k = 2; k < values.size(); ++k) {
+    const double fall = values[k - 1] - values[k];
+    if (!(fall > 0 && fall < tolerance::ridge::fall_ratio * (values[k - 2] - values[k - 1])))
+      return not_a_number;
+  }
+  // The table's even columns are ever better estimates. Rounding may spoil the later ones.
+  const double last = values.back();
+  double limit = not_a_number;
+  std::vector<double> before(values.size());
+  for (int column = 1; values.size() > 1; ++column) {
+    std::vector<double> next(values.size() - 1);
+    for (std::size_t k = 0; k < next.size(); ++k)
+      next[k] = before[k + 1] + 1 / (values[k + 1] - values[k]);
+    before = std::exchange(values, std::move(next));
+    if (column == 2 || (column % 2 == 0 && std::abs(values.back() - limit) < (last - limit) / 2))
+      limit = values.back();
+  }
+  return limit;
+}
+
+}  // namespace
 
 double place_towards(ActiveBound bound, int steps, const Search& search) {
   const std::size_t j = bound.coordinate;
@@ -67,16 +93,65 @@ RidgeFinding RidgeProfile::sidestep(std::size_t coordinate) {
   return {};
 }
 
-RidgeFinding RidgeProfile::follow(ActiveBound bound) {
-  const std::size_t lead = bound.coordinate;
+RidgeProfile::Stop RidgeProfile::first_stop(std::size_t lead) {
   std::vector<Stop> stops{end_};
   for (std::size_t j = 0; j < end_.point.size(); ++j) {
     if (!search_.is_fixed(j) && !search_.transform().is_of_simplex(j))
       stops[0].point[j] = search_.origin()[j];
   }
   add_stop(stops, lead, search_.origin()[lead]);
-  stops.erase(stops.begin());
+  return stops.back();
+}
 
+/// The stops end where their searches no longer converge, or where little is left to gain.
+std::vector<RidgeProfile::Stop> RidgeProfile::fine_stops(ActiveBound bound) {
+  namespace limits = tolerance::ridge;
+  const std::size_t lead = bound.coordinate;
+  std::vector<Stop> stops{first_stop(lead)};
+  QuadraticModel local(end_.point.size());
+  for (int steps = 1; steps <= limits::most_fine_steps; ++steps) {
+    const double before = stops.back().value;
+    add_stop(stops, lead, search_.origin()[lead] + bound.side * limits::fine_step * steps);
+    search_.fix(lead);
+    local.expand(search_, objective_, stops.back().point.data());
+    search_.release(lead);
+    if (!local.is_finite() || !(local.independence > 0) ||
+        !(local.decrement <= tolerance::converged_decrement)) {
+      stops.pop_back();
+      break;
+    }
+    const double value = stops.back().value -= local.decrement / 2;
+    if (steps >= limits::fewest_fine_steps && before - value < limits::fine_fall) break;
+  }
+  return stops;
+}
+
+RidgeFinding RidgeProfile::extrapolate(ActiveBound bound) {
+  namespace limits = tolerance::ridge;
+  const std::vector<Stop> stops = fine_stops(bound);
+  if (stops.size() < limits::extrapolated_stops) return {};
+  std::vector<double> values;
+  for (const Stop& stop : std::span(stops).last(limits::extrapolated_stops))
+    values.push_back(stop.value);
+  const double limit = limit_of_falling(std::move(values));
+  if (!(limit <= end_.value + same_height_)) return {};
+
+  const auto last = stops.rbegin();
+  RidgeFinding finding{RidgeFinding::limit, last->point, {bound}, last->value - limit};
+  for (std::size_t j = 0; j < last->point.size(); ++j) {
+    if (j == bound.coordinate || search_.is_fixed(j)) continue;
+    const double move = last[0].point[j] - last[2].point[j];
+    const double earlier_move = last[2].point[j] - last[4].point[j];
+    const double unit = search_.transform().is_transformed(j) ? 1 : search_.units()[j];
+    if (std::abs(move) > limits::running_move * unit && move / earlier_move > limits::fall_ratio)
+      finding.bounds.push_back({j, move < 0 ? -1 : 1});
+  }
+  return finding;
+}
+
+RidgeFinding RidgeProfile::follow(ActiveBound bound) {
+  const std::size_t lead = bound.coordinate;
+  std::vector<Stop> stops{first_stop(lead)};
   for (int steps = 1; steps <= tolerance::ridge::most_steps && std::isfinite(stops.back().value);
        ++steps) {
     const double before = stops.back().value;

@@ -22,6 +22,7 @@ struct RidgeFinding {
   std::vector<double> point;
   /// The bound that was followed; then those of coordinates that ran off with it, or were pinned.
   std::vector<ActiveBound> bounds;
+  double further_fall = 0;  ///< from `point` to the limit
 };
 
 class RidgeProfile {
@@ -36,12 +37,18 @@ class RidgeProfile {
   /// out that its derivatives are rounding error.
   RidgeFinding follow(ActiveBound bound);
 
+  /// As `follow`, for a ridge on which a coordinate leaves the range of doubles, or the Hessian
+  /// loses its digits, while the objective still falls. Its limit is extrapolated.
+  RidgeFinding extrapolate(ActiveBound bound);
+
  private:
   struct Stop {
     std::vector<double> point;
     double value;
   };
 
+  Stop first_stop(std::size_t lead);
+  std::vector<Stop> fine_stops(ActiveBound bound);
   void add_stop(std::vector<Stop>& stops, std::size_t coordinate, double place);
   bool has_settled(const std::vector<Stop>& stops) const;
   RidgeFinding limit_of(ActiveBound bound, const std::vector<Stop>& stops);

@@ -72,10 +72,18 @@ RidgeFinding search_ridges(const Iterate& at, const QuadraticModel& local, Statu
   if (so_far == Status::ok && is_quadratic_along(loosest, at, local)) return {};
 
   RidgeProfile profile(at);
-  for (const ActiveBound bound : bounds_ahead(at)) {
-    RidgeFinding finding = profile.follow(bound);
-    if (finding.kind != RidgeFinding::nothing) return finding;
+  const std::vector<ActiveBound> ahead = bounds_ahead(at);
+  RidgeFinding followed;
+  for (const ActiveBound bound : ahead) {
+    if (followed.kind == RidgeFinding::nothing) followed = profile.follow(bound);
   }
+  if (followed.kind == RidgeFinding::limit) return followed;
+  for (const ActiveBound bound : ahead) {
+    if (ahead.size() < 2 || !at.transform().is_transformed(bound.coordinate)) continue;
+    RidgeFinding finding = profile.extrapolate(bound);
+    if (finding.bounds.size() > 1) return finding;
+  }
+  if (followed.kind != RidgeFinding::nothing) return followed;
   return is_stationary && !at.search.is_fixed(loosest) ? profile.sidestep(loosest) : RidgeFinding();
 }
 

@@ -153,7 +153,8 @@ void Solver::take_last_step() {
     solution_.last_step[j] = search_.is_fixed(j) ? 0 : local_.step[j];
     if (!search_.is_fixed(j)) solution_.point[j] += local_.step[j];
   }
-  solution_.value = (local_.value - local_.decrement / 2) / search_.objective_scale();
+  solution_.value = (local_.value - local_.decrement / 2) / search_.objective_scale() -
+                    solution_.termination.further_fall;
   options_.transform.to_parameters(solution_.point.data(), solution_.parameters.data());
 }
 

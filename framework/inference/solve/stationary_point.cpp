@@ -67,6 +67,18 @@ std::optional<Direction> open_direction(const Iterate& at, const QuadraticModel&
   return std::nullopt;
 }
 
+Termination running_off_along(Direction direction, const Iterate& at) {
+  Termination failure{Reason::running_off,
+                      parameters_along({direction}, at.search.units(), at.search)};
+  for (std::size_t j = 0; j < direction.size(); ++j) {
+    if (at.search.is_fixed(j)) direction[j] = 0;
+  }
+  failure.direction.resize(at.transform().parameters().size());
+  at.transform().to_parameters(at.point.data(), failure.direction.data());
+  at.transform().push_change(direction.data(), failure.direction.data());
+  return failure;
+}
+
 Termination not_converged(const Iterate& at, const QuadraticModel& local) {
   const model::Transform& transform = at.transform();
   for (std::size_t j = 0; j < at.point.size(); ++j) {
@@ -85,7 +97,7 @@ Termination classify_interior(const Iterate& at, QuadraticModel& local) {
   if (!local.is_finite()) return not_converged(at, local);
   polish(at, local);
   if (const std::optional<Direction> direction = open_direction(at, local))
-    return {Reason::running_off, parameters_along({*direction}, at.search.units(), at.search)};
+    return running_off_along(*direction, at);
   const std::vector<double>& curvatures = local.spectrum.values;
   if (local.decrement > tolerance::converged_decrement ||
       curvatures[0] < tolerance::negative_curvature)

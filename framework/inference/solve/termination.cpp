@@ -8,7 +8,10 @@ ParameterBound::ParameterBound(ActiveBound bound, const model::Transform& transf
     : parameter(transform.parameter_of(bound.coordinate)),
       side(bound.side),
       value(side < 0 ? transform.bounds(parameter).lower : transform.bounds(parameter).upper),
-      is_of_covariance(transform.is_of_covariance(bound.coordinate)) {}
+      is_of_covariance(transform.is_of_covariance(bound.coordinate)) {
+  const compiler::Parameter& own = transform.parameters()[parameter];
+  if (side < 0 ? own.dependent_lower : own.dependent_upper) value = not_a_number;
+}
 
 Status Termination::status() const {
   switch (reason) {

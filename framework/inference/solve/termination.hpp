@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/errors/status.hpp"
@@ -24,7 +25,7 @@ struct ParameterBound {
 
   std::uint32_t parameter;
   int side;
-  double value;  ///< the parameter's: a bound, or an infinity
+  double value;  ///< the parameter's: a bound, or an infinity; NaN for a dependent bound
   bool is_of_covariance;
 };
 
@@ -71,6 +72,12 @@ struct Termination {
   std::vector<ParameterBound> bounds;     ///< those reached or approached
   /// For an optimum, `bounds` again as coordinates.
   std::vector<ActiveBound> active_bounds;
+  /// The argument that the pinned parameters put on the edge of its domain, or empty.
+  std::string argument;
+  /// For `running_off`: the change of the parameters along which they do, if it is known.
+  std::vector<double> direction;
+  /// What the unscaled objective still falls by on the way to its bounds, beyond what doubles hold.
+  double further_fall = 0;
 
   bool used_own_start = false;      ///< the user's start led to no optimum
   bool has_thin_component = false;  ///< a narrow component of a mixture rests on very few rows
@@ -81,6 +88,7 @@ struct Termination {
   /// Parameters that were scanned and then held. They are also in `active_bounds`, as pinned.
   std::vector<std::uint32_t> change_points;
   std::optional<RivalOptimum> rival;
+  std::vector<std::vector<double>> other_optima;  ///< points at or near them, for profiles
 
   Status status() const;
   /// Whether there is nothing to say of it.

@@ -72,6 +72,8 @@ inline constexpr int release_trials = 8;
 inline constexpr double release_spacing = 2.5;
 /// In multiples of `negligible`: the fall for which the coordinate is released.
 inline constexpr double release_fall = 100;
+/// A tie shifts all that follows it, so one that was released may close again: this many times.
+inline constexpr int tie_releases = 4;
 }  // namespace bound
 
 namespace ridge {
@@ -98,6 +100,12 @@ inline constexpr double sidestep_rise = 0.5;  ///< at which the steps to one sid
 inline constexpr double running_move = 0.1, running_ratio = 0.7;
 /// A coordinate is pinned if its variance falls to this fraction.
 inline constexpr double pinned_variance = 1e-4;
+
+/// A limit is extrapolated from stops this many logs apart, whose falls must shrink by this ratio.
+inline constexpr double fine_step = 0.25, fall_ratio = 0.95;
+inline constexpr int fewest_fine_steps = 8, most_fine_steps = 100;
+inline constexpr std::size_t extrapolated_stops = 7;  ///< the last so many
+inline constexpr double fine_fall = 1e-3;  ///< the fall between two stops at which they end
 }  // namespace ridge
 
 namespace gauss_newton {
@@ -123,6 +131,8 @@ inline constexpr double closed_gap = 1e-6;
 /// A gap that shrinks by this factor in one of the first decades shows an unbounded objective.
 inline constexpr double collapse = 1e-4;
 inline constexpr int collapse_decades = 4;
+/// At this decade's height, the optimum shows any direction that is flat or runs off.
+inline constexpr int checked_decade = 2;
 }  // namespace barrier
 
 /// The spread of a loss is its mean absolute deviation over the rows.

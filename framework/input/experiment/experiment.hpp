@@ -58,6 +58,7 @@ struct ParameterEntry {
   std::optional<language::Expression> lower, upper, start;
   /// Whether an earlier entry has the name, so that the brackets pick an element and give no shape.
   bool is_element = false;
+  bool is_ordered = false;  ///< each element is at least the one before it
 };
 
 /// An estimator or optimizer: `"name"`, or `{ name = "name", option = value }`.

@@ -20,7 +20,7 @@ inline const List data{"name",    "file",     "columns",   "rows",        "simul
 /// The keys of `data` and `predict` that say how to read a file.
 inline const List file_format{"encoding", "separator", "decimal", "skip",
                               "missing",  "text",      "sheet",   "summary_rows"};
-inline const List parameter{"lower", "upper", "start"};
+inline const List parameter{"lower", "upper", "start", "ordered"};
 inline const List derived{"estimate", "se", "lower", "upper"};
 inline const List interval{"name", "resamples"};
 inline const List predict{"target", "losses", "file",  "columns",

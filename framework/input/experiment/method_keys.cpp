@@ -80,10 +80,13 @@ ParameterEntry read_bounded_parameter(const Setting& entry) {
            "write { lower = 0, upper = 9, start = 1 } or any part of it, even {}");
   }
   check_keys(entry, keys::parameter);
+  const Setting* const ordered = entry.find("ordered");
+  if (ordered != nullptr && ordered->kind != Kind::boolean) refuse(*ordered, "true or false");
   return {.target = language::parse_target(snippet_of(entry.key)),
           .lower = optional_expression(entry, "lower"),
           .upper = optional_expression(entry, "upper"),
-          .start = optional_expression(entry, "start")};
+          .start = optional_expression(entry, "start"),
+          .is_ordered = ordered != nullptr && ordered->number != 0};
 }
 
 void read_parameters(const Setting& setting, MethodEntry& method) {
@@ -106,15 +109,16 @@ void read_parameters(const Setting& setting, MethodEntry& method) {
 
 CanonicalText parameters_text(const MethodEntry& method) {
   CanonicalText text;
-  for (const auto& [target, lower, upper, start, is_element] : method.parameters) {
+  for (const auto& [target, lower, upper, start, is_element, is_ordered] : method.parameters) {
     text.insert(text.end(), {target.name.text, std::to_string(target.indices.size())});
     for (const language::Expression& size : target.indices) text.push_back(canonical(size));
     for (const auto* part : {&lower, &upper, &start}) text.push_back(canonical_or_empty(*part));
+    if (is_ordered) text.emplace_back("ordered");
   }
   return text;
 }
 
-/// Bounds and starts must be constants, and so read no column.
+/// Bounds and starts read no column.
 void parameters_code(const MethodEntry& method, MethodCode& code) {
   for (const ParameterEntry& parameter : method.parameters) {
     code.parameters.push_back(parameter.target.name);

@@ -161,7 +161,9 @@ struct Disjunction : Chain<Or, Conjunction> {};
 
 // ---- Statements
 
-struct OneTarget : seq<Expect<Expected::target, Identifier>, opt<Gap, Indices>> {};
+struct Slopes
+    : seq<at<string<'s', 'l', 'o', 'p', 'e', 's'>, Gap, one<'('>>, Identifier, Gap, Arguments> {};
+struct OneTarget : sor<Slopes, seq<Expect<Expected::target, Identifier>, opt<Gap, Indices>>> {};
 struct SeveralTargets : Build<&TreeBuilder::end_targets, RoundList<Commas<OneTarget>>> {};
 struct LeftSide
     : sor<seq<SeveralTargets, Gap, Expect<Expected::tilde, Word<one<'~'>>>>,

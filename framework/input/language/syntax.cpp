@@ -66,8 +66,10 @@ class Writer {
     if (several) code_ += '(';
     for (const Target& target : statement.targets) {
       if (&target != &statement.targets.front()) code_ += ", ";
+      if (target.is_slopes) code_ += "slopes(";
       write_name(target.name.text);
       if (!target.indices.empty()) write_list('[', target.indices, 0, {}, ']');
+      if (target.is_slopes) code_ += ')';
     }
     if (several) code_ += ')';
     code_ += statement.random ? " ~ " : " = ";

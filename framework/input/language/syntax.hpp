@@ -35,6 +35,7 @@ struct Expression {
 struct Target {
   Name name;
   std::vector<Expression> indices;
+  bool is_slopes = false;  ///< it is written within `slopes(...)`
 };
 
 struct Statement {

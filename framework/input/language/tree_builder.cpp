@@ -18,7 +18,20 @@ constexpr std::size_t most_nesting = 100;
 
 Name as_name(Expression word) { return {std::move(word.text), std::move(word.where)}; }
 
+bool is_name_or_element(const Expression& written) {
+  return (written.kind == Kind::index ? written.operands.front() : written).kind == Kind::name;
+}
+
 Target as_target(Expression written) {
+  if (written.kind == Kind::call) {
+    if (written.operands.size() != 1 || !is_name_or_element(written.operands.front())) {
+      throw InputError(written.where, "left of ~, slopes takes the name of one array",
+                       "write slopes(b) ~ ...");
+    }
+    Target target = as_target(std::move(written.operands.front()));
+    target.is_slopes = true;
+    return target;
+  }
   if (written.kind == Kind::name) return {as_name(std::move(written)), {}};
   Target target{as_name(std::move(written.operands.front())), std::move(written.operands)};
   target.indices.erase(target.indices.begin());

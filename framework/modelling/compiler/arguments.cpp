@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/errors/input_error.hpp"
+#include "modelling/compiler/correlations.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
 
@@ -56,7 +57,10 @@ GivenArgument triangles_of(const Value& value, const Location& where) {
 GivenArgument compile_covariance(Compiler& compiler, const language::Expression& given,
                                  const std::optional<Axis>& axis) {
   if (axis) compiler.shape_parameter(given, Shape{*axis, *axis});
-  const Value value = compiler.numbers(given);
+  const bool is_scaled =
+      given.kind == language::Expression::Kind::call && given.text == "covariance";
+  const Value value =
+      is_scaled ? compile_scaled_correlations(compiler, given, axis) : compiler.numbers(given);
   const Shape& shape = value.shape;
   if (shape.size() < 2 || shape.back().size != shape[shape.size() - 2].size) {
     refuse_shape(given, distributions::Domain::covariance, shape, axis);

@@ -10,9 +10,11 @@
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
 #include "modelling/compiler/calls.hpp"
+#include "modelling/compiler/correlations.hpp"
 #include "modelling/compiler/labels.hpp"
 #include "modelling/distributions/operation_names.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/saturation.hpp"
 
 namespace thetahat::compiler {
 namespace {
@@ -160,7 +162,7 @@ Value Compiler::distributions(const language::Expression& expression, const Outc
 void Compiler::define(const language::Statement& statement) {
   const language::Target& target = statement.targets[0];
   Value value = compile(statement.value);
-  if (!target.indices.empty()) {
+  if (!target.indices.empty() || target.is_slopes) {
     const Value outline = outline_of(target);
     const Shape shape = common_shape(outline.shape, value.shape, statement.where);
     if (value.is_single() && value.is_distribution())
@@ -188,6 +190,11 @@ void Compiler::define(const Name& name, Value value) {
 }
 
 Value Compiler::outline_of(const language::Target& target) {
+  if (target.is_slopes) {
+    throw InputError(target.name.where,
+                     "slopes(...) can stand on the left only in a prior, before ~",
+                     "give the slopes a name of their own");
+  }
   Value outline;
   for (const language::Expression& index : target.indices) {
     const Value column = compile(index);
@@ -200,6 +207,11 @@ Value Compiler::outline_of(const language::Target& target) {
                                    longest_array / size_of(outline.shape))});
   }
   return outline;
+}
+
+Nodes Compiler::with_saturation(NodeSpan nodes) const {
+  return graph::with_saturation(
+      nodes, [this](Node condition) { return scope_->holds_in_some_row(condition); });
 }
 
 const graph::Rows& Compiler::rows(const Location& where) const {
@@ -356,11 +368,12 @@ Value Compiler::call(const language::Expression& call) {
   }
   if (auto value = compile_linear(*this, call)) return *value;
   if (auto value = compile_distribution(*this, call, {})) return *value;
+  if (call.text == "covariance") return compile_scaled_correlations(*this, call, std::nullopt);
 
   std::vector<std::string> known = distributions::elementwise_function_names();
   for (const auto& more :
        {aggregate_names(), distribution_function_names(), distribution_names(*registry_),
-        std::vector<std::string>{"date", "linear", "slopes"}}) {
+        std::vector<std::string>{"covariance", "date", "linear", "slopes"}}) {
     known.insert(known.end(), more.begin(), more.end());
   }
   throw InputError({call.where.file, call.where.offset, call.text.size()},

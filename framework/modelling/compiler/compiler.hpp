@@ -81,6 +81,9 @@ class Compiler {
   /// As `parameter_name`, but brackets may follow the name.
   std::optional<Name> indexed_parameter_name(const language::Expression& expression) const;
 
+  /// See graph::with_saturation.
+  Nodes with_saturation(NodeSpan nodes) const;
+
   Graph& graph() const { return *graph_; }
   const loader::Registry& registry() const { return *registry_; }
   Scope& scope() const { return *scope_; }

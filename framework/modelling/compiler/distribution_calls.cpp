@@ -7,6 +7,7 @@
 #include "base/errors/input_error.hpp"
 #include "modelling/compiler/arguments.hpp"
 #include "modelling/compiler/calls.hpp"
+#include "modelling/compiler/correlations.hpp"
 #include "modelling/distributions/family.hpp"
 
 namespace thetahat::compiler {
@@ -159,6 +160,11 @@ std::optional<Value> compile_distribution(Compiler& compiler,
                                           const Outcomes& outcomes) {
   const bool is_call = expression.kind == language::Expression::Kind::call;
   if (!is_call && expression.kind != language::Expression::Kind::name) return std::nullopt;
+  if (calls_lkj(compiler, expression)) {
+    throw InputError(expression.where,
+                     "lkj can only be the prior of a correlation matrix, or draw one",
+                     "write R ~ lkj(2) in 'prior', or R[3, 3] ~ lkj(2) in 'draw'");
+  }
   try {
     if (auto combined = compile_combinator(compiler, expression, outcomes)) return combined;
     const auto found = compiler.registry().distributions().find(expression.text);

@@ -25,7 +25,6 @@ Nodes spread(const distributions::Distribution& d, bool is_matrix) {
 
 Node at_point(const std::string& name, const distributions::Distribution& d, Node x) {
   require_single_outcome(d, name);
-  if (name == "cdf") return exp(log_cdf(d, x));
   if (name == "log_cdf") return log_cdf(d, x);
   if (name == "log_survival") return log_survival(d, x);
   return quantile(d, x);
@@ -71,10 +70,25 @@ Value compile_kl(Compiler& compiler, const language::Expression& call, const Val
                  });
 }
 
+/// The logarithms of the result and of its complement are those of the two tails.
+Value compile_cdf(const Value& first, const Value& x, const Shape& shape) {
+  Value result{.shape = shape};
+  for (std::size_t i = 0; i < size_of(shape); ++i) {
+    const distributions::Distribution& d = *first.distribution(i);
+    require_single_outcome(d, "cdf");
+    const Nodes tails = checked(d, Nodes{log_cdf(d, x.node(i)), log_survival(d, x.node(i))});
+    result.nodes.push_back(
+        broadcast(exp(log_tail(tails[0], tails[1])), std::max(first.extent(), x.extent())));
+  }
+  return result;
+}
+
 Value compile_at_point(Compiler& compiler, const language::Expression& call, const Value& first) {
   const language::Expression& given =
       *match_arguments(call, {"d", call.text == "quantile" ? "p" : "x"}, 2)[1];
   const Value x = compiler.numbers(given);
+  if (call.text == "cdf")
+    return compile_cdf(first, x, common_shape(first.shape, x.shape, call.where));
   const bool is_density = call.text == "log_density";
   const Shape points =
       is_density ? shape_of_outcomes(x.shape, *first.distribution(0), given.where) : x.shape;

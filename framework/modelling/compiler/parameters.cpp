@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
+#include "modelling/graph/algebra.hpp"
 
 namespace thetahat::compiler {
 namespace {
@@ -31,6 +33,12 @@ std::vector<std::vector<std::uint32_t>> parameter_lists_in(const Nodes& elements
   return found;
 }
 
+std::vector<std::uint32_t> Parameter::bounding_parameters() const {
+  Nodes ends{dependent_lower, dependent_upper};
+  std::erase(ends, Node());
+  return graph::parameters_of(ends);
+}
+
 void Parameters::restart() {
   groups_.clear();
   elements_.clear();
@@ -50,6 +58,10 @@ const Value& Parameters::declare(const Name& name) {
     const std::size_t column = place % side;
     if (column < row) {
       value.nodes.push_back(value.nodes[place - (row - column) * (side - 1)]);
+      continue;
+    }
+    if (column == row && shape.is_symmetric && shape.has_unit_diagonal) {
+      value.nodes.push_back(graph_.constant(1));
       continue;
     }
     value.nodes.push_back(graph_.parameter(elements_.size()));
@@ -118,6 +130,12 @@ void Parameters::require_symmetry(const Name& name) {
   throw Reshaped();
 }
 
+void Parameters::require_unit_diagonal(const Name& name) {
+  const bool had_it = std::exchange(shapes_[name.text].has_unit_diagonal, true);
+  require_symmetry(name);
+  if (!had_it) throw Reshaped();
+}
+
 void Parameters::reshape(const Name& name, const Shape& axes) {
   double count = 1;
   for (const Axis& axis : axes) count *= static_cast<double>(axis.size);
@@ -168,6 +186,59 @@ void Parameters::restrict(const distributions::Argument& argument, const Locatio
   }
 }
 
+bool Parameters::restrict_by(Node element, Node end, bool is_lower) {
+  const std::vector<std::uint32_t> read = graph::parameters_of({&end, 1});
+  Parameter& parameter = elements_[element->index];
+  std::set<std::uint32_t> behind(read.begin(), read.end());
+  for (auto pending = read; parameter.is_in_a_bound && !pending.empty();) {
+    const Parameter& next = elements_[pending.back()];
+    pending.pop_back();
+    for (const std::uint32_t index : next.bounding_parameters()) {
+      if (behind.insert(index).second) pending.push_back(index);
+    }
+  }
+  if (behind.contains(element->index)) return false;
+  for (const std::uint32_t index : read) elements_[index].is_in_a_bound = true;
+  Node& own = is_lower ? parameter.dependent_lower : parameter.dependent_upper;
+  own = !own || own == end ? end : is_lower ? larger(own, end) : smaller(own, end);
+  return true;
+}
+
+void Parameters::pass_on_bounds() {
+  bool has_changed = true;
+  const auto put_in_order = [&](Node low, Node high, const Location& where) {
+    if (!low || !high || low->kind != graph::Kind::parameter ||
+        high->kind != graph::Kind::parameter) {
+      return;
+    }
+    const graph::Bounds of_low = elements_[low->index].bounds;
+    const graph::Bounds of_high = elements_[high->index].bounds;
+    if (of_low.lower <= of_high.lower && of_low.upper <= of_high.upper) return;
+    restrict(high, {of_low.lower, infinity}, where);
+    restrict(low, {-infinity, of_high.upper}, where);
+    has_changed = true;
+  };
+  while (std::exchange(has_changed, false)) {
+    for (std::uint32_t i = 0; i < elements_.size(); ++i) {
+      const Parameter& own = elements_[i];
+      if (!own.has_dependent_bound()) continue;
+      put_in_order(own.dependent_lower, graph_.parameter(i), own.where);
+      put_in_order(graph_.parameter(i), own.dependent_upper, own.where);
+    }
+  }
+}
+
+/// A single correlation needs only its bounds.
+void Parameters::restrict_to_correlations(const Nodes& elements, const Location& where) {
+  for (const Node element : elements) restrict(element, {-1, 1}, where);
+  if (elements.size() < 2) return;
+  for (const Covariance& list : parameter_lists_in(elements)) {
+    add_covariance(list);
+    if (covariances_.empty() || covariances_.back() != list) continue;
+    for (const std::uint32_t index : list) elements_[index].is_correlation = true;
+  }
+}
+
 void Parameters::note_argument(const distributions::Argument& argument, std::size_t element) {
   const Node node = argument.elements[element];
   if (node->kind != graph::Kind::parameter && node->kind != graph::Kind::gather) return;
@@ -198,7 +269,9 @@ std::vector<Covariance> Parameters::covariances() const {
   std::vector<Covariance> free = covariances_;
   std::erase_if(free, [&](const Covariance& members) {
     for (std::size_t k = 0; k < members.size(); ++k) {
-      if (!natural.bounds(k).within(elements_[members[k]].bounds)) return true;
+      const Parameter& member = elements_[members[k]];
+      const graph::Bounds own = member.is_correlation ? graph::Bounds{-1, 1} : natural.bounds(k);
+      if (!own.within(member.bounds) || member.has_dependent_bound()) return true;
     }
     return false;
   });

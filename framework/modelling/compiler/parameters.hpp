@@ -24,12 +24,24 @@ struct Parameter {
   bool is_argument = false;
   /// What the family says of an estimate on a bound, by the bound's value.
   std::map<double, std::string> bound_meanings;
+
+  /// Bounds that are functions of other parameters, or none. They hold as well as `bounds`.
+  Node dependent_lower, dependent_upper;
+  bool is_in_a_bound = false;   ///< such a function reads it
+  bool is_correlation = false;  ///< it is below the diagonal of a correlation matrix
+
+  bool has_dependent_bound() const { return dependent_lower || dependent_upper; }
+  /// Whether it is on either side of a dependent bound.
+  bool is_linked() const { return is_in_a_bound || has_dependent_bound(); }
+  /// The parameters that its dependent bounds read.
+  std::vector<std::uint32_t> bounding_parameters() const;
 };
 
 /// Parameters that are shares of one whole.
 using Simplex = std::vector<std::uint32_t>;
 
-/// Parameters that are the triangle of one covariance matrix.
+/// Parameters that are the triangle of one covariance matrix. For a correlation matrix, whose
+/// members have `is_correlation`, the triangle lacks the diagonal.
 using Covariance = std::vector<std::uint32_t>;
 
 /// The lists of parameters that `elements` are outright: one list of bare parameters, or a list for
@@ -85,18 +97,28 @@ class Parameters {
 
   /// The parameter's last two axes are a symmetric matrix, so mirror elements are one parameter.
   void require_symmetry(const Name& name);
+  /// As `require_symmetry`, and the diagonal is the constant 1.
+  void require_unit_diagonal(const Name& name);
 
   /// Narrows the bounds of `node` if it is a parameter, or of each parameter that it picks by a
   /// column.
   void restrict(Node node, graph::Bounds bounds, const Location& where);
   /// Gives an argument's domain to the parameters that are passed straight to it.
   void restrict(const distributions::Argument& argument, const Location& where);
+  /// Bounds the parameter `element` by `end`, a function of other parameters. It does nothing and
+  /// gives false if `end` depends on `element`, directly or through other bounds.
+  bool restrict_by(Node element, Node end, bool is_lower);
+  /// Where one parameter bounds another, gives each the constant bounds that follow.
+  void pass_on_bounds();
+  /// Makes correlations of the parameters that are passed straight as the elements below a
+  /// diagonal.
+  void restrict_to_correlations(const Nodes& elements, const Location& where);
   void set_start(Node parameter, double start) { elements_[parameter->index].start = start; }
 
   const std::vector<Group>& groups() const { return groups_; }
   const std::vector<Parameter>& elements() const { return elements_; }
   const std::vector<Simplex>& simplexes() const { return simplexes_; }
-  /// The covariance matrices whose only constraint is to be positive definite.
+  /// The covariance and correlation matrices whose only constraint is to be positive definite.
   std::vector<Covariance> covariances() const;
   std::vector<graph::Bounds> bounds() const;
 
@@ -105,6 +127,7 @@ class Parameters {
     Shape axes;
     std::vector<bool> is_firm;  ///< for each axis: false if only places in brackets sized it
     bool is_symmetric = false;
+    bool has_unit_diagonal = false;  ///< if it is symmetric
   };
 
   [[noreturn]] static void reshape(const Name& name, const Shape& axes);

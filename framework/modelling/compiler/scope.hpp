@@ -41,6 +41,10 @@ class Scope {
   /// True in the rows that miss a given column which `value` reads. No node if no row does.
   virtual Node where_missing(Node /*value*/) const { return {}; }
 
+  /// Whether a condition of the data is true in some row: for simulated data, of the first
+  /// replication.
+  virtual bool holds_in_some_row(Node /*condition*/) { return false; }
+
   /// Throws an InputError, now or once the rows are known, unless every row of `condition` is 0 or
   /// 1. `code` is the condition as it was written.
   virtual void check_condition(Node /*condition*/, const Name& /*code*/) {}

@@ -18,7 +18,7 @@ class Modified : public Distribution {
   std::size_t category_count() const final { return inner_->category_count(); }
   std::vector<DistributionPointer> parts() const final { return {inner_}; }
   Support support() const override { return inner_->support(); }
-  Node off_open_ends(Node draw) const final { return inner_->off_open_ends(draw); }
+  Node off_open_ends(Node draw) const override { return inner_->off_open_ends(draw); }
 
  protected:
   RowLogLikelihood inner_likelihood(Node x) const {

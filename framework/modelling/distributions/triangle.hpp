@@ -12,6 +12,11 @@ constexpr std::size_t triangle_place(std::size_t i, std::size_t j) {
   return triangle_size(std::max(i, j)) + std::min(i, j);
 }
 
+/// For a triangle without its diagonal: [1,0], [2,0], [2,1], ...
+constexpr std::size_t place_below_diagonal(std::size_t i, std::size_t j) {
+  return triangle_size(std::max(i, j) - 1) + std::min(i, j);
+}
+
 constexpr std::size_t triangle_side(std::size_t size) {
   std::size_t side = 0;
   while (triangle_size(side) < size) ++side;

@@ -9,6 +9,9 @@
 namespace thetahat::graph {
 namespace {
 
+/// Outside these logs of a hazard H, log(1 - exp(-H)) is log(H) - H/2, or 0, to the last digit.
+constexpr double small_log_hazard = -20, large_log_hazard = 7;
+
 Node node_of(Operand operand, Graph& graph) {
   return operand.node ? operand.node : graph.constant(operand.number);
 }
@@ -24,9 +27,36 @@ Node folded_link(double number, Node t) {
   return t->graph->intern({.number = number, .table = {t->id}});
 }
 
+/// An operation as it is written.
+Node unsimplified(Operation operation, Node a) {
+  if (a->is_constant()) return apply(operation, a);
+  return a->graph->intern({.kind = Kind::elementwise, .operation = operation, .inputs = {a}});
+}
+
+/// t, if `a` is written out as 1/(1 + exp(-t)) or as exp(t)/(1 + exp(t)).
+Node written_out_link(Node a) {
+  if (!a->is(Operation::divide) || !a->inputs[1]->is(Operation::add)) return {};
+  const Nodes& terms = a->inputs[1]->inputs;
+  const bool has_one_first = terms[0]->is_constant(1);
+  const Node odds = terms[has_one_first ? 1 : 0];
+  if (!odds->is(Operation::exp) || !(has_one_first || terms[1]->is_constant(1))) return {};
+  if (a->inputs[0] == odds) return odds->inputs[0];
+  return a->inputs[0]->is_constant(1) ? -odds->inputs[0] : Node();
+}
+
+/// t, if `a` is 1 - exp(t) or -expm1(t).
+Node complemented_log(Node a) {
+  const Node last = a->inputs.empty() ? a : a->inputs.back();
+  const bool is_one_less = a->is(Operation::subtract) && a->inputs[0]->is_constant(1);
+  const bool matches = is_one_less ? last->is(Operation::exp)
+                                   : a->is(Operation::negate) && last->is(Operation::expm1);
+  return matches ? last->inputs[0] : Node();
+}
+
 /// t, if `a` is inv_logit(t).
 Node link_of(Node a) {
   if (a->kind == Kind::inv_logit) return a->inputs[0];
+  if (const Node t = a->has_parameters() ? written_out_link(a) : Node()) return t;
   const bool is_folded = a->is_constant() && !a->table.empty() && !std::signbit(a->number);
   return is_folded ? a->graph->node(a->table[0]) : Node();
 }
@@ -36,11 +66,21 @@ Node complemented_logit(Node a) {
   return a->is(Operation::negate) || a->is_constant() ? link_of(-a) : Node();
 }
 
+/// log(1 - exp(t)). Where -t is a hazard exp(u), as under the complementary log-log link, it stays
+/// finite with its derivatives though that hazard underflows or overflows.
+Node log_of_complement(Node t) {
+  if (!t->is(Operation::negate) || !t->inputs[0]->is(Operation::exp)) return log1mexp(t);
+  const Node u = t->inputs[0]->inputs[0];
+  return select(less(u, small_log_hazard), u + t / 2,
+                select(less(large_log_hazard, u), 0, log1mexp(t)));
+}
+
 /// The logarithm undoes a link, so that a rate of exp(-800) or a probability of inv_logit(40) keeps
 /// its digits.
 Node simplify_log(Node a) {
   if (a->is(Operation::exp)) return a->inputs[0];
   if (const Node t = link_of(a)) return log_inv_logit(t);
+  if (const Node t = complemented_log(a)) return log_of_complement(t);
   // A column with one number in place of some rows shares the column's own logarithm.
   if (a->is(Operation::select) && a->inputs[1]->kind == Kind::column && !a->inputs[2]->is_vector())
     return select(a->inputs[0], log(a->inputs[1]), log(a->inputs[2]));
@@ -57,6 +97,9 @@ Node simplify_log(Node a) {
 
 Node simplify_log1p(Node a) {
   if (const Node t = complemented_logit(a)) return log_inv_logit(-t);
+  if (a->is(Operation::expm1)) return a->inputs[0];
+  if (a->is(Operation::negate) && a->inputs[0]->is(Operation::exp))
+    return log1mexp(a->inputs[0]->inputs[0]);
   // log1p(-(1 - b)), which is the log of a failure whose chance is b
   if (a->is(Operation::negate) && a->inputs[0]->is(Operation::subtract) &&
       a->inputs[0]->inputs[0]->is_constant(1))
@@ -244,9 +287,17 @@ Node logit(Node p) { return log(p) - log1p(-p); }
 /// Mächler 2012, "Accurately computing log(1 - exp(-|a|))".
 Node log1mexp(Node a) {
   if (a->kind == Kind::log1mexp) return a->inputs[0];
+  if (a->kind == Kind::log_tail) return log_tail(a->inputs[2], a->inputs[0]);
   const Node near_zero = less(-0.6931471805599453, a);
-  const Node value = select(near_zero, log(-apply(Operation::expm1, a)), log1p(-exp(a)));
+  const Node value = select(near_zero, unsimplified(Operation::log, -apply(Operation::expm1, a)),
+                            unsimplified(Operation::log1p, -exp(a)));
   return a->is_constant() ? value : alias(Kind::log1mexp, a, value);
+}
+
+Node log_tail(Node own, Node opposite) {
+  if (!own->has_parameters()) return own;
+  own = broadcast(own, opposite->extent);
+  return own->graph->intern({.kind = Kind::log_tail, .inputs = {own, own, opposite}});
 }
 
 /// The greatest term is taken out as a plain number, which leaves the derivatives as they are. A

@@ -52,6 +52,9 @@ Node inv_logit(Node a);
 Node log_inv_logit(Node a);
 Node logit(Node p);
 Node log1mexp(Node a);
+/// The log probability `own`, whose log1mexp is `opposite`. So a probability that rounds to 1 still
+/// has a complement.
+Node log_tail(Node own, Node opposite);
 /// log(exp(a) + exp(b) + ...), which neither overflows nor underflows. A term may be -infinity.
 Node log_sum_exp(NodeSpan terms);
 

@@ -75,6 +75,7 @@ Node local_derivative(Node node, std::uint32_t input) {
     case Kind::elementwise: return operation_derivative(node, input);
     case Kind::call:
     case Kind::partial: return kernel_derivative(node, input);
+    case Kind::log_tail:
     case Kind::refined: return node->graph->constant(1);
     case Kind::inv_logit: return node * inv_logit(-a);
     case Kind::log_inv_logit: return inv_logit(-a);

@@ -54,6 +54,7 @@ enum class Kind : std::uint8_t {
   inv_logit,      ///< of inputs[0]
   log_inv_logit,  ///< of inputs[0]
   log1mexp,       ///< log(1 - exp(inputs[0]))
+  log_tail,       ///< inputs[0], a log probability whose complement has the log inputs[2]
 };
 
 enum class Category : std::uint8_t {
@@ -88,6 +89,7 @@ constexpr Category category_of(Kind kind) {
     case Kind::refined:
     case Kind::inv_logit:
     case Kind::log_inv_logit:
+    case Kind::log_tail:
     case Kind::log1mexp: return Category::alias;
   }
   return Category::source;

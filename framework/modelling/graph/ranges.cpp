@@ -54,6 +54,7 @@ Bounds Ranges::from_inputs(Node node) const {
     case Kind::call:
     case Kind::partial:
     case Kind::log_inv_logit:
+    case Kind::log_tail:
     case Kind::log1mexp: break;
   }
   return {};

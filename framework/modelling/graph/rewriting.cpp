@@ -21,6 +21,7 @@ Node with_inputs(Node node, Nodes inputs) {
     case Kind::inv_logit: return inv_logit(inputs[0]);
     case Kind::log_inv_logit: return log_inv_logit(inputs[0]);
     case Kind::log1mexp: return log1mexp(inputs[0]);
+    case Kind::log_tail: return log_tail(inputs[0], inputs[2]);
     case Kind::sum:
     case Kind::mean:
     case Kind::least:

@@ -252,7 +252,10 @@ Centring::Centring(NodeSpan roots, const std::vector<compiler::Parameter>& param
     Nodes coefficients;
     for (const Term& term : polynomial->terms) coefficients.push_back(term.coefficient);
     const std::vector<std::uint32_t> own = graph::parameters_of(coefficients);
-    if (std::ranges::any_of(own, [&](auto index) { return changed.contains(index); })) continue;
+    // A dependent bound is in the user's parameters, and a tie leaves an intercept without an
+    // error.
+    const auto is_taken = [&](auto i) { return changed.contains(i) || parameters[i].is_linked(); };
+    if (std::ranges::any_of(own, is_taken)) continue;
 
     const std::size_t before = moves.there.size();
     Nodes parts{centred(*sum->graph, polynomial->terms, Mover(*polynomial, fixed), rows, moves)};

@@ -112,7 +112,8 @@ std::vector<std::uint32_t> posterior_forms(const ModelStatements& statements, co
 
   for (std::size_t i = 0; i < forms.size(); ++i) {
     if (forms[i] == TH_FORM_CONSTANT && model.is_prior_only) forms[i] = TH_FORM_BETA;
-    if (!has_bounds_of(forms[i], model.lower[i], model.upper[i])) forms[i] = TH_FORM_OTHER;
+    if (!has_bounds_of(forms[i], model.lower[i], model.upper[i]) || model.parameters[i].is_linked())
+      forms[i] = TH_FORM_OTHER;
   }
   for (const compiler::Simplex& shares : model.simplexes) {
     const auto is_dirichlet = [&](std::uint32_t i) { return forms[i] == TH_FORM_DIRICHLET; };

@@ -47,6 +47,7 @@ class DerivedScope final : public compiler::Scope {
 
   compiler::LevelsPointer levels_of(Node column) override { return outer_.levels_of(column); }
   void check_factor(Node column) const override { outer_.check_factor(column); }
+  bool holds_in_some_row(Node condition) override { return outer_.holds_in_some_row(condition); }
   void check_condition(Node condition, const Name& code) override {
     outer_.check_condition(condition, code);
   }
@@ -96,7 +97,8 @@ void add_derived(std::vector<Estimand>& estimands, DerivedScope& scope,
                  const experiment::DeriveEntry& entry, graph::Ranges& ranges,
                  std::size_t rows_per_column) {
   const Name& name = entry.name;
-  const compiler::Value value = scope.find(name).value();
+  compiler::Value value = scope.find(name).value();
+  value.nodes = scope.compiler().with_saturation(value.nodes);
   const bool by_row = value.extent() == per_row && rows_per_column > 0;
   if (by_row && !value.is_single()) {
     throw InputError(name.where, fmt::format("'{}' is an array for each row", name.text),
@@ -132,11 +134,13 @@ std::vector<Estimand> compile_estimands(const ModelStatements& model,
     const std::vector<std::string> names = element_names(name.text, value.shape);
     for (std::size_t i = 0; i < names.size(); ++i) {
       const Node node = value.nodes[i];
-      const compiler::Parameter& parameter = model.parameters->elements()[node->index];
+      // The diagonal of a correlation matrix is constant.
+      const graph::Bounds domain =
+          node->is_constant() ? graph::Bounds() : model.parameters->elements()[node->index].bounds;
       estimands.push_back({.name = names[i],
                            .group = name.text,
                            .value = node,
-                           .domain = parameter.bounds,
+                           .domain = domain,
                            .is_parameter = true});
     }
   }

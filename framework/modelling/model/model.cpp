@@ -52,7 +52,11 @@ class Builder {
     const distributions::Distribution& distribution = *observation.distribution;
     const distributions::RowLogLikelihood row =
         distribution.row_log_likelihood(observation.outcomes());
+    for (const Node node : graph::reachable(distribution.operands())) {
+      if (node->kind == graph::Kind::log_tail) ranges_.assume(node, {-infinity, 0});
+    }
     const Node penalty = argument_penalty(distribution);
+    add_domain_constraints(observation);
     model_.observations.push_back(observation);
     model_.likelihood.push_back(
         {model_.is_prior_only ? distribution.graph().constant(0) : row.log_likelihood + penalty,
@@ -126,6 +130,29 @@ class Builder {
     });
   }
 
+  /// For links that can leave their argument's domain, as exp can that of a probability.
+  void add_domain_constraints(const Observation& observation) {
+    using distributions::Domain;
+    Nodes sizes;
+    std::size_t operand = 0;
+    for (const distributions::Argument& argument : observation.distribution->arguments()) {
+      for (const Node x : argument.elements) {
+        const std::size_t place = operand++;
+        if (!x->has_parameters() || argument.domain == Domain::covariance) continue;
+        const graph::Bounds domain = argument.bounds(0), range = ranges_.of(x);
+        if (argument.domain == Domain::probability && range.upper > 1)
+          model_.domain_constraints.push_back({x, 1 - x, argument.name});
+        if (!(range.lower < domain.lower)) continue;
+        if (sizes.empty())
+          sizes = observation.distribution->start(observation.outcomes(), rows_, 0);
+        const Node size =
+            domain.upper == infinity && sizes[place] ? rows_.average(sizes[place]) : Node();
+        model_.domain_constraints.push_back(
+            {x, size ? x / select(less(0, size), size, 1) : x, argument.name});
+      }
+    }
+  }
+
   void add_limit(const distributions::SupportLimit& limit, const Observation& observation) {
     if (limit.rows->has_parameters()) return;
     require_reach(limit, observation);
@@ -188,7 +215,10 @@ class Builder {
 /// The family's closed-form fit, or nothing. The model must be one family, each of whose arguments
 /// is a parameter of its own or a known count.
 Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
-  if (statements.likelihood.size() != 1) return {};
+  if (statements.likelihood.size() != 1 ||
+      std::ranges::any_of(statements.parameters->elements(), &compiler::Parameter::is_linked)) {
+    return {};
+  }
   const distributions::DistributionPointer& distribution = statements.likelihood[0].distribution;
   const std::size_t size = statements.parameters->elements().size();
   std::vector<std::size_t> operand_of(size, SIZE_MAX);
@@ -214,6 +244,17 @@ Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
   }
   results.push_back(outputs.back() * rows.total_weight());
   return results;
+}
+
+/// A dependent bound tells the components of a mixture apart, though no density shows that.
+void drop_switches_of_linked_parameters(Model& model) {
+  std::erase_if(model.mixtures.label_switches, [&](const LabelSwitch& each) {
+    for (std::uint32_t i = 0; i < model.parameters.size(); ++i) {
+      const Node value = each.parameters[i];
+      if (model.parameters[i].is_linked() && value != value->graph->parameter(i)) return true;
+    }
+    return false;
+  });
 }
 
 }  // namespace
@@ -249,6 +290,7 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
   }
   model.mixtures = find_mixtures(statements, model.centring, rows);
   if (options.is_prior_only) model.mixtures.starts.clear();
+  if (options.is_for_posterior) drop_switches_of_linked_parameters(model);
 
   Builder builder(model, rows, statements.parameters->bounds());
   for (const Observation& observation :

@@ -21,9 +21,13 @@ struct DataCheck {
 };
 
 /// An end of the support that is an expression of the parameters, and so no bound on one of them.
+/// Or an argument that is such an expression, and that nothing else keeps in its domain.
 struct SupportConstraint {
   Node end;
-  Node gap;  ///< from each row to the end, as a fraction of the range of the data
+  /// From each row to the end, as a fraction of the range of the data; or from the argument to the
+  /// edge of its domain, as a fraction of its usual size.
+  Node gap;
+  std::string argument;  ///< such as "p of binomial"; empty for an end of the support
 };
 
 /// The model's parameters are the working parameters: see Centring.
@@ -45,7 +49,7 @@ struct Model {
   // parameter's own.
   Nodes start, lower, upper;
   Nodes own_start;  ///< from the data alone, if the user has given any start; else nothing
-  std::vector<SupportConstraint> support_constraints;
+  std::vector<SupportConstraint> support_constraints, domain_constraints;
 
   /// Whether the likelihood times the prior can be shown to have no local maximum but the highest.
   bool has_one_optimum = false;

@@ -213,6 +213,12 @@ class Terms {
 
 bool has_one_optimum(const Model& model) {
   if (!model.closed_form.empty() && model.prior.empty()) return true;
+  // An order leaves a convex set of parameters, on any link. Other dependent bounds need not.
+  for (const compiler::Parameter& parameter : model.parameters) {
+    for (const Node end : {parameter.dependent_lower, parameter.dependent_upper}) {
+      if (end && !is_parameter(end)) return false;
+    }
+  }
   Terms terms(model);
   if (model.loss) {
     return terms.add_concave(-model.loss) &&

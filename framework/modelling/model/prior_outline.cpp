@@ -9,6 +9,7 @@
 #include "modelling/distributions/triangle.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/conjugacy.hpp"
+#include "modelling/model/constraints/prior_constraints.hpp"
 #include "modelling/model/model.hpp"
 
 namespace thetahat::model {
@@ -51,7 +52,9 @@ bool is_proper(const std::vector<Observation>& prior_terms, const Model& model) 
     }
   }
   const auto is_covered = [&](const compiler::Simplex& shares) { return is_joint[shares[0]]; };
-  return std::ranges::count(counts, 1) == std::ssize(counts) && model.covariances.empty() &&
+  const auto has_lkj = [&](const auto& matrix) { return has_lkj_prior(matrix, prior_terms); };
+  return std::ranges::count(counts, 1) == std::ssize(counts) &&
+         std::ranges::all_of(model.covariances, has_lkj) &&
          std::ranges::all_of(model.simplexes, is_covered) &&
          std::ranges::count(generations(parents), unranked) == 0;
 }
@@ -86,7 +89,9 @@ Node log_mass_within_bounds(const Observation& prior_term, const Model& model) {
 
 Node log_mass_of(const ModelStatements& statements, const Model& model) {
   if (model.is_prior_only || !is_proper(statements.prior_terms, model)) return {};
-  Nodes terms{statements.compiler.graph().constant(0)};
+  const auto in_order = log_mass_in_order(statements.prior_terms, model.parameters);
+  if (!in_order) return {};
+  Nodes terms{statements.compiler.graph().constant(*in_order)};
   for (const Observation& prior_term : statements.prior_terms) {
     if (!terms.emplace_back(log_mass_within_bounds(prior_term, model))) return {};
   }
@@ -210,6 +215,7 @@ std::vector<NestedVector> find_nested_vectors(const ModelStatements& statements,
 
 std::vector<HierarchyLevel> find_hierarchy(const ModelStatements& statements, const Model& model) {
   std::vector<bool> is_taken(model.parameters.size());
+  for (std::size_t i = 0; i < is_taken.size(); ++i) is_taken[i] = model.parameters[i].is_linked();
   for (const auto* lists : {&model.simplexes, &model.covariances}) {
     for (const Indices& members : *lists) {
       for (const std::uint32_t i : members) is_taken[i] = true;
@@ -263,6 +269,10 @@ std::vector<std::size_t> independent_factors(const ModelStatements& statements) 
   }
   std::ranges::for_each(statements.parameters->simplexes(), link);
   std::ranges::for_each(statements.parameters->covariances(), link);
+  for (std::uint32_t i = 0; i < links.size(); ++i) {
+    for (const std::uint32_t other : statements.parameters->elements()[i].bounding_parameters())
+      link({i, other});
+  }
 
   std::map<std::uint32_t, std::size_t> numbers;
   std::vector<std::size_t> factors;

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/errors/input_error.hpp"
+#include "modelling/compiler/correlations.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/distributions/level_draws.hpp"
 #include "modelling/graph/algebra.hpp"
@@ -53,8 +54,25 @@ void draw_into(compiler::Value& value, const compiler::Value& distributions,
   if (length > 0) value.shape.push_back({length});
 }
 
+Simulated draw_correlations(compiler::Compiler& compiler, const language::Statement& statement,
+                            distributions::Draws& draws) {
+  const Name& name = statement.targets[0].name;
+  compiler::Value value = outline_of(compiler, statement);
+  const compiler::Shape& shape = value.shape;
+  if (shape.size() != 2 || shape[0].size != shape[1].size || shape[0].size < 2 ||
+      !value.by.empty()) {
+    throw InputError(name.where, "lkj draws one square matrix", "write R[3, 3] ~ lkj(2)");
+  }
+  const auto lkj = compile_lkj(compiler, statement.value, shape[0].size);
+  for (const Node x : compiler::correlation_matrix(checked(*lkj, lkj->sample(draws))))
+    value.nodes.push_back(broadcast(x, draws.extent));
+  compiler.define(name, value);
+  return {name, value};
+}
+
 std::vector<Simulated> draw_from(compiler::Compiler& compiler, const language::Statement& statement,
                                  distributions::Draws& draws) {
+  if (calls_lkj(compiler, statement.value)) return {draw_correlations(compiler, statement, draws)};
   compiler::Value value = outline_of(compiler, statement);
   const compiler::Value distributions = compiler.distributions(
       statement.value,

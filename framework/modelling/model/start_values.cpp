@@ -66,6 +66,8 @@ class Starts {
       for (const std::uint32_t index : graph::parameters_of({&node, 1})) set(index, target);
     } else if (node->kind == graph::Kind::inv_logit) {
       aim(node->inputs[0], logit(target), depth + 1);
+    } else if (node->kind == graph::Kind::log_tail) {
+      aim_at_median(node->inputs[0], depth + 1);
     } else if (node->kind == graph::Kind::elementwise && node->inputs.size() == 1) {
       if (const Node inner = undone(node, target)) aim(node->inputs[0], inner, depth + 1);
     } else if (node->kind == graph::Kind::elementwise && node->inputs.size() == 2) {
@@ -121,6 +123,15 @@ class Starts {
     const Node ratio =
         prior.quantile(graph_.constant(0.75)) / prior.quantile(graph_.constant(0.25));
     return select(less(ratio, vague_quartile_ratio), median, not_a_number);
+  }
+
+  /// A distribution function of one standardised argument starts with that at 0.
+  void aim_at_median(Node tail, int depth) {
+    for (const Node part : graph::reachable({&tail, 1})) {
+      const bool is_standard = part->kind == graph::Kind::log_inv_logit ||
+                               (part->kind == graph::Kind::call && part->inputs.size() == 1);
+      if (is_standard) aim(part->inputs[0], graph_.constant(0), depth);
+    }
   }
 
   /// The x for which the unary `node` of x is `target`, or none if no inverse is known.

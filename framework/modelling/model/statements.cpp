@@ -3,13 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "base/errors/input_error.hpp"
 #include "modelling/compiler/calls.hpp"
+#include "modelling/compiler/correlations.hpp"
+#include "modelling/distributions/triangle.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/model/constraints/parameter_entries.hpp"
+#include "modelling/model/constraints/shifted_outcome.hpp"
 #include "modelling/model/outcome_coding.hpp"
-#include "modelling/model/parameter_entries.hpp"
 #include "modelling/model/targets.hpp"
 
 namespace thetahat::model {
@@ -39,11 +43,7 @@ std::vector<Observation> vector_observations(const Targets& targets,
 void require_data(const compiler::Value& outcome, const language::Statement& statement) {
   for (std::size_t i = 0; i < outcome.nodes.size(); ++i) {
     const Name& name = statement.targets[statement.targets.size() > 1 ? i : 0].name;
-    if (outcome.nodes[i]->has_parameters()) {
-      throw InputError(
-          name.where, fmt::format("'{}' depends on a parameter, so it is not data", name.text),
-          "a parameter's distribution goes in 'prior'; an outcome must come from columns alone");
-    }
+    require_data_or_shift(outcome.nodes[i], name);
   }
   const Name& name = statement.targets[0].name;
   if (outcome.extent() != per_row) {
@@ -52,9 +52,14 @@ void require_data(const compiler::Value& outcome, const language::Statement& sta
   }
 }
 
-void add_likelihood_statement(ModelStatements& model, const language::Statement& statement) {
+void add_likelihood_statement(ModelStatements& model, const language::Statement& statement,
+                              const language::Statements& all) {
   compiler::Compiler& compiler = model.compiler;
   const Name& name = statement.targets[0].name;
+  const auto add = [&](Observation observation) {
+    model.likelihood.push_back(with_open_ends(
+        with_shift_in_distribution(std::move(observation), compiler, all, name), compiler.scope()));
+  };
   const Targets targets = compile_targets(compiler, statement);
   const compiler::Value& outcome = targets.value;
   require_data(outcome, statement);
@@ -66,12 +71,12 @@ void add_likelihood_statement(ModelStatements& model, const language::Statement&
   if (distributions.distribution(0)->length() > 0) {
     if (outcome.text) throw InputError(name.where, "the elements of a vector must be numbers");
     for (Observation& each : vector_observations(targets, distributions, per_row))
-      model.likelihood.push_back(with_open_ends(std::move(each), compiler.scope()));
+      add(std::move(each));
     return;
   }
   for (std::size_t i = 0; i < outcome.nodes.size(); ++i) {
     const distributions::DistributionPointer& distribution = distributions.distribution(i);
-    model.likelihood.push_back({distribution, coding.coded(i, *distribution), targets.names[i]});
+    add({distribution, coding.coded(i, *distribution), targets.names[i]});
   }
 }
 
@@ -111,6 +116,13 @@ void shape_by_prior(compiler::Parameters& parameters, const language::Statement&
   if (length > 0) parameters.require_axis(target.name, 0, compiler::Axis{length});
 }
 
+/// Whether an end of a prior's support is finite, and can be a dependent bound.
+bool can_bound(Node end) {
+  const auto is_infinite = [](Node x) { return x->is_constant() && !std::isfinite(x->number); };
+  return is_of_parameters_alone(end) &&
+         std::ranges::none_of(graph::reachable({&end, 1}), is_infinite);
+}
+
 /// Restricts parameters to their prior's support. If that support is shares of 1, the parameters
 /// are a simplex.
 void restrict_to_support(compiler::Parameters& parameters, const distributions::Distribution& prior,
@@ -121,6 +133,10 @@ void restrict_to_support(compiler::Parameters& parameters, const distributions::
                         {lower->is_constant() ? lower->number : -infinity,
                          upper->is_constant() ? upper->number : infinity},
                         where);
+    // An end that cannot be a bound still holds, as the density is 0 beyond it.
+    if (prior.length() > 0) continue;
+    if (can_bound(lower)) parameters.restrict_by(element, lower, true);
+    if (can_bound(upper)) parameters.restrict_by(element, upper, false);
   }
   const Node sum = prior.outcome_sum();
   if (!sum) return;
@@ -132,7 +148,30 @@ void restrict_to_support(compiler::Parameters& parameters, const distributions::
                       where);
 }
 
+void add_lkj_statement(ModelStatements& model, const language::Statement& statement) {
+  const language::Target& target = statement.targets[0];
+  if (statement.targets.size() > 1 || target.is_slopes ||
+      model.parameters->find(target.name.text) == nullptr) {
+    throw InputError(target.name.where, "lkj is the prior of one parameter, which is a matrix",
+                     "write R ~ lkj(2), and list R in 'parameters'");
+  }
+  // R[3, 3] may be the whole of a 3 by 3 matrix.
+  const bool is_whole = compile_targets(model.compiler, statement).value.nodes ==
+                        model.parameters->find(target.name.text)->nodes;
+  const language::Target subject = is_whole ? language::Target{target.name} : target;
+  for (const Nodes& x : compile_correlations(model.compiler, expression_of(subject))) {
+    const std::size_t side = distributions::triangle_side(x.size()) + 1;
+    model.prior.push_back({compile_lkj(model.compiler, statement.value, side),
+                           x[0],
+                           target.name.text,
+                           scalar,
+                           {x.begin() + 1, x.end()}});
+    model.prior_terms.push_back(model.prior.back());
+  }
+}
+
 void add_prior_statement(ModelStatements& model, const language::Statement& statement) {
+  if (calls_lkj(model.compiler, statement.value)) return add_lkj_statement(model, statement);
   const Name& name = statement.targets[0].name;
   const Targets targets = compile_targets(model.compiler, statement);
   const compiler::Value& target = targets.value;
@@ -196,7 +235,7 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
     if (!entry.is_element) declare(model.compiler, entry);
   }
   for (const language::Statement& statement : method.model) {
-    statement.random ? add_likelihood_statement(model, statement)
+    statement.random ? add_likelihood_statement(model, statement, method.model)
                      : model.compiler.define(statement);
   }
   for (const language::Statement& statement : method.prior) {
@@ -219,8 +258,9 @@ void require_used(const ModelStatements& model) {
   }
   const std::vector<std::uint32_t> used = graph::parameters_of(roots);
   for (const auto& [name, value] : model.parameters->groups()) {
-    if (std::ranges::any_of(value.nodes,
-                            [&](Node x) { return std::ranges::binary_search(used, x->index); }))
+    if (std::ranges::any_of(value.nodes, [&](Node x) {
+          return x->has_parameters() && std::ranges::binary_search(used, x->index);
+        }))
       continue;
     throw InputError(name.where,
                      fmt::format("the parameter '{}' is not in the {}", name.text,
@@ -234,12 +274,23 @@ void require_free_shares(const compiler::Parameters& parameters) {
   for (const compiler::Simplex& simplex : parameters.simplexes()) {
     for (const std::uint32_t index : simplex) {
       const compiler::Parameter& share = parameters.elements()[index];
-      if (graph::Bounds{0, 1}.within(share.bounds)) continue;
+      if (graph::Bounds{0, 1}.within(share.bounds) && !share.has_dependent_bound()) continue;
       throw InputError(share.where,
                        fmt::format("'{}' is a share, so it takes no bounds of its own", share.name),
                        "write the shares out so that they sum to 1, as in [a, b, 1 - a - b]");
     }
   }
+}
+
+void add_saturation(ModelStatements& model) {
+  for (Observation& observation : model.likelihood) {
+    const Nodes operands = observation.distribution->operands();
+    const Nodes saturating = model.compiler.with_saturation(operands);
+    if (saturating == operands) continue;
+    observation.distribution =
+        observation.distribution->with_operands(model.compiler.graph(), saturating);
+  }
+  if (model.loss) model.loss = model.compiler.with_saturation({&model.loss, 1})[0];
 }
 
 }  // namespace
@@ -274,6 +325,7 @@ ModelStatements compile_statements(const compiler::Compiler& blank,
   }
   require_used(model);
   require_free_shares(*model.parameters);
+  add_saturation(model);
   model.parameters->freeze();
   for (const auto& [name, value] : model.parameters->groups())
     model.compiler.label_truth(name.text, value.shape);

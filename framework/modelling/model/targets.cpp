@@ -53,6 +53,14 @@ bool has_labels(compiler::Compiler& compiler, const language::Target& target) {
 /// `x[5]` is the whole of an array of 5, unless 5 is one of its levels. It is an element of a
 /// longer array.
 Targets compile_target(compiler::Compiler& compiler, const language::Target& target) {
+  if (target.is_slopes) {
+    const compiler::Value slopes = compiler.compile({.kind = language::Expression::Kind::call,
+                                                     .text = "slopes",
+                                                     .operands = {expression_of(target)},
+                                                     .labels = {Name()},
+                                                     .where = target.name.where});
+    return {slopes, element_names(target.name.text, slopes.shape)};
+  }
   const bool may_be_lengths = !has_labels(compiler, target);
   const Name& name = target.name;
   compiler::Value value = compiler.compile(whole_of(target));
@@ -79,6 +87,10 @@ language::Expression element_of(const language::Target& target) {
                                .where = target.name.where};
   element.operands.insert(element.operands.end(), target.indices.begin(), target.indices.end());
   return element;
+}
+
+language::Expression expression_of(const language::Target& target) {
+  return target.indices.empty() ? whole_of(target) : element_of(target);
 }
 
 std::string Targets::name_of_vector(std::size_t first, std::size_t length) const {

@@ -18,6 +18,8 @@ struct Targets {
 
 /// A target with brackets, as the expression that picks those elements.
 language::Expression element_of(const language::Target& target);
+/// Likewise, but a target without brackets is its name.
+language::Expression expression_of(const language::Target& target);
 
 Targets compile_targets(compiler::Compiler& compiler, const language::Statement& statement);
 

@@ -1,13 +1,16 @@
 // Unconstrained coordinates for parameters with bounds: logs, logits, log ratios in a simplex, and
-// the factors of covariances.
+// the factors of covariances and correlations.
 #pragma once
 
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "modelling/compiler/parameters.hpp"
-#include "modelling/model/covariance_transform.hpp"
+#include "modelling/model/constraints/correlation_transform.hpp"
+#include "modelling/model/constraints/covariance_transform.hpp"
+#include "modelling/model/constraints/dependent_bounds.hpp"
 
 namespace thetahat::model {
 
@@ -36,19 +39,33 @@ class Transform {
   }
   /// Whether the coordinate is a log or a logit, and so has a natural unit.
   bool is_transformed(std::size_t coordinate) const {
-    return is_of_simplex(coordinate) || !bounds_[parameter_of_[coordinate]].is_whole_line();
+    return is_of_simplex(coordinate) || !bounds_[parameter_of_[coordinate]].is_whole_line() ||
+           parameter_at(coordinate).has_dependent_bound();
   }
+  /// For each coordinate, whether it may move any of these parameters.
+  std::vector<std::uint8_t> coordinates_behind(const std::vector<std::uint32_t>& parameters) const;
 
+  /// Those that read no other parameter.
   graph::Bounds bounds(std::size_t parameter) const { return bounds_[parameter]; }
   void set_bounds(std::size_t parameter, graph::Bounds bounds) {
-    bounds_[parameter] = bounds;
+    bounds_[parameter] = current_bounds_[parameter] = bounds;
     ++version_;
   }
+  /// With the dependent ones, at the last point.
+  graph::Bounds current_bounds(std::size_t parameter) const { return current_bounds_[parameter]; }
+  /// The others that the coordinate's parameter moves with at the last point, through its bounds.
+  std::vector<std::uint32_t> parameters_followed(std::size_t coordinate) const;
 
   /// Also fixes the point at which the derivatives and the covariance below are carried over.
   void to_parameters(const double* point, double* parameters);
   /// Measures each simplex against its largest element. A value on or beyond a bound moves inside.
   void from_parameters(const double* parameters, double* point);
+  /// The coordinates that the last `from_parameters` moved inside a dependent bound, each with the
+  /// side of that bound: -1 or 1.
+  const std::vector<std::pair<std::size_t, int>>& moved_inside() const { return moved_inside_; }
+  /// A dependent bound has no size that says how far inside to move. From now on such a value takes
+  /// its coordinate from `point`; or, if that is null, a rough one.
+  void move_inside_as(const double* point);
   /// From now on each simplex is measured against its first element, whatever its size.
   void keep_references() { keeps_references_ = true; }
   /// Measures each simplex of a point against its largest element, if that has outgrown the
@@ -63,7 +80,7 @@ class Transform {
                  double* point_hessian);
   /// The log of the volume that the parameters take for a unit of the coordinates. Its derivatives
   /// are added to those that are not null.
-  double add_log_jacobian(const double* point, double* gradient, double* hessian) const;
+  double add_log_jacobian(const double* point, double* gradient, double* hessian);
   /// From a covariance of the coordinates to one of the parameters.
   void push_forward(const double* point_covariance, double* covariance);
   /// From a small change of the coordinates to that of the parameters.
@@ -77,6 +94,11 @@ class Transform {
     std::size_t first_coordinate;
   };
 
+  double single_to_parameter(std::size_t coordinate, double u, graph::Bounds bounds);
+  void dependent_to_parameter(DependentBounds::Entry& entry, double u, double* parameters);
+  void dependents_from_parameters(const double* parameters, double* point);
+  void add_derivatives_of_widths(double* gradient, double* hessian);
+  bool is_diagonal() const { return single_count_ == bounds_.size() && dependents_.empty(); }
   void simplex_to_parameters(const Simplex& simplex, const double* point, double* parameters);
   void simplex_from_parameters(Simplex& simplex, const double* parameters, double* point);
   /// J'v and Jv, where J holds the derivatives of the parameters by the coordinates.
@@ -87,14 +109,18 @@ class Transform {
 
   std::span<const compiler::Parameter> parameters_;
   std::uint64_t version_ = 1;
-  std::vector<graph::Bounds> bounds_;
+  std::vector<graph::Bounds> bounds_, current_bounds_;
   std::vector<std::uint32_t> parameter_of_;
-  // Single parameters come first, then covariances, then simplexes.
+  // Single parameters come first, then covariances and correlations, then simplexes.
   std::size_t single_count_ = 0;
   std::size_t first_of_simplexes_ = 0;
   bool keeps_references_ = false;
   std::vector<CovarianceTransform> covariances_;
+  std::vector<CorrelationTransform> correlations_;
   std::vector<Simplex> simplexes_;
+  DependentBounds dependents_;  ///< they are among the single parameters
+  std::vector<std::pair<std::size_t, int>> moved_inside_;
+  mutable std::vector<double> passed_back_;  ///< the last gradient through `dependents_`
   std::vector<double> derivatives_,
       second_derivatives_;  ///< of single parameters, by their coordinates
   std::vector<double> values_, scratch_;

@@ -36,7 +36,7 @@ Scorer::Scorer(const plan::MethodPlan& plan, const graph::DataSet& data)
   };
   auto next = static_cast<std::uint32_t>(plan.method.model.parameters.size());
   for (std::size_t i = 0; i < plan.estimands.size(); ++i) {
-    if (plan.estimands[i].is_parameter)
+    if (plan.estimands[i].is_parameter && !plan.estimands[i].value->is_constant())
       add({plan.estimands[i].value->index, i, store::EstimandField::estimate});
     add({next++, i, store::EstimandField::estimate});
     add({next++, i, store::EstimandField::truth});

@@ -164,6 +164,20 @@ Node MethodScope::where_missing(Node value) const {
   return is_missing;
 }
 
+bool MethodScope::holds_in_some_row(Node condition) {
+  const Slots slots = slots_in({&condition, 1});
+  if (kept_.size() == 0 || (!slots.empty() && *slots.rbegin() >= data_.slots().size()))
+    return false;
+  DataGenerator generator(data_, slots);
+  generator.generate(0);
+  MethodRows rows(data_, generator.data(), slots, kept_);
+  rows.load();
+  graph::Evaluator evaluator(rows.data(), 0);
+  graph::Tape& count = evaluator.compile(Nodes{reduce(graph::Kind::sum, condition)});
+  count.run();
+  return count.number(0) > 0;
+}
+
 void MethodScope::check_condition(Node condition, const Name& code) {
   if (kept_.size() == 0 || !checked_conditions_.insert(condition).second) return;
   const auto is_logical = [](double x) { return x == 0 || x == 1; };

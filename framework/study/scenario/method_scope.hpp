@@ -32,6 +32,7 @@ class MethodScope final : public ValueScope {
   }
   Node where_missing(Node value) const override;
   /// A simulated condition is judged by the first replication.
+  bool holds_in_some_row(Node condition) override;
   void check_condition(Node condition, const Name& code) override;
 
   /// Whether the model scores a column of numbers by the places of its values among its levels.

@@ -171,7 +171,7 @@ scenario::NameSet truths_through_other_links(const std::vector<model::Observatio
   std::map<Node, Node, graph::ById> for_drawn;
   for (std::size_t i = 0; i < estimands.size(); ++i) {
     const model::Estimand& estimand = estimands[i];
-    if (!estimand.is_parameter || !truths[i].is_by_name) continue;
+    if (!estimand.is_parameter || !truths[i].is_by_name || estimand.value->is_constant()) continue;
     named[estimand.group].insert(estimand.value->index);
     if (truths[i].value->kind == graph::Kind::drawn) for_drawn[truths[i].value] = estimand.value;
     if (!data.values().is_users(estimand.group)) continue;

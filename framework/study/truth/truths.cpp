@@ -100,7 +100,7 @@ class TruthFinder {
   void derive_the_rest() {
     std::map<std::uint32_t, Node> of_parameters;
     for (std::size_t i = 0; i < estimands_.size(); ++i) {
-      if (estimands_[i].is_parameter && truths[i].value) {
+      if (estimands_[i].is_parameter && estimands_[i].value->has_parameters() && truths[i].value) {
         of_parameters[estimands_[i].value->index] = truths[i].value;
       }
     }

@@ -93,6 +93,40 @@ TEST(Edges, AProfileIntervalRunsFromTheEdge) {
   EXPECT_RELATIVE(fits.number(2, "a", "upper"), 13 * std::exp(chi_squared_95 / 8), 1e-5);
 }
 
+TEST(Edges, ALimitBeyondTheDoublesIsExtrapolated) {
+  const Fits fits(
+      columns("x = [1.02, 1.05, 1.1, 1.2, 1.3, 1.6, 2.2, 5, 30, 900]"),
+      {{"x ~ truncated(weibull(a, b), lower = 1)", a_b}, {"x ~ pareto(1, a)", "['a']"}});
+  fits.expect(0, "boundary");
+  EXPECT_EQ(fits.number(0, "a"), 0);
+  EXPECT_NEAR(fits.fit(0).number("log_likelihood"), fits.fit(1).number("log_likelihood"), 1e-4);
+}
+
+TEST(Edges, AProfileFollowsAnEndOfTheSupport) {
+  const Fits fits(columns("u = [1, 2, 3, 4, 5]\nx = [1, 8, 6, 6, 15]"),
+                  {{"x ~ uniform(0, a*u)", R"(["a"])", profiled}});
+  EXPECT_RELATIVE(fits.number(0, "a", "lower"), 4, 1e-6);
+  EXPECT_RELATIVE(fits.number(0, "a", "upper"), 4 * std::exp(chi_squared_95 / 10), 1e-5);
+}
+
+// The slope's interval holds 0, so a ratio to it has a piece on each side of its pole. The ends for
+// the two modes are by R's uniroot.
+TEST(Profiles, HoldEveryPieceOfTheirSet) {
+  const Fits ratios(columns("x = [0, 1, 2, 3, 4, 5, 6, 7]\ny = [3, 1, 3, 1, 2, 4, 1, 3]"),
+                    {{"y ~ normal(a + b*x, s)", a_b_s,
+                      profiled + "\nderive = { root = '-a/b', square = '1/b^2' }"}});
+  EXPECT_EQ(ratios.number(0, "root", "lower"), -inf);
+  EXPECT_EQ(ratios.number(0, "root", "upper"), inf);
+  EXPECT_THAT(ratios.message(0), HasSubstr("root is in pieces"));
+  EXPECT_RELATIVE(ratios.number(0, "square", "lower"), std::pow(ratios.number(0, "b", "upper"), -2),
+                  1e-4);
+
+  const Fits modes(columns("x = [-6, -5, -4, 4, 5, 5.5]"),
+                   {{"x ~ cauchy(a, 1)", "['a']", profiled}});
+  EXPECT_NEAR(modes.number(0, "a", "lower"), -5.969895, 1e-4);
+  EXPECT_NEAR(modes.number(0, "a", "upper"), 5.877912, 1e-4);
+}
+
 TEST(Edges, TheQuantilesOfCountsAreWholeAtBothEnds) {
   const Outcome outcome = run_program({"eval", "quantile(discrete_uniform(0.5, 8.5), 0)",
                                        "quantile(discrete_uniform(0.5, 8.5), 1)"});

@@ -35,6 +35,21 @@ TEST(PredictionInterval, AveragesOverTheNormalApproximation) {
   EXPECT_RELATIVE(lines.at(1).number("upper"), 13.515635238, 1e-3);
 }
 
+// R's predict.glm for quasipoisson, and predict.lm.
+TEST(PredictionInterval, UnderADispersionHasItsSpreadOrNoEnds) {
+  const auto predicted = [](const std::string& method) {
+    return Trial(
+               "[data.columns]\nx = [0, 1, 2, 3, 4, 5]\nt = [2, 9, 3, 20, 8, 31]\n[predict]\n"
+               "target = 't'\ncolumns = { x = [2] }\n[[method]]\nse = 'dispersion'\n" +
+               method)
+        .one("predictions");
+  };
+  const Record count = predicted("model = 't ~ poisson(exp(a + b*x))'\nparameters = ['a', 'b']");
+  EXPECT_RELATIVE(count.number("sd"), 5.952749444, 1e-6);
+  EXPECT_EQ(count.at("upper"), "");
+  EXPECT_RELATIVE(predicted(straight_line).number("upper"), 34.6692642, 1e-7);
+}
+
 // R's predict.glm, and integrate over the linear predictor.
 TEST(PredictionInterval, OfACountFarFromTheDataIsMostlyTheEstimates) {
   const Record line =

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/numerics/matrix.hpp"
+#include "modelling/graph/algebra.hpp"
 
 namespace thetahat::model {
 namespace {
@@ -127,6 +128,88 @@ TEST_F(EveryKind, RebasesASimplexWithoutMovingIt) {
   EXPECT_GT(transform.version(), version);
   EXPECT_LT(std::max(point[n - 2], point[n - 1]), 0);
   EXPECT_THAT(parameters_at(point), Pointwise(DoubleNear(1e-15), before));
+}
+
+/// Dependent bounds of each kind, then a 4 by 4 correlation matrix.
+class Linked : public ::testing::Test {
+ protected:
+  std::vector<compiler::Parameter> described() {
+    const auto p = [&](std::uint32_t i) { return graph.parameter(i); };
+    std::vector<compiler::Parameter> all{
+        {.name = "first", .bounds = {0, infinity}},
+        {.name = "above", .dependent_lower = p(0)},
+        {.name = "below", .dependent_upper = p(0) * p(3)},
+        {.name = "between", .dependent_lower = sqrt(p(0)), .dependent_upper = p(0) * p(1)},
+        {.name = "capped", .bounds = {-infinity, 9}, .dependent_lower = p(3) * p(5)}};
+    all.resize(size, {.bounds = {-1, 1}, .is_correlation = true});
+    return all;
+  }
+
+  /// The sum over i of (i + 1) x[i]^2 / 2, plus the log Jacobian.
+  double function_at(const Numbers& at, Numbers& gradient, Numbers& hessian) {
+    Numbers x(size), second(size * size);
+    transform.to_parameters(at.data(), x.data());
+    double value = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+      value += (i + 1) * x[i] * x[i] / 2;
+      x[i] *= second[i * size + i] = i + 1.0;
+    }
+    gradient.resize(size);
+    hessian.resize(size * size);
+    transform.pull_back(x.data(), second.data(), gradient.data(), hessian.data());
+    return value + transform.add_log_jacobian(at.data(), gradient.data(), hessian.data());
+  }
+
+  void SetUp() override { transform.from_parameters(values.data(), point.data()); }
+
+  static constexpr std::size_t size = 11;
+  Graph graph;
+  const std::vector<compiler::Parameter> parameters = described();
+  const Numbers values{1.5, 2, 0.4, 2.2, 3, 0.5, -0.3, 0.2, 0.1, 0.4, -0.25};
+  Transform transform{parameters, {}, {{5, 6, 7, 8, 9, 10}}};
+  Numbers point = Numbers(size);
+};
+
+TEST_F(Linked, GoesThereAndBack) {
+  Numbers back(size);
+  transform.to_parameters(point.data(), back.data());
+  EXPECT_THAT(back, Pointwise(DoubleNear(1e-14), values));
+}
+
+TEST_F(Linked, HasBothDerivatives) {
+  Numbers gradient, hessian, above, below, unused;
+  function_at(point, gradient, hessian);
+  for (std::size_t j = 0; j < size; ++j) {
+    Numbers up = point, down = point;
+    up[j] += step;
+    down[j] -= step;
+    const double change = function_at(up, above, unused) - function_at(down, below, unused);
+    EXPECT_NEAR(gradient[j], change / (2 * step), 1e-6) << j;
+    for (std::size_t k = 0; k < size; ++k)
+      EXPECT_NEAR(hessian[j * size + k], (above[k] - below[k]) / (2 * step), 1e-6) << j << k;
+  }
+}
+
+TEST_F(Linked, HasTheLogJacobianOfItsDifferences) {
+  Numbers root, up(size), down(size), pushed(size);
+  for (std::size_t j = 0; j < size; ++j) {
+    Numbers moved = point, unit(size);
+    moved[j] += step;
+    transform.to_parameters(moved.data(), up.data());
+    moved[j] -= 2 * step;
+    transform.to_parameters(moved.data(), down.data());
+    transform.to_parameters(point.data(), pushed.data());
+    unit[j] = 1;
+    transform.push_change(unit.data(), pushed.data());
+    for (std::size_t i = 0; i < size; ++i)
+      EXPECT_NEAR(pushed[i], root.emplace_back((up[i] - down[i]) / (2 * step)), 1e-7) << i << j;
+  }
+  Numbers square(size * size);
+  numerics::cross_product(root, size, square.data());
+  double log_determinant = 0;
+  for (const double value : numerics::symmetric_spectrum(square.data(), size).values)
+    log_determinant += std::log(value) / 2;
+  EXPECT_NEAR(transform.add_log_jacobian(point.data(), nullptr, nullptr), log_determinant, 1e-6);
 }
 
 }  // namespace

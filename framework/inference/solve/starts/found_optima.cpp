@@ -108,22 +108,26 @@ bool FoundOptima::are_copies(std::span<const double> first, std::span<const doub
       a, b, [](double x, double y) { return !(std::abs(x - y) > tolerance::starts::same_row); });
 }
 
-const Found* FoundOptima::rival() const {
+std::vector<const Found*> FoundOptima::others() const {
   const Found& best = *best_optimum();
-  const Found* closest = nullptr;
+  std::vector<const Found*> others;
   for (const Found& found : found_) {
-    const double fall = found.height - best.height;
-    if (&found == &best || !found.is_optimum() || found.is_beside_best ||
-        !(fall <= tolerance::starts::rival) ||
-        (closest != nullptr && found.height >= closest->height))
-      continue;
+    if (&found == &best || !found.is_optimum() || found.is_beside_best) continue;
     // Searches that end on one edge stop at different distances from it.
-    const bool is_same = fall <= tolerance::starts::failure_margin &&
+    const bool is_same = found.height - best.height <= tolerance::starts::failure_margin &&
                          (found.reason != Reason::interior_optimum || found.reason != best.reason ||
                           are_copies(found.parameters, best.parameters));
-    if (!is_same) closest = &found;
+    if (!is_same) others.push_back(&found);
   }
-  return closest;
+  return others;
+}
+
+const Found* FoundOptima::rival() const {
+  const std::vector<const Found*> all = others();
+  const auto closest = std::ranges::min_element(all, {}, &Found::height);
+  const bool is_close = closest != all.end() &&
+                        (*closest)->height - best_optimum()->height <= tolerance::starts::rival;
+  return is_close ? *closest : nullptr;
 }
 
 }  // namespace thetahat::solve

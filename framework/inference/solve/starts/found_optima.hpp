@@ -42,6 +42,8 @@ class FoundOptima {
   const Found& chosen() const;
   /// An optimum that is nearly as good as the best and no symmetric copy of it; or null.
   const Found* rival() const;
+  /// All the optima but the best and its symmetric copies.
+  std::vector<const Found*> others() const;
 
   std::size_t different_ends() const { return heights_.size(); }
   /// How often the best optimum has been replaced by a lower one, and how often it has been met.

@@ -132,6 +132,10 @@ class GlobalSearch::Course {
     }
     if (const Found* rival = chosen.is_optimum() ? found_.rival() : nullptr)
       termination.rival = described(*rival, chosen);
+    if (!chosen.is_optimum()) return solution;
+    for (const Found* other : found_.others()) {
+      if (!other->end.transform) termination.other_optima.push_back(other->end.point);
+    }
     return solution;
   }
 

@@ -80,6 +80,7 @@ Slot Evaluator::source_slot(Node node) {
     case Kind::refined:
     case Kind::inv_logit:
     case Kind::log_inv_logit:
+    case Kind::log_tail:
     case Kind::log1mexp: break;
   }
   return {};

@@ -276,6 +276,7 @@ std::unique_ptr<Instruction> make_instruction(const InstructionContext& context)
     case Kind::refined:
     case Kind::inv_logit:
     case Kind::log_inv_logit:
+    case Kind::log_tail:
     case Kind::log1mexp: break;
   }
   throw std::logic_error("a node of this kind needs no instruction");

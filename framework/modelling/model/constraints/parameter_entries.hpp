@@ -14,4 +14,7 @@ void declare(compiler::Compiler& compiler, const experiment::ParameterEntry& ent
 void apply_settings(compiler::Compiler& compiler,
                     const std::vector<experiment::ParameterEntry>& entries);
 
+/// Whether `node` reads parameters and constants, and nothing else: what a dependent bound must be.
+bool is_of_parameters_alone(Node node);
+
 }  // namespace thetahat::model

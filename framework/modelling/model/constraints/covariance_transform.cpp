@@ -1,4 +1,4 @@
-#include "modelling/model/covariance_transform.hpp"
+#include "modelling/model/constraints/covariance_transform.hpp"
 
 #include <algorithm>
 #include <cmath>
