@@ -125,7 +125,8 @@ void Uncertainty::take_dispersion(Fit& fit) {
   for (double& entry : fit.covariance.matrix) entry *= dispersion;
   for (double& entry : fit.covariance.root) entry *= std::sqrt(dispersion);
   fit.covariance_degrees_of_freedom = residual_rows;
-  fit.dispersion = dispersion;
+  // Under weights that are no counts, it is that of a row of the mean weight.
+  fit.dispersion = dispersion * fit.sample_size / fit.weight;
 }
 
 bool Uncertainty::is_spoilt_by_rounding(const Fit& fit) {

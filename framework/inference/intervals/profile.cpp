@@ -44,6 +44,9 @@ namespace poles {
 constexpr std::array overshoots{1.001, 1.01, 1.03, 1.1, 1.3};
 constexpr int halvings = 45;
 constexpr double infinite_distance = 1e8;  ///< in standard errors
+/// A coordinate that has grown by this factor is on its way to infinity, and one that has shrunk by
+/// it to 0.
+constexpr double vanishing_factor = 30;
 }  // namespace poles
 
 /// For a curve, whose steps each aim to add `pace` to the root of twice the rise.
@@ -329,11 +332,34 @@ std::optional<std::vector<double>> Profile::across_pole(const Ray& ray, const En
   return point;
 }
 
+/// The pole may be in the parameters, as in b*(x - c), where c runs off as b goes to 0. The model
+/// then goes on with both signs changed. If a coordinate has run off by the `end`, this adds two
+/// such points: one far enough in for a search to go on from, and the mirror image of the end.
+void Profile::add_through_infinity(const End& end, std::vector<std::vector<double>>& seeds) const {
+  const std::size_t n = centre_.size();
+  std::vector<int> powers(n);
+  double excess = 1;
+  for (std::size_t j = 0; j < n; ++j) {
+    if (search_.transform().is_transformed(j)) continue;
+    const double size = std::abs(end.point[j]), at_centre = std::abs(centre_[j]);
+    const double growth = size / (poles::vanishing_factor * (at_centre + search_.units()[j]));
+    powers[j] = growth > 1 ? 1 : poles::vanishing_factor * size < at_centre ? -1 : 0;
+    excess = std::max(excess, growth);
+  }
+  if (excess == 1) return;
+  for (const double factor : {-1 / excess, -1.0}) {
+    std::vector<double>& point = seeds.emplace_back(end.point);
+    for (std::size_t j = 0; j < n; ++j) point[j] *= std::pow(factor, powers[j]);
+  }
+}
+
 /// Moves `end` out past each piece of the set that lies beyond it.
 void Profile::take_in_other_pieces(const Ray& ray, double critical_value, End& end,
                                    const End& other) {
   std::vector<std::vector<double>> seeds = optima_;
   if (auto point = across_pole(ray, end, other)) seeds.push_back(std::move(*point));
+  add_through_infinity(end, seeds);
+  add_through_infinity(other, seeds);
   for (const std::vector<double>& seed : seeds) {
     Ray onward = ray;
     onward.origin = ray.h.evaluate(seed.data(), nullptr, nullptr);

@@ -92,6 +92,7 @@ class Profile {
   std::optional<End> find_end(const Ray& ray, double critical_value,
                               const std::vector<double>& from);
   std::optional<std::vector<double>> across_pole(const Ray& ray, const End& end, const End& other);
+  void add_through_infinity(const End& end, std::vector<std::vector<double>>& seeds) const;
   void take_in_other_pieces(const Ray& ray, double critical_value, End& end, const End& other);
   double root_at(const Ray& ray, double distance);
   std::vector<Probe> follow(const Ray& ray, double depth);

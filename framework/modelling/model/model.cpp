@@ -246,6 +246,26 @@ Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
   return results;
 }
 
+/// What the data allow one parameter also limits those that it is ordered with.
+void pass_on_supports(Model& model) {
+  const auto put_in_order = [&](Node low, Node high) {
+    if (!low || !high || low->kind != graph::Kind::parameter ||
+        high->kind != graph::Kind::parameter)
+      return;
+    const std::uint32_t i = low->index, j = high->index;
+    if (!model.upper[j]->is_constant()) model.upper[i] = smaller(model.upper[i], model.upper[j]);
+    if (!model.lower[i]->is_constant()) model.lower[j] = larger(model.lower[j], model.lower[i]);
+  };
+  // Backward and then forward, which serves a chain of either direction.
+  const std::size_t size = model.parameters.size();
+  for (std::size_t k = 0; k < 2 * size; ++k) {
+    const std::size_t i = k < size ? size - 1 - k : k - size;
+    const Node own = model.lower[i]->graph->parameter(i);
+    put_in_order(model.parameters[i].dependent_lower, own);
+    put_in_order(own, model.parameters[i].dependent_upper);
+  }
+}
+
 /// A dependent bound tells the components of a mixture apart, though no density shows that.
 void drop_switches_of_linked_parameters(Model& model) {
   std::erase_if(model.mixtures.label_switches, [&](const LabelSwitch& each) {
@@ -301,6 +321,7 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
        with_nodes(statements.prior, model.centring.to_working(nodes_in(statements.prior)))) {
     builder.add_prior(observation);
   }
+  pass_on_supports(model);
   if (statements.loss) builder.add_loss(nodes[0], statements.penalty);
   model.has_one_optimum = has_one_optimum(model);
   if (!model.has_one_optimum) model.change_points = find_change_points(model);

@@ -44,6 +44,15 @@ TEST(Order, HoldsWithinConstantBoundsAndUnderProfiles) {
   EXPECT_RELATIVE(fits.number(0, "p[e]", "lower"), 0.908430903, 1e-4);
 }
 
+// Each threshold is the least value of its own and all later groups.
+TEST(Order, HoldsWithinTheBoundsThatASupportSets) {
+  const Fits fits(dipping_groups,
+                  {{"e = y - t[g]; e ~ exponential(r)", "{ t = { ordered = true }, r = {} }"}});
+  fits.expect_all("boundary");
+  EXPECT_EQ(fits.number(0, "t[b]"), 2);
+  EXPECT_RELATIVE(fits.number(0, "r"), 12.0 / 9, 1e-7);
+}
+
 // R's integrate, nested.
 TEST(Order, LeavesThePriorNormalised) {
   const auto under = [](const std::string& prior) {

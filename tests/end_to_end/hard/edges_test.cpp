@@ -121,6 +121,11 @@ TEST(Profiles, HoldEveryPieceOfTheirSet) {
   EXPECT_RELATIVE(ratios.number(0, "square", "lower"), std::pow(ratios.number(0, "b", "upper"), -2),
                   1e-4);
 
+  const Fits crossing(columns("x = [0, 1, 2, 3, 4, 5, 6, 7]\ny = [3, 1, 3, 1, 2, 4, 1, 3]"),
+                      {{"y ~ normal(b*(x - a), s)", a_b_s, profiled}});
+  EXPECT_EQ(crossing.number(0, "a", "upper"), inf);
+  EXPECT_RELATIVE(crossing.number(0, "b", "lower"), ratios.number(0, "b", "lower"), 1e-4);
+
   const Fits modes(columns("x = [-6, -5, -4, 4, 5, 5.5]"),
                    {{"x ~ cauchy(a, 1)", "['a']", profiled}});
   EXPECT_NEAR(modes.number(0, "a", "lower"), -5.969895, 1e-4);
