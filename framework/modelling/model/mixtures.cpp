@@ -6,7 +6,7 @@
 
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
-#include "modelling/model/start_values.hpp"
+#include "modelling/model/optima/start_values.hpp"
 
 namespace thetahat::model {
 namespace {

@@ -9,9 +9,9 @@
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/branches.hpp"
-#include "modelling/model/one_optimum.hpp"
-#include "modelling/model/start_values.hpp"
-#include "modelling/model/thresholds.hpp"
+#include "modelling/model/optima/one_optimum.hpp"
+#include "modelling/model/optima/start_values.hpp"
+#include "modelling/model/optima/thresholds.hpp"
 
 namespace thetahat::model {
 namespace {

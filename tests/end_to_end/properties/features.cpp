@@ -23,7 +23,7 @@ const std::vector<ModelKind> table_of_kinds{
     {"curve", "speed", regression | continuous,
      {{"model", "'speed ~ normal(a*x/(half + x), s)'"}, {"parameters", "['a', 'half', 's']"},
       {"estimator", "'least_squares'"}, {"derive.slope", "'a/half'"}}},
-    {"robust_line", "height", (likelihood & ~predictions) | continuous,
+    {"robust_line", "height", (regression & ~predictions) | continuous,
      {{"model", "'height ~ student_t(3, a + slope*x, s)'"}, {"parameters", "['a', 'slope', 's']"}}},
     {"logistic", "hit", regression,
      {{"model", "'''p = inv_logit(linear(b, x))\nhit ~ bernoulli(p)'''"}, {"parameters", "['b']"},

@@ -39,11 +39,15 @@ typedef struct th_statement {
 
 /* One number to estimate. Its coordinate is itself, the log of its distance from its one bound
  * (negated for an upper one), or the logit of its place between two. A share's is its log ratio to
- * its simplex's first share, which has none. Those of a covariance T D T' are log(D) and T. */
+ * its simplex's first share, which has none. Those of a covariance T D T' are log(D) and T, and
+ * those of a correlation matrix are logits of partial correlations. A bound that reads other
+ * parameters is taken at their values. */
 typedef struct th_parameter {
   uint32_t size;
   uint32_t coordinate;
-  uint32_t group; /* the same number above 0 for all of one simplex or covariance; else 0 */
+  /* The same number above 0 for all of one simplex or matrix, and a number of its own for a
+   * parameter whose bound reads others; else 0. */
+  uint32_t group;
   /* That of the log posterior in this parameter, by the families' own. TH_FORM_OTHER unless its
    * bounds are those of the form, and it is independent of all others but those normal with it or
    * in its simplex. */

@@ -5,7 +5,7 @@
 #include <map>
 #include <numbers>
 
-#include "modelling/model/thresholds.hpp"
+#include "modelling/model/optima/thresholds.hpp"
 
 namespace thetahat::solve {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/numerics/special.hpp"
 #include "modelling/graph/algebra.hpp"
-#include "modelling/model/thresholds.hpp"
+#include "modelling/model/optima/thresholds.hpp"
 
 namespace thetahat::solve {
 

@@ -7,7 +7,7 @@
 
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/node_kinds.hpp"
-#include "modelling/model/thresholds.hpp"
+#include "modelling/model/optima/thresholds.hpp"
 
 namespace thetahat::solve {
 namespace {

@@ -1,6 +1,6 @@
-// A threshold (see modelling/model/thresholds.hpp) gives the objective a jump or a kink at every
-// row, and so an optimum between any two. It is therefore tried at each such place in turn, with
-// the other parameters fitted (Hudson 1966; Hinkley 1970). Among many rows a coarse scan comes
+// A threshold (see modelling/model/optima/thresholds.hpp) gives the objective a jump or a kink at
+// every row, and so an optimum between any two. It is therefore tried at each such place in turn,
+// with the other parameters fitted (Hudson 1966; Hinkley 1970). Among many rows a coarse scan comes
 // first, and finer ones follow around its best places.
 #pragma once
 #include <map>
@@ -9,7 +9,7 @@
 #include "inference/solve/solver.hpp"
 #include "inference/solve/starts/parameter_function.hpp"
 #include "inference/solve/starts/start_source.hpp"
-#include "modelling/model/thresholds.hpp"
+#include "modelling/model/optima/thresholds.hpp"
 
 namespace thetahat::solve {
 

@@ -1,4 +1,4 @@
-#include "modelling/model/start_values.hpp"
+#include "modelling/model/optima/start_values.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "modelling/model/curvature.hpp"
+#include "modelling/model/optima/curvature.hpp"
 
 #include <algorithm>
 #include <cmath>

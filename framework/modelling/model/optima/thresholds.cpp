@@ -1,4 +1,4 @@
-#include "modelling/model/thresholds.hpp"
+#include "modelling/model/optima/thresholds.hpp"
 
 #include <algorithm>
 #include <iterator>

@@ -1,12 +1,12 @@
-#include "modelling/model/one_optimum.hpp"
+#include "modelling/model/optima/one_optimum.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "modelling/graph/algebra.hpp"
-#include "modelling/model/curvature.hpp"
 #include "modelling/model/node_kinds.hpp"
+#include "modelling/model/optima/curvature.hpp"
 
 namespace thetahat::model {
 namespace {
