@@ -102,8 +102,8 @@ TEST_F(PluginChecks, RefuseWhatOnlyANewerHostCouldHonour) {
   EXPECT_THAT(checking(), refuses_with("'c_mle' has the unknown flags 0x800"));
   argument_.form = 8;
   EXPECT_THAT(checking(), refuses_with("'scale'", "unknown form 8"));
-  distribution_.flags |= 16;
-  EXPECT_THAT(checking(), refuses_with("'c_rayleigh' has the unknown flags 0x10"));
+  distribution_.flags |= 1U << 30;
+  EXPECT_THAT(checking(), refuses_with("'c_rayleigh' has the unknown flags 0x40000000"));
 }
 
 TEST_F(PluginChecks, RefuseAVectorOutcomeOfUnknownLength) {
