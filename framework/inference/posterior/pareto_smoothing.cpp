@@ -28,7 +28,7 @@ GeneralizedPareto fit_generalized_pareto(const std::vector<double>& x) {
     return sum / n;
   };
   const std::size_t points = 30 + static_cast<std::size_t>(std::sqrt(n));
-  const double quartile = x[static_cast<std::size_t>(n / 4 + 0.5) - 1];
+  const double quartile = x[std::lround(n / 4) - 1];
   std::vector<double> thetas(points), heights(points);
   for (std::size_t j = 0; j < points; ++j) {
     const double place = static_cast<double>(points) / (static_cast<double>(j) + 0.5);
