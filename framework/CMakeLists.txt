@@ -69,10 +69,11 @@ add_layer(modelling/compiler USES distributions language data)
 add_layer(modelling/model USES compiler experiment)
 
 add_layer(inference/solve USES model)
+add_layer(inference/marginal USES solve)
 add_layer(inference/intervals USES solve)
 add_layer(inference/posterior USES intervals LIBRARIES boost_math)
 add_layer(inference/predict USES posterior)
-add_layer(inference/fit USES predict)
+add_layer(inference/fit USES predict marginal)
 add_layer(inference/procedures USES fit)
 
 add_layer(study/store USES os numerics LIBRARIES SQLite3::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash)
@@ -93,7 +94,7 @@ add_layer(app/cli USES services plugin_check LIBRARIES Boost::program_options)
 unroll_loops_of(inference/solve/search.cpp inference/solve/scaled_problem.cpp base/numerics/matrix.cpp)
 
 # Highway includes each of these again for each vector width.
-set(kernels elementwise_kernels.cpp product_kernels.cpp random.cpp ranking.cpp sum_kernels.cpp)
+set(kernels dense_kernels.cpp elementwise_kernels.cpp product_kernels.cpp random.cpp ranking.cpp sum_kernels.cpp)
 list(TRANSFORM kernels PREPEND base/numerics/)
 set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # GCC cannot construct a std::array of NEON vectors unless the whole file is compiled for Highway's

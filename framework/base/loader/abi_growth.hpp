@@ -43,7 +43,7 @@ constexpr std::uint32_t known_flags(const th_distribution&) {
   return 2 * TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED - 1;
 }
 constexpr std::uint32_t known_flags(const th_optimizer&) { return 2 * TH_OPTIMIZER_UNIT_CUBE - 1; }
-constexpr std::uint32_t known_flags(const th_estimator&) { return 2 * TH_ESTIMATOR_UNCENTRED - 1; }
+constexpr std::uint32_t known_flags(const th_estimator&) { return 2 * TH_ESTIMATOR_RESTRICTED - 1; }
 
 template <class Struct>
 constexpr std::uint32_t unknown_flags(const Struct& record) {

@@ -14,6 +14,7 @@ struct EstimatorTraits {
       : fits_model((estimator.flags & TH_ESTIMATOR_LIKELIHOOD) != 0),
         solves_equations((estimator.flags & TH_ESTIMATOR_EQUATIONS) != 0),
         minimises_loss((estimator.flags & TH_ESTIMATOR_LOSS) != 0),
+        restricts_likelihood((estimator.flags & TH_ESTIMATOR_RESTRICTED) != 0),
         gives_posterior((estimator.flags & TH_ESTIMATOR_POSTERIOR) != 0),
         takes_prior((estimator.flags & TH_ESTIMATOR_PRIOR) != 0),
         takes_many_parameters((estimator.flags & TH_ESTIMATOR_MANY_PARAMETERS) != 0),
@@ -35,7 +36,7 @@ struct EstimatorTraits {
   bool seeks_best_optimum() const { return uses_optimizer && !gives_posterior; }
 
   bool fits_model = false, solves_equations = false, minimises_loss = false;
-  bool gives_posterior = false;
+  bool restricts_likelihood = false, gives_posterior = false;
   bool takes_prior = false, takes_many_parameters = false, takes_centred_covariates = true;
   bool reads_statements = false, reads_row_expressions = false, reads_all_columns = false;
   bool reads_values = false;

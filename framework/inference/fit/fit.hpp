@@ -15,8 +15,8 @@
 namespace thetahat::graph {
 class Evaluator;
 }
-namespace thetahat::model {
-class RowScores;
+namespace thetahat::marginal {
+class MarginalLikelihood;
 }
 namespace thetahat::posterior {
 class Posterior;
@@ -72,10 +72,10 @@ struct Fit {
   /// `parameters`, but short of any infinite bound, so that rows can be evaluated.
   std::vector<double> finite_parameters;
   solve::Covariance covariance;
-  double degrees_of_freedom = infinity;             ///< the estimator's own
-  double covariance_degrees_of_freedom = infinity;  ///< the least that any parameter has
-  std::optional<double> dispersion;                 ///< under se = "dispersion"
-  model::RowScores* scores = nullptr;
+  double degrees_of_freedom = infinity;                   ///< the estimator's own
+  double covariance_degrees_of_freedom = infinity;        ///< the least that any parameter has
+  std::optional<double> dispersion;                       ///< under se = "dispersion"
+  marginal::MarginalLikelihood* marginal = nullptr;       ///< if the model has one
   posterior::Posterior* posterior = nullptr;              ///< even of chains that did not converge
   predict::PredictiveDistribution* predictive = nullptr;  ///< null unless the fit can predict
   std::string tuning_remark;  ///< for the message of any fit that is made from this one

@@ -149,12 +149,19 @@ void ModelAdapter::fill_extensions(const Method& method) {
     ModelAdapter& self = of(context);
     return self.is_weighted_ ? self.lend_column(self.table_.expression_count + 1) : nullptr;
   };
+  if (method.traits.restricts_likelihood) {
+    restricted_extension_ = {sizeof(th_restricted), this, [](void* context, std::uint32_t kind) {
+                               of(context).functions_.marginal()->choose_degrees_of_freedom(kind);
+                             }};
+  }
   table_.get_extension = [](void* context, const char* id) -> const void* {
     ModelAdapter& self = of(context);
     const std::string_view wanted = id;
     if (wanted == TH_EXTENSION_WEIGHTS) return &self.weights_extension_;
     if (wanted == TH_EXTENSION_PRIOR && self.prior_extension_.size > 0)
       return &self.prior_extension_;
+    if (wanted == TH_EXTENSION_RESTRICTED && self.restricted_extension_.size > 0)
+      return &self.restricted_extension_;
     return nullptr;
   };
 }

@@ -63,6 +63,7 @@ class ModelAdapter {
   std::size_t evaluations_elsewhere_ = 0;  ///< by tasks that ran in other processes
   th_weights weights_extension_{};
   th_prior prior_extension_{};
+  th_restricted restricted_extension_{};
   th_model table_{};
 };
 

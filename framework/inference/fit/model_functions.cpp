@@ -33,6 +33,11 @@ ModelFunctions::ModelFunctions(Graph& graph, graph::Evaluator& evaluator, const 
       structure_{graph, evaluator, method.model, method.weights, kinks_, log_prior_},
       start_(method.model.parameters.size()),
       gradient_(transform_.dimension()) {
+  if (method.model.marginal) {
+    marginal_ =
+        std::make_unique<marginal::MarginalLikelihood>(method.model, graph, evaluator, transform_);
+    log_likelihood_.stand_for(*marginal_);
+  }
   if (method.traits.gives_posterior) {
     log_posterior_ =
         std::make_unique<posterior::PosteriorDensity>(graph, evaluator, method.model, transform_);
@@ -70,6 +75,7 @@ void ModelFunctions::compute_bounds() {
 void ModelFunctions::find_start(double* point) {
   load_bounds();
   for (std::size_t i = 0; i < start_.size(); ++i) start_[i] = starts_->number(i);
+  if (marginal_) marginal_->improve_start(start_);
   transform_.move_inside_as(nullptr);
   transform_.from_parameters(start_.data(), point);
   for (const auto& [coordinate, side] : transform_.moved_inside())

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "inference/fit/method.hpp"
+#include "inference/marginal/marginal_likelihood.hpp"
 #include "inference/posterior/posterior_density.hpp"
 #include "inference/solve/model_structure.hpp"
 #include "inference/solve/running_off.hpp"
@@ -36,6 +37,9 @@ class ModelFunctions {
 
   solve::RunningOff& running_off() { return running_off_; }
 
+  /// What stands behind the log likelihood of a model with random effects; else null.
+  marginal::MarginalLikelihood* marginal() { return marginal_.get(); }
+
   // These need the bounds to be loaded.
   model::LogDensity& log_likelihood() { return log_likelihood_; }
   model::LogDensity& log_prior() { return log_prior_; }
@@ -59,6 +63,7 @@ class ModelFunctions {
   model::Transform transform_;
   solve::Kinks kinks_;
   model::LogDensity log_likelihood_, log_prior_;
+  std::unique_ptr<marginal::MarginalLikelihood> marginal_;
   std::unique_ptr<posterior::PosteriorDensity> log_posterior_;
   solve::ModelStructure structure_;
   solve::RunningOff running_off_{structure_};

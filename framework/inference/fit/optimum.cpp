@@ -77,6 +77,18 @@ void conclude(std::vector<double> point_root, const ModelServices& services, Est
   fit.message = describe(optimum_on(optimum.active_bounds, transform), *fit.method);
 }
 
+void restrict_covariance(const solve::Solution& solution, const ModelServices& services, Fit& fit) {
+  const std::vector<double>& point = solution.checked_point;
+  std::vector<double> gradient(point.size()), hessian(point.size() * point.size());
+  services.functions.log_likelihood().evaluate(point.data(), gradient.data(), hessian.data());
+  if (fit.marginal->restrict_covariance(point, std::move(hessian), services.solver.search(),
+                                        fit.covariance.matrix))
+    return;
+  fit.covariance.set_to_none();
+  fit.note(
+      "the variances are too poorly determined for degrees of freedom, so there are no errors");
+}
+
 void take_solution(const solve::Solution& solution, const ModelServices& services,
                    Estimator& estimator, Optimum& optimum, Fit& fit) {
   const Method& method = *fit.method;
@@ -105,6 +117,7 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
     return conclude(solution.point_root, services, estimator, optimum, fit);
   fit.finite_parameters = solution.parameters;
   fit.covariance = solution.covariance;
+  if (method.traits.restricts_likelihood) restrict_covariance(solution, services, fit);
 }
 
 }  // namespace
@@ -147,6 +160,9 @@ void place_on_bounds(const Optimum& optimum, model::Transform& transform, Fit& f
     if (transform.is_of_simplex(bound.coordinate)) continue;
     const std::uint32_t own = transform.parameter_of(bound.coordinate);
     withhold_error(own);
+    for (const compiler::Covariance& members : fit.method->model.covariances) {
+      if (std::ranges::count(members, own) > 0) std::ranges::for_each(members, withhold_error);
+    }
     // Both sides of a tie are on its edge.
     if (std::isfinite(fit.parameters[own]))
       std::ranges::for_each(transform.parameters_followed(bound.coordinate), withhold_error);

@@ -22,6 +22,10 @@ solve::Options solver_options(const Method& method, ModelFunctions& functions,
           .needs_root = method.traits.solves_equations,
           .keeps_point_root = method.traits.concludes,
           .needs_hessian = uses_scores(method.se) || method.traits.minimises_loss,
+          // Whoever names an optimizer wants to see what that one does.
+          .has_costly_hessian =
+              method.model.marginal && method.traits.uses_optimizer &&
+              method.optimizer.optimizer->name == std::string_view(method.estimator->optimizer),
           .starts = method.starts};
 }
 
@@ -60,6 +64,7 @@ SingleFit::SingleFit(const Method& method, const Context& context)
       fit_{.free_parameters = static_cast<double>(optimum_.point.size()),
            .method = &method,
            .evaluator = &evaluator_} {
+  fit_.marginal = functions_.marginal();
   fit_.estimates.resize(method.estimands.size() + declared().estimands.size());
   fit_.parameters.resize(method.model.parameters.size());
   fit_.finite_parameters.resize(method.model.parameters.size());
@@ -83,17 +88,29 @@ const Fit& SingleFit::fit() {
   return fit_;
 }
 
-/// The order of a fit.
-void SingleFit::attempt(double smoothing) {
-  // 1. The estimator answers. If it optimises, it does so through the solver.
+Answer SingleFit::search(double smoothing) {
   solver_.begin({optimizer_seed(context_.data.stream),
                  method_.are_weights_counts ? fit_.rows : fit_.sample_size, fit_.weight, smoothing,
                  method_.are_weights_counts});
   global_search_.begin();
   Answer answer = estimator_.fit(optimum_.point, fit_);
-
-  // 2. The solver checks a claimed optimum and looks for a better one, and so decides the status.
   if (answer.has_optimum()) check_optimum(answer, services_, estimator_, optimum_, fit_);
+  return answer;
+}
+
+/// The order of a fit.
+void SingleFit::attempt(double smoothing) {
+  // 1. The estimator answers. If it optimises, it does so through the solver, which then checks the
+  //    optimum and looks for a better one, and so decides the status.
+  Answer answer = search(smoothing);
+
+  // 2. If quadrature needs more points at that optimum, the search is repeated from there.
+  while (fit_.has_optimum && fit_.marginal != nullptr &&
+         fit_.marginal->add_points(fit_.finite_parameters)) {
+    reset();
+    answer = search(smoothing);
+  }
+  if (fit_.has_optimum && fit_.marginal != nullptr) fit_.note(fit_.marginal->remark());
 
   // 3. The covariance becomes the one that the method asks for, given the active bounds.
   if (fit_.has_optimum) {
@@ -171,6 +188,8 @@ bool SingleFit::has_valid_data() {
   } else if (!(fit_.weight > 0)) {
     fit_.fail(Status::invalid_data,
               fit_.rows == 0 ? "there are no rows to fit" : "every weight is 0");
+  } else if (fit_.marginal != nullptr && (fault = fit_.marginal->load())) {
+    fit_.fail(Status::invalid_data, std::move(*fault));
   }
   return usable(fit_.status);
 }

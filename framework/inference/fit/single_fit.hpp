@@ -27,6 +27,7 @@ class SingleFit final : public Procedure {
   void reset();
   bool has_valid_data();
   void attempt(double smoothing);
+  Answer search(double smoothing);
   void attempt_with_less_smoothing();
   void summarise_posterior(const Answer& answer);
   void assess_posterior();

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/loader/plugin_call.hpp"
+#include "base/numerics/matrix.hpp"
 
 namespace thetahat::fit {
 namespace {
@@ -54,7 +55,6 @@ intervals::WorkingRows* Uncertainty::working_rows() {
 }
 
 void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
-  fit.scores = &scores_;
   fit.covariance_degrees_of_freedom = fit.degrees_of_freedom;
   fit.dispersion = method_.se == ErrorKind::dispersion ? std::optional(not_a_number) : std::nullopt;
   has_sandwich_ = false;
@@ -70,6 +70,8 @@ void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
         "the covariance is so nearly singular that rounding spoils the standard errors");
   }
   if (method_.se != ErrorKind::observed) model_covariance_ = fit.covariance;
+  if (fit.marginal != nullptr)
+    return uses_scores(method_.se) ? take_sandwich_of_groups(fit) : void();
   if (uses_scores(method_.se)) return take_sandwich(fit);
   if (reads_aggregates_) has_sandwich_ = begin_sandwich(fit);
   if (method_.se == ErrorKind::dispersion) take_dispersion(fit);
@@ -111,6 +113,34 @@ void Uncertainty::take_sandwich(Fit& fit) {
   if (method_.se == ErrorKind::robust) fit.covariance_degrees_of_freedom = least;
 }
 
+/// A marginal likelihood has a score only for whole groups, and no leverages. So "robust" is the
+/// sandwich times G / (G - 1), on G - 1 degrees of freedom.
+void Uncertainty::take_sandwich_of_groups(Fit& fit) {
+  const std::vector<std::vector<double>> scores =
+      fit.marginal->cluster_scores(fit.finite_parameters, method_.cluster);
+  const std::size_t size = fit.parameters.size();
+  const auto count = static_cast<double>(scores.size());
+  if (scores.size() < 2) {
+    fit.covariance.set_to_none();
+    return fit.note("sandwich errors need at least two groups");
+  }
+  const bool is_robust = method_.se == ErrorKind::robust;
+  std::vector<double> influences;
+  for (const std::vector<double>& score : scores) {
+    for (std::size_t i = 0; i < size; ++i) {
+      double influence = 0;
+      for (std::size_t j = 0; j < size; ++j) {
+        const double entry = fit.covariance.matrix[i * size + j];
+        if (entry != 0) influence += entry * score[j];
+      }
+      influences.push_back(influence * (is_robust ? std::sqrt(count / (count - 1)) : 1));
+    }
+  }
+  numerics::cross_product(influences, size, fit.covariance.matrix.data());
+  fit.covariance.root.clear();
+  fit.covariance_degrees_of_freedom = is_robust ? count - 1 : infinity;
+}
+
 /// Quasi-likelihood (Wedderburn 1974).
 void Uncertainty::take_dispersion(Fit& fit) {
   intervals::WorkingRows& rows = *working_rows();
@@ -149,9 +179,15 @@ void Uncertainty::estimate(Fit& fit) {
   Remarks remarks;
   for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
     const model::Estimand& estimand = method_.estimands[i];
-    const double degrees_of_freedom = estimand.se ? fit.degrees_of_freedom
-                                      : is_plain  ? fit.covariance_degrees_of_freedom
-                                                  : refine_error(i, fit, remarks);
+    double degrees_of_freedom = estimand.se ? fit.degrees_of_freedom
+                                : is_plain  ? fit.covariance_degrees_of_freedom
+                                            : refine_error(i, fit, remarks);
+    const double se = fit.estimates[i].se;
+    if (method_.traits.restricts_likelihood && method_.se == ErrorKind::observed && !estimand.se &&
+        se > 0) {
+      delta_method_->copy_gradient(i, gradient_);
+      degrees_of_freedom = fit.marginal->degrees_of_freedom(gradient_, se * se);
+    }
     if (!has_own_ends(estimand))
       set_wald_interval(fit.estimates[i], estimand.domain, degrees_of_freedom, critical_value_);
   }

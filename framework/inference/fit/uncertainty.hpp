@@ -47,6 +47,7 @@ class Uncertainty {
   intervals::WorkingRows* working_rows();
   bool begin_sandwich(const Fit& fit);
   void take_sandwich(Fit& fit);
+  void take_sandwich_of_groups(Fit& fit);
   void take_dispersion(Fit& fit);
   bool is_spoilt_by_rounding(const Fit& fit);
   double refine_error(std::size_t estimand, Fit& fit, Remarks& remarks);

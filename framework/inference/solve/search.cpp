@@ -6,6 +6,8 @@
 #include <thetahat/sizes.hpp>
 #include <utility>
 
+#include "inference/solve/quasi_newton.hpp"
+
 namespace thetahat::solve {
 
 Search::Search(model::Transform& transform, OptimizerChoice optimizer, const Trace* trace)
@@ -115,6 +117,8 @@ void Search::minimize(Objective& objective, double* point) {
     return;
   const bool is_first = !state_.is_anchored;
   is_first ? anchor(objective, point) : measure_units(objective, point, local_units_);
+  if (takes_gradient_steps_)
+    iterations_ += descend_by_gradients({*this, objective, {point, state_.origin.size()}});
   iterations_ +=
       scaled_.minimize(optimizer_, seed_, objective, is_first ? state_.units : local_units_, point);
 }

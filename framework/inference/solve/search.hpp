@@ -38,6 +38,10 @@ class Search {
   /// at the last origin. False if infeasible.
   bool restart_at(Objective& objective, const double* parameters, double* point);
 
+  /// Where a Hessian costs many gradients: each search then takes quasi-Newton steps before the
+  /// optimizer has its turn.
+  void take_gradient_steps_first() { takes_gradient_steps_ = true; }
+
   /// Moves the coordinates that are free, by the optimizer.
   void minimize(Objective& objective, double* point);
 
@@ -90,6 +94,7 @@ class Search {
 
   std::uint64_t seed_ = 0;
   std::size_t iterations_ = 0;
+  bool takes_gradient_steps_ = false;
   State state_;
 
   std::vector<double> local_units_, gradient_, residuals_, jacobian_;

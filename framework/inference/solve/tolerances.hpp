@@ -234,6 +234,16 @@ inline constexpr double bowl_height = 0.15, bowl_least = 0.21, bowl_most = 0.29;
 inline constexpr double bowl_rows = 20;  ///< for each coordinate
 }  // namespace starts
 
+namespace quasi_newton {
+inline constexpr double decrement = 1e-14;  ///< at which the steps end
+inline constexpr std::size_t most_steps = 150;
+inline constexpr int most_halvings = 12, most_hessians = 6;
+inline constexpr double longest_log_step = 2;
+inline constexpr double armijo = 1e-4;  ///< the part of the predicted fall that a step must reach
+/// A fall under this is judged by the gradients, as the values may be mostly noise.
+inline constexpr double unseen_fall = 1e-7;
+}  // namespace quasi_newton
+
 namespace mixture {
 /// Slices of the outcome say nothing of coefficients, so a model with covariates gets more starts.
 inline constexpr std::uint32_t scattered_starts = 4, scattered_starts_with_covariates = 16;

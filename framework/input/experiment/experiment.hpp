@@ -108,7 +108,9 @@ struct MethodEntry {
   IntervalKind interval = IntervalKind::transformed;
   std::size_t resamples = 2000;
   std::size_t starts = 0;  ///< 0 if the search chooses
-  Location se_where, interval_where, starts_where;
+  /// `integrate`: the points of quadrature for each effect. 0 is "auto", and 1 is "laplace".
+  std::optional<std::size_t> quadrature_points;
+  Location se_where, interval_where, starts_where, integrate_where;
 };
 
 inline constexpr std::array<std::string_view, 4> built_in_losses{"squared", "absolute", "zero_one",

@@ -285,6 +285,21 @@ CanonicalText interval_text(const MethodEntry& method) {
           std::to_string(method.resamples)};
 }
 
+// ---- integrate
+
+void read_integrate(const Setting& value, MethodEntry& method) {
+  constexpr std::uint64_t most_points = 199;
+  method.integrate_where = value.where;
+  method.quadrature_points =
+      value.kind == Kind::text
+          ? read_choice<std::size_t>(value, "way to integrate", {"auto", "laplace"})
+          : as_count(value, 1, most_points);
+}
+
+CanonicalText integrate_text(const MethodEntry& method) {
+  return {std::to_string(method.quadrature_points.value_or(0))};
+}
+
 // ---- tune
 
 void read_tune(const Setting& value, MethodEntry& method) { method.tune = read_tuning(value); }
@@ -305,6 +320,7 @@ constexpr MethodKey table_of_method_keys[]{
     {"estimator", read_estimator, Resolved::estimator, estimator_code},
     {"optimizer", read_optimizer, Resolved::optimizer, no_code},
     {"starts", read_starts, starts_text, no_code},
+    {"integrate", read_integrate, integrate_text, no_code},
     {"derive", read_derive, derive_text, derive_code},
     {"check", read_checks, checks_text, checks_code},
     {"truth", read_truth, truth_text, truth_code},

@@ -22,6 +22,8 @@ struct Parameter {
   /// Whether the parameter is passed straight to a family. An infinite estimate is then on a bound,
   /// and no failure.
   bool is_argument = false;
+  /// Whether it is a parameter of random effects' distribution, whose covariance may be singular.
+  bool is_of_effects = false;
   /// What the family says of an estimate on a bound, by the bound's value.
   std::map<double, std::string> bound_meanings;
 

@@ -10,6 +10,16 @@
 namespace thetahat::graph {
 namespace {
 
+/// For the third derivatives that Laplace's approximation needs of kernels, which have only two. A
+/// step is this part of its argument, or of `least_argument`.
+constexpr double difference_step = 1e-4, least_argument = 1e-2;
+
+template <class Function>
+Node difference_quotient(Node x, Function function) {
+  const Node step = frozen(difference_step * larger(abs(x), least_argument));
+  return (function(x + step) - function(x - step)) * (0.5 / step);
+}
+
 /// The derivative of an elementwise node by its operand `input`, or none where that is 0.
 Node operation_derivative(Node value, std::size_t input) {
   const Node a = value->inputs.front();
@@ -33,7 +43,8 @@ Node operation_derivative(Node value, std::size_t input) {
     case Operation::lgamma: return apply(Operation::digamma, a);
     case Operation::digamma: return apply(Operation::trigamma, a);
     case Operation::trigamma: return apply(Operation::tetragamma, a);
-    case Operation::tetragamma: throw std::logic_error("tetragamma has no derivative here");
+    case Operation::tetragamma:
+      return difference_quotient(a, [](Node x) { return apply(Operation::tetragamma, x); });
     case Operation::add: return a->graph->constant(1);
     case Operation::subtract: return a->graph->constant(input == 0 ? 1 : -1);
     case Operation::divide: return input == 0 ? 1 / b : -(value * (1 / b));
@@ -63,7 +74,14 @@ Node kernel_derivative(Node node, std::uint32_t input) {
   if (node->kind == Kind::call) {
     return node->graph->intern({.kind = Kind::partial, .inputs = {node}, .table = {input}});
   }
-  if (node->table.size() > 1) throw std::logic_error("a kernel has no third derivative");
+  if (node->table.size() > 1) {
+    return difference_quotient(node->inputs[0]->inputs[input], [&](Node moved) {
+      NodeData call = *node->inputs[0];
+      call.inputs[input] = moved;
+      return node->graph->intern(
+          {.kind = Kind::partial, .inputs = {node->graph->intern(call)}, .table = node->table});
+    });
+  }
   const auto [low, high] = std::minmax(input, node->table[0]);
   return node->graph->intern({.kind = Kind::partial, .inputs = node->inputs, .table = {high, low}});
 }

@@ -281,6 +281,16 @@ Centring::Centring(NodeSpan roots, const std::vector<compiler::Parameter>& param
   shifts_ = std::move(moves.there);
 }
 
+void Centring::add(const Shift& there, const Shift& back) {
+  shifts_.push_back(there);
+  for (const auto& [target, source, factor] : back) {
+    Graph& graph = *factor->graph;
+    const Node parameter = graph.parameter(target);
+    Node& users = replacements_.try_emplace(parameter, parameter).first->second;
+    users = users + graph.parameter(source) * factor;
+  }
+}
+
 Nodes Centring::to_working(NodeSpan nodes) const {
   if (replacements_.empty()) return {nodes.begin(), nodes.end()};
   return graph::substitute(nodes, [this](Node node) {

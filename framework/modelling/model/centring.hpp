@@ -36,6 +36,9 @@ class Centring {
   };
   using Shift = std::vector<Gain>;
 
+  /// Adds a change of parameters that no earlier one touches. `back` undoes `there`.
+  void add(const Shift& there, const Shift& back);
+
  private:
   std::vector<Shift> shifts_;  ///< in order, from the user's parameters to the working ones
   std::map<Node, Node, graph::ById> replacements_;

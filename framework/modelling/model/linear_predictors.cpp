@@ -83,4 +83,9 @@ Nodes with_linear_nodes(NodeSpan roots) {
       roots, [&](Node node) { return found.contains(node) ? found.at(node) : Node(); });
 }
 
+Nodes without_linear_nodes(NodeSpan roots) {
+  return graph::substitute(
+      roots, [](Node node) { return node->kind == graph::Kind::parameter ? node : Node(); });
+}
+
 }  // namespace thetahat::model

@@ -14,5 +14,7 @@ std::vector<std::pair<Node, Node>> linear_inputs(Node node);
 
 /// `roots` with each sum of two or more parameters as one Kind::linear node.
 Nodes with_linear_nodes(NodeSpan roots);
+/// `roots` with each such node written out as a sum of parameters times data.
+Nodes without_linear_nodes(NodeSpan roots);
 
 }  // namespace thetahat::model

@@ -28,18 +28,24 @@ std::span<const double> LogDensity::gradient_at(const double* point) {
   return gradient_;
 }
 
-void LogDensity::compute(const double* point, int order) {
-  if (order == 2) {
+double LogDensity::evaluate_sum(const double* point, int order) {
+  if (order == 2)
     parameter_hessian_.resize(parameter_gradient_.size() * parameter_gradient_.size());
-    hessian_.resize(point_.size() * point_.size());
-  }
   double* const gradient = order >= 1 ? parameter_gradient_.data() : nullptr;
   double* const hessian = order == 2 ? parameter_hessian_.data() : nullptr;
-  known_order_ = -1;
   transform_.to_parameters(point, evaluator_.parameters().data());
-  value_ = sum_.evaluate(gradient, hessian);
-  if (std::isnan(value_)) value_ = -infinity;
+  const double value = sum_.evaluate(gradient, hessian);
   if (order >= 1) transform_.pull_back(gradient, hessian, gradient_.data(), hessian_.data());
+  return value;
+}
+
+void LogDensity::compute(const double* point, int order) {
+  if (order == 2) hessian_.resize(point_.size() * point_.size());
+  known_order_ = -1;
+  value_ = other_ == nullptr ? evaluate_sum(point, order)
+                             : other_->evaluate(point, order >= 1 ? gradient_.data() : nullptr,
+                                                order == 2 ? hessian_.data() : nullptr);
+  if (std::isnan(value_)) value_ = -infinity;
   sdk::copy_few(point, point_.size(), point_.data());
   known_order_ = order;
   known_epoch_ = evaluator_.epoch();

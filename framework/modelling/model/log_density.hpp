@@ -9,12 +9,23 @@
 
 namespace thetahat::model {
 
+/// A log density that is no sum over rows.
+class PointDensity {
+ public:
+  virtual ~PointDensity() = default;
+  /// As th_model's log_likelihood.
+  virtual double evaluate(const double* point, double* gradient, double* hessian) = 0;
+};
+
 /// A log likelihood or log prior as a function of the coordinates. It remembers its last
 /// evaluation, since the search, the checks and the errors all want the same one.
 class LogDensity {
  public:
   LogDensity(Graph& graph, graph::Evaluator& evaluator, Transform& transform,
              const std::vector<graph::Summation>& terms, bool rearrange);
+
+  /// From now on the density is `other`, which must outlive it, in place of the sum of the terms.
+  void stand_for(PointDensity& other) { other_ = &other; }
 
   /// As th_model's log_likelihood.
   double evaluate(const double* point, double* gradient, double* hessian);
@@ -23,7 +34,9 @@ class LogDensity {
   std::span<const double> gradient_at(const double* point);
 
   /// Compiles it with both derivatives now, rather than when first asked.
-  void compile() { sum_.compile(2); }
+  void compile() {
+    if (other_ == nullptr) sum_.compile(2);
+  }
 
   std::size_t evaluations() const { return evaluations_; }
 
@@ -34,10 +47,12 @@ class LogDensity {
            std::equal(point_.begin(), point_.end(), point);
   }
   void compute(const double* point, int order);
+  double evaluate_sum(const double* point, int order);
 
   graph::Evaluator& evaluator_;
   Transform& transform_;
   graph::SumOfTerms sum_;
+  PointDensity* other_ = nullptr;
   std::vector<double> parameter_gradient_, parameter_hessian_;
 
   int known_order_ = -1;

@@ -9,6 +9,7 @@
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/branches.hpp"
+#include "modelling/model/effects/marginal_model.hpp"
 #include "modelling/model/optima/one_optimum.hpp"
 #include "modelling/model/optima/start_values.hpp"
 #include "modelling/model/optima/thresholds.hpp"
@@ -279,6 +280,10 @@ void drop_switches_of_linked_parameters(Model& model) {
 
 }  // namespace
 
+bool has_effects(const Model& model) {
+  return model.marginal && !model.marginal->groupings.empty();
+}
+
 Model build_model(const ModelStatements& statements, const graph::Rows& rows,
                   ModelOptions options) {
   Graph& graph = statements.compiler.graph();
@@ -303,6 +308,11 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
           options.is_for_posterior ? in_nested_vectors(statements) : std::set<std::uint32_t>());
     }
   }
+  if (!statements.effects.empty() || options.restricts_likelihood) {
+    model.closed_form.clear();
+    model.marginal = std::make_shared<const MarginalModel>(
+        build_marginal_model(statements, model, rows, options));
+  }
   model.start = model.centring.working_values(start_values(statements, rows));
   if (std::ranges::any_of(model.parameters,
                           [](const compiler::Parameter& each) { return each.start.has_value(); })) {
@@ -322,8 +332,10 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
     builder.add_prior(observation);
   }
   pass_on_supports(model);
+  for (const auto& [holds, subject] : statements.level_conditions)
+    model.checks.push_back({holds, {}, subject, "must be the same for all rows within a level"});
   if (statements.loss) builder.add_loss(nodes[0], statements.penalty);
-  model.has_one_optimum = has_one_optimum(model);
+  model.has_one_optimum = model.marginal ? needs_one_search(model) : has_one_optimum(model);
   if (!model.has_one_optimum) model.change_points = find_change_points(model);
   if (options.is_for_posterior) model.prior_outline = outline_prior(statements, model);
   return model;

@@ -1,6 +1,7 @@
 // A model ready to fit: its likelihood and prior as sums, and all that a search needs.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ struct SupportConstraint {
   std::string argument;  ///< such as "p of binomial"; empty for an end of the support
 };
 
+struct MarginalModel;
+
 /// The model's parameters are the working parameters: see Centring.
 struct Model {
   std::vector<compiler::Parameter> parameters;
@@ -56,6 +59,10 @@ struct Model {
   /// The parameters that the likelihood reads only in comparisons with a column, as k in t > k.
   std::vector<std::uint32_t> change_points;
 
+  /// For random effects or a restricted likelihood; else null. It is then the log likelihood, and
+  /// the fields above describe a typical level.
+  std::shared_ptr<const MarginalModel> marginal;
+
   Mixtures mixtures;
   /// `least_unexplained` of each covariance that is written out, and so has no transform.
   Nodes unexplained_fractions;
@@ -72,12 +79,20 @@ struct Model {
   bool is_fast = true;
 };
 
+/// Whether it has random effects that are integrated out.
+bool has_effects(const Model& model);
+
 struct ModelOptions {
   /// Without fast paths, no closed form, linear predictor, centring or rearranged sum is used.
   bool fast_paths = true;
   bool centres = true;
   bool is_for_posterior = false;
   bool is_prior_only = false;
+  bool restricts_likelihood = false;
+  std::size_t quadrature_points = 0;  ///< see MarginalModel
+  /// In a resample of whole groups: the rows' own weights, and how often each row's group was
+  /// drawn.
+  Node own_weights, copies;
 };
 
 Model build_model(const ModelStatements& statements, const graph::Rows& rows, ModelOptions options);

@@ -26,20 +26,6 @@ compiler::LevelsPointer outcomes_of(const distributions::Distribution& distribut
   return compiler::number_levels(std::move(numbers));
 }
 
-/// What the brackets left of `~` call for. `(u, v)` is an array of two.
-compiler::Value outline_of(compiler::Compiler& compiler, const language::Statement& statement) {
-  compiler::Value outline = compiler.outline_of(statement.targets[0]);
-  if (statement.targets.size() == 1) return outline;
-  for (const language::Target& target : statement.targets) {
-    const compiler::Value own = compiler.outline_of(target);
-    if (own.is_single() && own.by == outline.by) continue;
-    throw InputError(target.name.where, "each of several outcomes must be one number",
-                     "give them no brackets, or all the same column in brackets");
-  }
-  outline.shape = {{statement.targets.size()}};
-  return outline;
-}
-
 /// Fills `value`, which has the shape of the outcomes, with a draw for each.
 void draw_into(compiler::Value& value, const compiler::Value& distributions,
                distributions::Draws& draws) {

@@ -4,15 +4,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
 #include "base/errors/input_error.hpp"
+#include "base/loader/estimator_traits.hpp"
 #include "modelling/compiler/calls.hpp"
 #include "modelling/compiler/correlations.hpp"
 #include "modelling/distributions/triangle.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/constraints/parameter_entries.hpp"
 #include "modelling/model/constraints/shifted_outcome.hpp"
+#include "modelling/model/effects/effect_statements.hpp"
 #include "modelling/model/outcome_coding.hpp"
 #include "modelling/model/targets.hpp"
 
@@ -170,15 +173,10 @@ void add_lkj_statement(ModelStatements& model, const language::Statement& statem
   }
 }
 
-void add_prior_statement(ModelStatements& model, const language::Statement& statement) {
-  if (calls_lkj(model.compiler, statement.value)) return add_lkj_statement(model, statement);
+void add_prior(ModelStatements& model, const language::Statement& statement, const Targets& targets,
+               const compiler::Value& distributions) {
   const Name& name = statement.targets[0].name;
-  const Targets targets = compile_targets(model.compiler, statement);
   const compiler::Value& target = targets.value;
-  const compiler::Value distributions =
-      model.compiler.distributions(statement.value, {.elements = last_axis(target)});
-  shape_by_prior(*model.parameters, statement, distributions);
-  require_fit(target, distributions, statement);
   for (std::size_t i = 0; i < target.nodes.size(); ++i) {
     if (target.nodes[i]->kind == graph::Kind::parameter) continue;
     const Name& other = statement.targets[statement.targets.size() > 1 ? i : 0].name;
@@ -211,6 +209,28 @@ void add_prior_statement(ModelStatements& model, const language::Statement& stat
                             : Observation{first, target.nodes[0], name.text, scalar});
 }
 
+void add_prior_statement(ModelStatements& model, const language::Statement& statement) {
+  if (calls_lkj(model.compiler, statement.value)) return add_lkj_statement(model, statement);
+  const Targets targets = compile_targets(model.compiler, statement);
+  const compiler::Value distributions =
+      model.compiler.distributions(statement.value, {.elements = last_axis(targets.value)});
+  shape_by_prior(*model.parameters, statement, distributions);
+  require_fit(targets.value, distributions, statement);
+  add_prior(model, statement, targets, distributions);
+}
+
+void add_model_statement(ModelStatements& model, const language::Statement& statement,
+                         const experiment::MethodEntry& method) {
+  if (!statement.random) return model.compiler.define(statement);
+  if (!is_effect_statement(model.compiler, statement))
+    return add_likelihood_statement(model, statement, method.model);
+  const loader::EstimatorTraits traits(
+      *model.compiler.registry().estimator(method.estimator.name).descriptor);
+  if (!traits.gives_posterior) return add_effect_terms(model, statement);
+  const auto [targets, distributions] = declare_effects(model, statement);
+  add_prior(model, statement, targets, distributions);
+}
+
 Node compile_loss(compiler::Compiler& compiler, const language::Expression& code) {
   const compiler::Value loss = compiler.numbers(code);
   if (!loss.is_single() || loss.extent() != per_row) {
@@ -234,10 +254,8 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
   for (const experiment::ParameterEntry& entry : method.parameters) {
     if (!entry.is_element) declare(model.compiler, entry);
   }
-  for (const language::Statement& statement : method.model) {
-    statement.random ? add_likelihood_statement(model, statement, method.model)
-                     : model.compiler.define(statement);
-  }
+  for (const language::Statement& statement : method.model)
+    add_model_statement(model, statement, method);
   for (const language::Statement& statement : method.prior) {
     statement.random ? add_prior_statement(model, statement) : model.compiler.define(statement);
   }
@@ -256,6 +274,8 @@ void require_used(const ModelStatements& model) {
       roots.insert(roots.end(), own.begin(), own.end());
     }
   }
+  for (const EffectTerm& term : model.effects)
+    std::ranges::copy(term.distribution->operands(), std::back_inserter(roots));
   const std::vector<std::uint32_t> used = graph::parameters_of(roots);
   for (const auto& [name, value] : model.parameters->groups()) {
     if (std::ranges::any_of(value.nodes, [&](Node x) {
@@ -326,6 +346,7 @@ ModelStatements compile_statements(const compiler::Compiler& blank,
   require_used(model);
   require_free_shares(*model.parameters);
   add_saturation(model);
+  if (!model.effects.empty()) separate_typical_level(model);
   model.parameters->freeze();
   for (const auto& [name, value] : model.parameters->groups())
     model.compiler.label_truth(name.text, value.shape);

@@ -23,12 +23,32 @@ struct Observation {
   Nodes nodes() const;
 };
 
+/// A statement such as u[g] ~ normal(0, tau) in a model, whose effects are to be integrated out.
+struct EffectTerm {
+  Location where;
+  std::vector<std::string> names;  ///< of its effects: several, if they are a vector
+  Nodes by;                        ///< the columns in the brackets
+  std::vector<std::string> by_names;
+  std::vector<compiler::LevelsPointer>
+      labels;  ///< for each of those columns; null unless it is text
+  /// Its operands may read the columns of earlier terms.
+  distributions::DistributionPointer distribution;
+  Nodes columns;  ///< that stand for its effects, in slots that no data set has
+};
+
 struct ModelStatements {
   std::unique_ptr<compiler::Parameters> parameters;
   compiler::Compiler compiler;  ///< with the parameters and the statements' definitions
   std::vector<Observation> likelihood, prior;
   std::vector<Observation> prior_terms;  ///< the prior again, with an array's elements apart
   Node loss, penalty;                    ///< or none
+  /// With effects, `likelihood` is that of a typical level, for starts and checks of the data, and
+  /// `conditional` is the one that reads the effects.
+  std::vector<EffectTerm> effects;
+  std::vector<Observation> conditional;
+  /// Under a sampler effects are parameters. These must hold on every row for their priors to
+  /// apply.
+  std::vector<std::pair<Node, std::string>> level_conditions;
 };
 
 /// `blank` has the method's scope and rows, and learns the labels of the parameters' truths. Throws

@@ -41,10 +41,10 @@ bool has_labels(compiler::Compiler& compiler, const language::Target& target) {
     if (k < shape.size() && picks_by_label(compiler, index, shape[k])) {
       has_label = true;
     } else if (compiler.compile(index).extent() == per_row) {
-      throw InputError(index.where, "a random effect is reserved for a later version",
-                       fmt::format("list '{}' in 'parameters' to give each level a value of its "
-                                   "own, and put a prior on it if they should be pooled",
-                                   target.name.text));
+      throw InputError(
+          index.where, "a column in brackets left of ~ makes a random effect",
+          fmt::format("write that in 'model'; for a prior on all of '{}', leave out the brackets",
+                      target.name.text));
     }
   }
   return has_label;
@@ -112,6 +112,19 @@ Targets compile_targets(compiler::Compiler& compiler, const language::Statement&
     all.names.push_back(names[0]);
   }
   return all;
+}
+
+compiler::Value outline_of(compiler::Compiler& compiler, const language::Statement& statement) {
+  compiler::Value outline = compiler.outline_of(statement.targets[0]);
+  if (statement.targets.size() == 1) return outline;
+  for (const language::Target& target : statement.targets) {
+    const compiler::Value own = compiler.outline_of(target);
+    if (own.is_single() && own.by == outline.by) continue;
+    throw InputError(target.name.where, "each of several outcomes must be one number",
+                     "give them no brackets, or all the same column in brackets");
+  }
+  outline.shape = {{statement.targets.size()}};
+  return outline;
 }
 
 void require_fit(const compiler::Value& targets, const compiler::Value& distributions,

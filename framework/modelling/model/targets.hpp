@@ -23,6 +23,10 @@ language::Expression expression_of(const language::Target& target);
 
 Targets compile_targets(compiler::Compiler& compiler, const language::Statement& statement);
 
+/// What the brackets call for, where a statement makes its targets: see Compiler::outline_of.
+/// `(u, v)` is an array of two.
+compiler::Value outline_of(compiler::Compiler& compiler, const language::Statement& statement);
+
 /// Throws an InputError unless each outcome of `targets` has one of the `distributions`.
 void require_fit(const compiler::Value& targets, const compiler::Value& distributions,
                  const language::Statement& statement);

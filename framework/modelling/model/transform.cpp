@@ -220,13 +220,15 @@ void Transform::rebase(double* point) {
 }
 
 std::optional<std::size_t> Transform::singular_coordinate(const double* point) const {
+  const auto is_too_singular = [&](const auto& matrix) {
+    return !parameter_at(matrix.first_coordinate()).is_of_effects &&
+           matrix.least_unexplained(point) < distributions::nearly_singular;
+  };
   for (const CovarianceTransform& covariance : covariances_) {
-    if (covariance.least_unexplained(point) < distributions::nearly_singular)
-      return covariance.first_coordinate();
+    if (is_too_singular(covariance)) return covariance.first_coordinate();
   }
   for (const CorrelationTransform& correlation : correlations_) {
-    if (correlation.least_unexplained(point) < distributions::nearly_singular)
-      return correlation.first_coordinate();
+    if (is_too_singular(correlation)) return correlation.first_coordinate();
   }
   return std::nullopt;
 }

@@ -5,13 +5,17 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <numeric>
 
 #include "base/errors/input_error.hpp"
 #include "base/numerics/hash.hpp"
 #include "base/text/text.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/model/effects/effect_statements.hpp"
+#include "modelling/model/effects/marginal_model.hpp"
 #include "modelling/model/influence.hpp"
+#include "study/plan/effects.hpp"
 #include "study/plan/parametric_bootstrap.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/posterior_code.hpp"
@@ -37,13 +41,15 @@ bool has_formula_errors(const fit::Method& method, const model::ModelStatements&
 /// Gives the estimands of the user's parameters.
 std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodEntry& entry,
                                   const model::ModelStatements& statements, std::size_t rows,
-                                  const Replacements& replacements = {}) {
-  method.model =
-      build_model(statements, statements.compiler.rows(entry.where),
-                  {.fast_paths = std::getenv("THETAHAT_GENERAL_PATHS") == nullptr,
-                   .centres = method.traits.takes_centred_covariates,
-                   .is_for_posterior = method.traits.gives_posterior,
-                   .is_prior_only = method.estimator_options.is_set(loader::prior_only_option)});
+                                  const Replacements& replacements = {},
+                                  model::ModelOptions options = {}) {
+  options.fast_paths = std::getenv("THETAHAT_GENERAL_PATHS") == nullptr;
+  options.centres = method.traits.takes_centred_covariates;
+  options.is_for_posterior = method.traits.gives_posterior;
+  options.is_prior_only = method.estimator_options.is_set(loader::prior_only_option);
+  options.restricts_likelihood = method.traits.restricts_likelihood;
+  options.quadrature_points = entry.quadrature_points.value_or(0);
+  method.model = build_model(statements, statements.compiler.rows(entry.where), options);
 
   method.inputs.columns = compile_columns(method.input_names, statements.compiler);
   for (fit::PluginInputs::Column& column : method.inputs.columns)
@@ -57,6 +63,13 @@ std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodE
     const auto derived = std::ranges::find(estimands, false, &model::Estimand::is_parameter);
     method.row_expressions.assign(derived, estimands.end());
     estimands.erase(derived, estimands.end());
+  }
+  for (const model::Estimand& estimand : estimands) {
+    if (statements.effects.empty() || !model::reads_effects({&estimand.value, 1})) continue;
+    throw InputError(
+        statements.effects[0].where,
+        fmt::format("'{}' reads a random effect, which is integrated out", estimand.group),
+        "derive it from the parameters; effects.csv has each level's effects");
   }
   if (has_formula_errors(method, statements)) {
     find_influences(estimands, statements, statements.compiler.rows(entry.where),
@@ -121,6 +134,14 @@ std::string describe_outcomes(const std::vector<model::Observation>& likelihood)
   return all;
 }
 
+/// Restricted likelihoods are of the same residuals only if they have the same covariates.
+std::string describe_fixed_part(const model::MarginalModel& marginal) {
+  std::vector<std::string> columns;
+  for (const Node column : marginal.linear.value().x) columns.push_back(fingerprint(column));
+  std::ranges::sort(columns);
+  return std::accumulate(columns.begin(), columns.end(), std::string("restricted"));
+}
+
 /// Throws an InputError if the estimator itself reads what a resample cannot have.
 void refuse_inputs_not_redrawn(const fit::Method& method, const ParametricBootstrap& parametric,
                                const Location& where) {
@@ -161,12 +182,14 @@ BootstrapPlan plan_parametric(const fit::Method& original,
                               const CodeContext& context) {
   const experiment::MethodEntry& entry = context.entry;
   model::ModelStatements statements = model::compile_statements(context.blank, entry);
-  const ParametricBootstrap parametric(statements.likelihood, context.free_slot,
-                                       entry.interval_where);
+  const ParametricBootstrap parametric(
+      statements.effects.empty() ? statements.likelihood : statements.conditional,
+      context.free_slot, entry.interval_where);
   refuse_inputs_not_redrawn(original, parametric, entry.interval_where);
-  BootstrapPlan bootstrap{
-      {entry.resamples, context.free_slot, original.model.centring.to_working(parametric.draws())},
-      without_errors(original)};
+  BootstrapPlan bootstrap{{entry.resamples, context.free_slot,
+                           original.model.centring.to_working(
+                               model::with_effects_drawn(parametric.draws(), statements.effects))},
+                          without_errors(original)};
   leave_out_estimands(estimands, parametric, bootstrap.resampling);
   parametric.redirect(statements);
   fill(bootstrap.refit, entry, statements, context.rows, parametric.replacements());
@@ -179,7 +202,7 @@ BootstrapPlan plan_bootstrap(const fit::Method& original,
   BootstrapPlan bootstrap = context.entry.interval == experiment::IntervalKind::parametric
                                 ? plan_parametric(original, estimands, context)
                                 : BootstrapPlan{{context.entry.resamples, context.free_slot},
-                                                reweighted(original, context)};
+                                                reweighted(original, context, true)};
   bootstrap.refit.prediction = nullptr;
   bootstrap.refit.keeps_identified_estimands = true;
   return bootstrap;
@@ -198,7 +221,8 @@ fit::Method without_errors(fit::Method method) {
   return method;
 }
 
-fit::Method reweighted(const fit::Method& original, const CodeContext& context) {
+fit::Method reweighted(const fit::Method& original, const CodeContext& context,
+                       bool repeats_groups) {
   fit::Method method = without_errors(original);
   compiler::Compiler blank = context.blank;
   method.frequencies = blank.graph().column(context.free_slot);
@@ -208,7 +232,11 @@ fit::Method reweighted(const fit::Method& original, const CodeContext& context) 
                        : weigh(method.frequencies, original.weights);
   blank.set_rows(method.rows(blank.graph()));
   const model::ModelStatements statements = model::compile_statements(blank, context.entry);
-  fill(method, context.entry, statements, context.rows);
+  const Node copies =
+      original.weights ? method.frequencies / original.frequencies : method.frequencies;
+  fill(method, context.entry, statements, context.rows, {},
+       {.own_weights = original.weights,
+        .copies = repeats_groups && !statements.effects.empty() ? copies : Node()});
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
   return method;
 }
@@ -219,9 +247,12 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   refuse_too_many(statements.parameters->elements().size(), method, entry);
   CompiledCode code{fill(method, entry, statements, context.rows), statements.likelihood,
                     describe_outcomes(statements.likelihood)};
+  check_effects(method, entry);
+  if (method.traits.restricts_likelihood)
+    code.outcomes += describe_fixed_part(*method.model.marginal);
   if (method.traits.gives_posterior) {
     add_posterior_code(method, statements, context, code.estimands);
-  } else {
+  } else if (statements.effects.empty()) {
     method.tails = tails_of(statements.likelihood, method.model.centring);
   }
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);

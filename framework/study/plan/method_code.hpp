@@ -38,6 +38,8 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context);
 fit::Method without_errors(fit::Method method);
 
 /// Likewise, with the rows' frequencies from the free slot.
-fit::Method reweighted(const fit::Method& original, const CodeContext& context);
+/// With `repeats_groups`, a group of random effects whose frequencies are doubled is two groups.
+fit::Method reweighted(const fit::Method& original, const CodeContext& context,
+                       bool repeats_groups = false);
 
 }  // namespace thetahat::plan

@@ -10,6 +10,7 @@
 #include "base/loader/plugin_call.hpp"
 #include "inference/fit/single_fit.hpp"
 #include "study/plan/components.hpp"
+#include "study/plan/effects.hpp"
 #include "study/plan/errors.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
@@ -76,6 +77,7 @@ class Planner {
       add_checks(candidate.whole);
       check_errors(candidate.whole, entry_);
       check_components(candidate.whole, entry_);
+      check_levels(candidate.whole, entry_, *plan_.graph, data_, scope_.slots_read(), plan_.kept);
     }
     method() = candidates_[0].whole;
     add_declared();
@@ -244,7 +246,7 @@ class Planner {
     });
     plan_.losses = compile_losses(losses, plan_.estimands, plan_.truths,
                                   method().model.parameters.size(), blank_.within(loss_scope_));
-    const Node divergence = plan_.kept.is_all() && !entry_.tune
+    const Node divergence = plan_.kept.is_all() && !entry_.tune && !has_effects(method().model)
                                 ? truth::divergence_from_truth(plan_.likelihood, data_, blank_)
                                 : Node();
     if (divergence) {

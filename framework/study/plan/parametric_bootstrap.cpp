@@ -215,7 +215,8 @@ void ParametricBootstrap::draw(std::size_t first_slot) {
 }
 
 void ParametricBootstrap::redirect(model::ModelStatements& statements) const {
-  for (auto* list : {&statements.likelihood, &statements.prior, &statements.prior_terms}) {
+  for (auto* list : {&statements.likelihood, &statements.conditional, &statements.prior,
+                     &statements.prior_terms}) {
     for (model::Observation& observation : *list) {
       const distributions::Distribution& written = *observation.distribution;
       observation.distribution =

@@ -61,6 +61,7 @@ class Builder {
   }
 
   model::Prediction build() {
+    if (!statements_.effects.empty()) refuse(task_, "it has random effects");
     if (method_.traits.predicts) {
       from_estimator();
     } else if (task_.entry.decision) {

@@ -131,7 +131,7 @@ void attach_plot_data(const plan::MethodPlan& plan, const scenario::ScenarioData
   const model::Model& model = plan.method.model;
   const bool is_tuned = plan.learning && plan.learning->candidates.size() > 1;
   if (!usable(fit.status) || model.observations.empty() ||
-      model.parameters.size() > most_parameters || is_tuned)
+      model.parameters.size() > most_parameters || is_tuned || model.marginal)
     return;
   try {
     attachments[store::plot_data_attachment] = store::pack_plot_data(plot_fit(plan, scenario, fit));

@@ -204,8 +204,11 @@ compiler::LevelsPointer MethodScope::computed_levels(Node column) const {
     return node == graph_.column(data_.slots().size()) ? frequencies_ : Node();
   })[0];
   const Slots slots = slots_in({&column, 1});
-  if (std::ranges::any_of(slots, [&](auto slot) { return data_.slots()[slot]->is_random; }))
-    return nullptr;
+  // A slot beyond the data's is that of a random effect.
+  const auto is_random = [&](std::size_t slot) {
+    return slot >= data_.slots().size() || data_.slots()[slot]->is_random;
+  };
+  if (std::ranges::any_of(slots, is_random)) return nullptr;
   if (kept_.size() == 0) return compiler::counting_levels(1);
 
   DataGenerator generator(data_, slots);

@@ -40,6 +40,10 @@ typedef struct th_estimator_setup {
 #define TH_ESTIMATOR_MANY_PARAMETERS 512u
 /* Its parameters are the user's. Otherwise an intercept is that of centred covariates. */
 #define TH_ESTIMATOR_UNCENTRED 1024u
+/* Its model must be normal, with a linear mean, and the log likelihood is the restricted one:
+ * log p(y) + (p log(2 pi) - log det(X' V^-1 X)) / 2. The host gives the p coefficients the
+ * covariance (X' V^-1 X)^-1, and degrees of freedom as th_restricted chooses. */
+#define TH_ESTIMATOR_RESTRICTED 2048u
 
 typedef struct th_estimator {
   uint32_t size;

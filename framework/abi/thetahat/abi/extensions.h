@@ -19,6 +19,20 @@ typedef struct th_weights {
   const double* (*frequencies)(void* context);
 } th_weights;
 
+#define TH_EXTENSION_RESTRICTED "thetahat.restricted/1"
+
+#define TH_DF_SATTERTHWAITE 0u
+#define TH_DF_KENWARD_ROGER 1u /* with their adjusted covariance */
+#define TH_DF_NONE 2u
+
+/* For TH_ESTIMATOR_RESTRICTED. */
+typedef struct th_restricted {
+  uint32_t size;
+  void* context;
+  /* Takes a TH_DF for all later fits. Until then it is Satterthwaite's. */
+  void (*choose_degrees_of_freedom)(void* context, uint32_t kind);
+} th_restricted;
+
 #define TH_EXTENSION_PRIOR "thetahat.prior/1"
 
 #define TH_PRIOR_FLAT 0u   /* no statement gives it one */

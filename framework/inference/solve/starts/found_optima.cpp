@@ -94,6 +94,7 @@ const Found& FoundOptima::chosen() const {
 /// and a poorer optimum would be no answer.
 bool FoundOptima::is_spike(const Found& failure) const {
   const std::vector<double> at_best = row_values_(best_optimum()->parameters);
+  if (at_best.empty()) return is_unbounded(failure.reason);
   const std::vector<double> values = row_values_(failure.parameters);
   const double peak = std::ranges::max(at_best) + tolerance::starts::spike;
   const auto above =

@@ -203,6 +203,8 @@ GlobalSearch::GlobalSearch(Solver& solver, const ModelStructure& structure, Opti
   const bool is_mixture = !structure.model.mixtures.starts.empty();
   // A mixture has a multistart of its own, and an optimizer that searches a cube is global itself.
   needs_one_search_ = options.has_one_optimum || is_mixture || search.searches_cube();
+  checks_boundary_ =
+      structure.model.marginal && options.starts == 0 && search.has_default_options();
   is_local_ = options.starts == 0 && !needs_one_search_ && !search.has_default_options();
   if (is_mixture || is_local_ || (options.starts == 0 && needs_one_search_)) options_.starts = 1;
 }
@@ -213,10 +215,35 @@ void GlobalSearch::begin() {
   if (options_.is_wanted) set_held(solver_.search(), structure_.model.change_points, true);
 }
 
+/// A search can end with one variance at 0 where a covariance that is singular in another direction
+/// is better. Halfway back to the start, none is singular.
+const Solution& GlobalSearch::finish_also_from_inside(Objective& objective,
+                                                      std::span<const double> point) {
+  solver_.save(point, first_end_);
+  const Solution& first = solver_.finish(objective, point);
+  if (first.termination.status() != Status::boundary) return first;
+  const double to_beat = first.value - tolerance::starts::same_optimum;
+  std::vector<double> inside(first.parameters.size()), moved(point.size());
+  Search& search = solver_.search();
+  search.transform().to_parameters(first_end_.search.origin.data(), inside.data());
+  for (std::size_t i = 0; i < inside.size(); ++i) inside[i] = (inside[i] + first.parameters[i]) / 2;
+  if (solver_.start_again(objective, inside, 0, moved)) {
+    solver_.minimize(objective, moved.data());
+    if (objective.evaluate(moved.data(), nullptr, nullptr) < to_beat) {
+      const Solution& second = solver_.finish(objective, moved);
+      if (second.termination.is_optimum()) return second;
+    }
+  }
+  solver_.resume(first_end_);
+  return solver_.finish(objective, first_end_.point);
+}
+
 const Solution& GlobalSearch::finish(Objective& objective, std::span<const double> point) {
   const bool is_alone = options_.starts == 1 && structure_.model.change_points.empty();
-  if (!options_.is_wanted || (is_alone && needs_one_search_))
-    return solver_.finish(objective, point);
+  if (!options_.is_wanted) return solver_.finish(objective, point);
+  if (is_alone && needs_one_search_)
+    return checks_boundary_ ? finish_also_from_inside(objective, point)
+                            : solver_.finish(objective, point);
   if (!course_) course_ = std::make_unique<Course>(solver_, structure_, options_.quotes_values);
   course_->begin(objective, point);
   Solution& solution = is_alone ? course_->confirm_first() : course_->search_on(options_.starts);

@@ -29,10 +29,13 @@ class GlobalSearch {
  private:
   class Course;
 
+  const Solution& finish_also_from_inside(Objective& objective, std::span<const double> point);
+
   Solver& solver_;
   const ModelStructure& structure_;
   Options options_;
-  bool needs_one_search_ = true, is_local_ = false;
+  bool needs_one_search_ = true, is_local_ = false, checks_boundary_ = false;
+  SearchEnd first_end_;
   /// Made at the first fit that needs it, so that its tapes share the likelihood's work on the
   /// data.
   std::unique_ptr<Course> course_;

@@ -7,6 +7,7 @@
 
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/derivatives.hpp"
+#include "modelling/model/linear_predictors.hpp"
 #include "modelling/model/node_kinds.hpp"
 #include "modelling/model/optima/thresholds.hpp"
 
@@ -101,11 +102,6 @@ class LinearChoice {
 
 }  // namespace
 
-Nodes written_out(NodeSpan roots) {
-  return graph::substitute(
-      roots, [](Node node) { return node->kind == graph::Kind::parameter ? node : Node(); });
-}
-
 LinearPart::LinearPart(const Curve& curve, RowSample& sample,
                        const std::vector<std::uint32_t>& taken)
     : sample_(sample),
@@ -113,7 +109,7 @@ LinearPart::LinearPart(const Curve& curve, RowSample& sample,
       curve_(curve.value),
       is_concave_(curve.is_concave) {
   if (graph::parameters_of({&curve.value, 1}).size() > 2 * most_parameters) return;
-  Nodes results = written_out({&curve.value, 1});
+  Nodes results = model::without_linear_nodes({&curve.value, 1});
   functions_ = LinearChoice(results[0], taken).choose();
   for (const auto& [parameter, derivative] : graph::Differentiator().by_parameter(results[0])) {
     const auto has_it = [index = parameter->index](const ParameterFunction& function) {

@@ -10,9 +10,6 @@
 
 namespace thetahat::solve {
 
-/// `roots` with each linear predictor written out as a sum of parameters times data.
-Nodes written_out(NodeSpan roots);
-
 class LinearPart {
  public:
   /// With more linear parameters, none is solved for.

@@ -19,7 +19,8 @@ std::vector<Role> roles_in(const model::Model& model, const std::vector<std::uin
   for (const Node part : model::parametric_parts(roots)) {
     if (is_leaf(part->kind)) leaves += std::max<std::size_t>(part->inputs.size(), 1);
   }
-  return leaves > most_read_leaves ? std::vector<Role>() : find_roles(written_out(roots), linear);
+  return leaves > most_read_leaves ? std::vector<Role>()
+                                   : find_roles(model::without_linear_nodes(roots), linear);
 }
 
 /// The parameters that have a coordinate of their own, which the estimator has not set aside.
@@ -109,6 +110,7 @@ std::vector<double> ModelStarts::own_start() {
 }
 
 std::vector<double> ModelStarts::row_values(std::span<const double> parameters) {
+  if (structure_.model.marginal) return {};
   sample_.set_parameters(parameters);
   row_values_->run();
   return {row_values_->result(0), row_values_->result(0) + sample_.rows()};

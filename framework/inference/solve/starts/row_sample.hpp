@@ -1,10 +1,9 @@
 // Some of the rows, on which starts are worked out at a cost that does not grow with the data.
 #pragma once
-#include <deque>
-#include <map>
 #include <vector>
 
 #include "inference/solve/model_structure.hpp"
+#include "modelling/graph/evaluate/row_copy.hpp"
 
 namespace thetahat::solve {
 
@@ -20,7 +19,7 @@ class RowSample {
   /// Takes rows from all through the data as they are now, leaving out those without weight.
   void load();
 
-  std::size_t rows() const { return data_.rows; }
+  std::size_t rows() const { return chosen_.size(); }
   double weight(std::size_t row) const { return weights_[row]; }
   void set_parameters(std::span<const double> parameters);
 
@@ -29,24 +28,11 @@ class RowSample {
   void set_variable(std::span<const double> values);
 
  private:
-  /// A value of the whole data, and where its copy for the sample goes.
-  struct Input {
-    const double* source;
-    double* copy;
-    bool is_column;
-  };
-
-  void add_inputs(const Nodes& nodes);
-
-  const ModelStructure& structure_;
+  graph::RowCopy copy_;
   Node variable_;
-  std::deque<numerics::Buffer> copies_;  ///< the first is the variable's
-  graph::DataSet data_;
-  graph::Evaluator evaluator_;
-
-  std::map<Node, Node, graph::ById> stand_ins_;
-  std::vector<graph::Tape*> sources_;  ///< on the whole data; the first has the weights
-  std::vector<Input> inputs_;
+  graph::RowCopy::OwnColumn variable_column_;
+  graph::Evaluator& whole_;
+  graph::Tape& all_weights_;
   std::vector<std::uint32_t> chosen_;
   std::vector<double> weights_;
 };

@@ -1,0 +1,30 @@
+// Each level's effects as the user wrote them: their modes, and their sds given the parameters.
+#pragma once
+#include "inference/marginal/standard_variables.hpp"
+
+namespace thetahat::marginal {
+
+/// Of one of MarginalModel::effects. For a latent class the estimate is the likeliest value.
+struct EffectEstimates {
+  std::vector<double> keys;  ///< for each level, its values in the grouping's columns
+  std::vector<double> estimates, sds;
+};
+
+class EffectReader {
+ public:
+  /// The rows must be loaded after this.
+  explicit EffectReader(const Workspace& space);
+
+  /// The levels are in the order of their keys.
+  std::vector<EffectEstimates> read(std::span<const double> parameters, const Modes& modes);
+
+ private:
+  void set_classes(const Modes& modes);
+  double variance_of(std::size_t effect, std::size_t row, const Modes& modes) const;
+
+  Workspace space_;
+  StandardVariables variables_;
+  graph::Tape* tape_;  ///< each effect, and after it its derivative by each variable
+};
+
+}  // namespace thetahat::marginal
