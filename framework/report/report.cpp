@@ -8,6 +8,7 @@
 
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
+#include "report/tables/effects.hpp"
 #include "report/figures/fit_figures.hpp"
 #include "report/figures/study_figures.hpp"
 #include "report/number_text.hpp"
@@ -59,6 +60,7 @@ class Reporter {
 
     FitSummary summary(catalogue_);
     FitFindings findings(design_);
+    EffectsReport effects(catalogue_, output_);
     for (std::size_t scenario = 0; scenario < design_.scenarios(); ++scenario) {
       const std::vector<store::Cell>& cells = catalogue_.scenarios[scenario].cells;
       for (std::size_t method = 0; method < cells.size(); ++method) {
@@ -66,6 +68,7 @@ class Reporter {
         const StoredFit fit = reader.next();
         summary.add(scenario, cells[method], fit);
         findings.add(scenario, method, fit);
+        effects.add(scenario, method, fit);
         predictions_.add(scenario, method, fit);
         if (!usable(fit.status())) note_missing_fit(scenario, cells[method]);
       }
@@ -79,6 +82,7 @@ class Reporter {
     summary.add_to(page_);
     report_predictive(design_, findings.predictive, terminal_, page_);
     illustrate_fits(findings, page_);
+    effects.finish(terminal_, page_);
   }
 
   void report_study() {
@@ -86,12 +90,14 @@ class Reporter {
     StudySummary summary(catalogue_);
     StudyAnswer answer(design_);
     StudyFindings findings(design_);
+    SingularFits singular(catalogue_);
     for (std::size_t scenario = 0; scenario < design_.scenarios(); ++scenario) {
       const std::vector<store::Cell>& cells = catalogue_.scenarios[scenario].cells;
       const std::vector<measures::CellMeasures> measures = measures::measure_scenario(
           store_, catalogue_.scenarios[scenario], catalogue_.replications_of(scenario),
           [&](std::size_t method, const store::Block& chunk) {
             findings.add_chunk(scenario, method, chunk);
+            singular.add(scenario, method, chunk);
           });
       for (std::size_t method = 0; method < cells.size(); ++method) {
         const auto& [performance, comparisons] = measures[method];
@@ -114,6 +120,7 @@ class Reporter {
     page_.answer = answer.sentences(findings);
     predictions_.add_risks_to(page_, design_);
     summary.add_to(page_);
+    singular.finish(terminal_, page_);
     illustrate_study(findings, page_);
   }
 
@@ -178,6 +185,7 @@ std::vector<std::string> report_files(const store::Catalogue& catalogue) {
   if (catalogue.replications > 1)
     names = {page_file, performance_file, comparisons_file, failures_file};
   if (has_covariances(catalogue, most_reported_parameters)) names.emplace_back(covariance_file);
+  if (has_effects(catalogue)) names.emplace_back(effects_file);
   if (has_risks(catalogue)) names.emplace_back(risk_file);
   if (has_predictions(catalogue)) names.emplace_back(predictions_file);
   return names;
@@ -186,7 +194,7 @@ std::vector<std::string> report_files(const store::Catalogue& catalogue) {
 bool is_report_table(const std::string& name) {
   constexpr std::array tables{estimates_file,   fits_file,     performance_file,
                               comparisons_file, failures_file, risk_file,
-                              predictions_file, draws_file,    covariance_file};
+                              predictions_file, draws_file, covariance_file, effects_file};
   return std::ranges::count(tables, name) > 0;
 }
 

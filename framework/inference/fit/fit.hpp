@@ -8,6 +8,7 @@
 
 #include "base/text/text.hpp"
 #include "inference/intervals/estimate.hpp"
+#include "inference/marginal/fitted_effects.hpp"
 #include "inference/posterior/findings.hpp"
 #include "inference/predict/line.hpp"
 #include "inference/solve/solution.hpp"
@@ -62,6 +63,7 @@ struct Fit {
   std::vector<predict::Line> predictions;  ///< likewise
   /// Of the estimands that are parameters, if the context asks for it; else nothing.
   std::vector<double> parameter_covariance;
+  marginal::FittedEffects effects;  ///< likewise
 
   // What a further step may build on. The parameters are the working ones: see model::Centring.
   const Method* method =

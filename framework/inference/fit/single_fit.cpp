@@ -84,6 +84,8 @@ const Fit& SingleFit::fit() {
     fit_.fail(usable(fit_.status) ? Status::error : fit_.status, error.what());
   }
   if (context_.keeps_covariance && usable(fit_.status)) keep_covariance();
+  if (context_.keeps_covariance && usable(fit_.status) && fit_.has_optimum && model::has_effects(method_.model))
+    fit_.effects = fit_.marginal->effects(fit_.finite_parameters);
   if (method_.prediction) prepare_to_predict();
   return fit_;
 }
@@ -175,6 +177,7 @@ void SingleFit::reset() {
   fit_.has_optimum = false;
   fit_.degrees_of_freedom = fit_.covariance_degrees_of_freedom = infinity;
   fit_.parameter_covariance.clear();
+  fit_.effects.effects.clear();
   optimum_.is_loose = false;
   fit_.posterior = nullptr;
 }

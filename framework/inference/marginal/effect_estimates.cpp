@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "modelling/graph/algebra.hpp"
+
 namespace thetahat::marginal {
 
 EffectReader::EffectReader(const Workspace& space) : space_(space), variables_(space) {
@@ -18,6 +20,14 @@ EffectReader::EffectReader(const Workspace& space) : space_(space), variables_(s
     }
   }
   tape_ = &space.rows.compile_columns(results);
+  Nodes variances;
+  for (const model::NamedEffect& effect : space.marginal.effects)
+    variances.push_back(effect.variance);
+  const std::optional<model::LinearForm>& linear = space.marginal.linear;
+  const Node weight = space.marginal.weights ? space.marginal.weights : space.graph.constant(1);
+  variances.push_back(linear ? linear->scale / linear->precision : space.graph.constant(not_a_number));
+  variances.push_back(weight);
+  variances_ = &space.rows.compile_columns(variables_.on_rows(variances));
 }
 
 void EffectReader::set_classes(const Modes& modes) {
@@ -61,7 +71,7 @@ double EffectReader::variance_of(std::size_t effect, std::size_t row, const Mode
   return variance;
 }
 
-std::vector<EffectEstimates> EffectReader::read(std::span<const double> parameters,
+FittedEffects EffectReader::read(std::span<const double> parameters,
                                                 const Modes& modes) {
   const model::MarginalModel& model = space_.marginal;
   const Levels& levels = space_.levels;
@@ -69,6 +79,7 @@ std::vector<EffectEstimates> EffectReader::read(std::span<const double> paramete
   variables_.set(*modes.layout, modes.values.data());
   set_classes(modes);
   tape_->run();
+  variances_->run();
   std::vector<EffectEstimates> all(model.effects.size());
   for (std::size_t e = 0; e < all.size(); ++e) {
     const std::size_t t = model.effects[e].grouping, columns = model.groupings[t].by.size();
@@ -83,10 +94,13 @@ std::vector<EffectEstimates> EffectReader::read(std::span<const double> paramete
       const std::size_t row = levels.first_row(t, level);
       for (std::size_t c = 0; c < columns; ++c) all[e].keys.push_back(levels.key(t, c, level));
       all[e].estimates.push_back(tape_->result(e * (1 + model.variables.size()))[row]);
+      all[e].variance += variances_->result(e)[row] / std::ssize(order);
       all[e].sds.push_back(std::sqrt(variance_of(e, row, modes)));
     }
   }
-  return all;
+  const double *const residual = variances_->result(all.size()), *const weights = variances_->result(all.size() + 1);
+  const std::size_t rows = levels.rows().size();
+  return {std::move(all), std::inner_product(weights, weights + rows, residual, 0.0) / std::accumulate(weights, weights + rows, 0.0)};
 }
 
 }  // namespace thetahat::marginal

@@ -1,14 +1,9 @@
 // Each level's effects as the user wrote them: their modes, and their sds given the parameters.
 #pragma once
+#include "inference/marginal/fitted_effects.hpp"
 #include "inference/marginal/standard_variables.hpp"
 
 namespace thetahat::marginal {
-
-/// Of one of MarginalModel::effects. For a latent class the estimate is the likeliest value.
-struct EffectEstimates {
-  std::vector<double> keys;  ///< for each level, its values in the grouping's columns
-  std::vector<double> estimates, sds;
-};
 
 class EffectReader {
  public:
@@ -16,7 +11,7 @@ class EffectReader {
   explicit EffectReader(const Workspace& space);
 
   /// The levels are in the order of their keys.
-  std::vector<EffectEstimates> read(std::span<const double> parameters, const Modes& modes);
+  FittedEffects read(std::span<const double> parameters, const Modes& modes);
 
  private:
   void set_classes(const Modes& modes);
@@ -25,6 +20,7 @@ class EffectReader {
   Workspace space_;
   StandardVariables variables_;
   graph::Tape* tape_;  ///< each effect, and after it its derivative by each variable
+  graph::Tape* variances_;  ///< of each effect, and then of a linear model's errors
 };
 
 }  // namespace thetahat::marginal

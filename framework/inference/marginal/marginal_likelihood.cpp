@@ -222,7 +222,7 @@ std::vector<std::vector<double>> MarginalLikelihood::cluster_scores(
   return scores;
 }
 
-std::vector<EffectEstimates> MarginalLikelihood::effects(std::span<const double> parameters) {
+FittedEffects MarginalLikelihood::effects(std::span<const double> parameters) {
   if (!parts_->reader) {
     parts_->reader = std::make_unique<EffectReader>(parts_->space);
     parts_->rows.load(parts_->levels.rows());

@@ -7,14 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "inference/marginal/fitted_effects.hpp"
 #include "inference/solve/search.hpp"
 #include "modelling/model/log_density.hpp"
 #include "modelling/model/model.hpp"
 #include "modelling/model/row_gradients.hpp"
 
 namespace thetahat::marginal {
-
-struct EffectEstimates;
 
 class MarginalLikelihood final : public model::PointDensity {
  public:
@@ -46,8 +45,7 @@ class MarginalLikelihood final : public model::PointDensity {
 
   /// For each cluster, which must hold whole levels: the gradient of its log likelihood.
   std::vector<std::vector<double>> cluster_scores(std::span<const double> parameters, Node cluster);
-  /// For each of MarginalModel::effects.
-  std::vector<EffectEstimates> effects(std::span<const double> parameters);
+  FittedEffects effects(std::span<const double> parameters);
 
  private:
   struct Parts;

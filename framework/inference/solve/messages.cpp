@@ -141,8 +141,9 @@ class Wording {
         pinned.push_back(name_at(bound));
         continue;
       }
-      if (bound.is_of_covariance && parameters_[bound.parameter].is_correlation) {
-        parts.push_back(matrix_at(bound) + " is singular");
+      if (bound.is_of_covariance) {
+        const std::string singular = matrix_at(bound) + " is singular";
+        if (std::ranges::count(parts, singular) == 0) parts.push_back(singular);
         continue;
       }
       const std::string place = std::isnan(bound.value)   ? dependent_place(bound)

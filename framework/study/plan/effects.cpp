@@ -141,4 +141,15 @@ void check_levels(fit::Method& method, const experiment::MethodEntry& entry, Gra
       is_resampled ? R"(set interval = "parametric")" : R"(set se = "observed")");
 }
 
+std::vector<store::EffectEntry> effect_entries(const fit::Method& method, bool with_labels) {
+  std::vector<store::EffectEntry> entries;
+  if (!method.model.marginal) return entries;
+  for (const model::NamedEffect& effect : method.model.marginal->effects) {
+    store::EffectEntry& entry = entries.emplace_back(store::EffectEntry{effect.name});
+    for (const compiler::LevelsPointer& levels : method.model.marginal->groupings[effect.grouping].labels)
+      entry.labels.push_back(levels && with_labels ? levels->labels : std::vector<std::string>());
+  }
+  return entries;
+}
+
 }  // namespace thetahat::plan

@@ -1,6 +1,7 @@
 // What a method with random effects, or with a restricted likelihood, can be combined with.
 #pragma once
 #include "inference/fit/method.hpp"
+#include "study/store/catalogue.hpp"
 #include "study/scenario/data_sets.hpp"
 
 namespace thetahat::plan {
@@ -14,5 +15,7 @@ void check_effects(const fit::Method& method, const experiment::MethodEntry& ent
 void check_levels(fit::Method& method, const experiment::MethodEntry& entry, Graph& graph,
                   const scenario::ScenarioData& data, const scenario::Slots& slots,
                   const scenario::RowList& kept);
+
+std::vector<store::EffectEntry> effect_entries(const fit::Method& method, bool with_labels);
 
 }  // namespace thetahat::plan

@@ -1,3 +1,4 @@
+#include "study/plan/effects.hpp"
 #include "study/plan/plan.hpp"
 
 #include <fmt/core.h>
@@ -123,6 +124,7 @@ store::Cell cell_for(const experiment::Experiment& experiment, const ScenarioPla
                        method.learning->scores.end());
     cell.outcomes = method.method.prediction->labels;
   }
+  cell.effects = effect_entries(method.method, experiment.replications == 1);
   if (experiment.replications == 1) return cell;
 
   const std::vector<double> bounds =

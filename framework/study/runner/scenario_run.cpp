@@ -6,6 +6,7 @@
 #include "inference/fit/goodness_of_fit.hpp"
 #include "inference/posterior/posterior.hpp"
 #include "study/plan/procedure.hpp"
+#include "study/store/effects.hpp"
 #include "study/plot_data/fit_plots.hpp"
 #include "study/plot_data/learned.hpp"
 #include "study/runner/scorer.hpp"
@@ -83,6 +84,14 @@ void attach_covariance(const fit::Fit& fit, store::Attachments& attachments) {
   }
 }
 
+void attach_effects(const marginal::FittedEffects& fitted, store::Attachments& attachments) {
+  if (fitted.effects.empty()) return;
+  store::StoredEffects stored{.residual_variance = fitted.residual_variance};
+  for (const marginal::EffectEstimates& effect : fitted.effects)
+    stored.effects.push_back({effect.variance, effect.keys, effect.estimates, effect.sds});
+  attachments[store::effects_attachment] = store::pack_effects(stored);
+}
+
 }  // namespace
 
 class ScenarioRun::MethodRun {
@@ -146,6 +155,7 @@ class ScenarioRun::MethodRun {
   void attach(const fit::Fit& fit, store::Attachments& attachments) const {
     attach_predictions(fit.predictions, attachments);
     attach_covariance(fit, attachments);
+    attach_effects(fit.effects, attachments);
     if (plan_.keeps_draws && fit.posterior != nullptr) {
       std::vector<double> draws = fit.posterior->draws();
       if (!draws.empty()) attachments[store::draws_attachment] = std::move(draws);

@@ -40,7 +40,9 @@ class OuterNames {
       for (const language::Target& target : statement.targets) {
         for (const language::Expression& index : target.indices) read_subscript(index);
         if (!statement.random || !is_model) own(target.name);
-        if (!own_.contains(target.name.text)) outer.insert(target.name.text);
+        if (own_.contains(target.name.text)) continue;
+        outer.insert(target.name.text);
+        if (!target.indices.empty()) collect_names(target.indices[0], brackets_of[target.name.text]);
       }
     }
   }
@@ -65,6 +67,7 @@ class OuterNames {
     outer.merge(other.outer);
     in_brackets.merge(other.in_brackets);
     dates.merge(other.dates);
+    brackets_of.merge(other.brackets_of);
   }
 
   NameSet all() const {
@@ -76,6 +79,8 @@ class OuterNames {
   NameSet outer;                          ///< those that are read outside square brackets
   NameSet in_brackets;                    ///< those that are read as subscripts, or in them
   std::map<std::string, Location> dates;  ///< the outer names that stand alone in a date(...)
+  /// For a name left of `~` in a model, those in its first bracket. A column there makes it an effect.
+  std::map<std::string, NameSet> brackets_of;
 
  private:
   void read_names(const language::Expression& expression, NameSet& names) {
@@ -182,15 +187,21 @@ void add_families(const language::Expression& expression, const loader::Registry
 data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
                                    const experiment::DataSource& source,
                                    const loader::Registry& registry) {
-  const NameSet names = read_given(experiment, source, registry).all();
+  const OuterNames given = read_given(experiment, source, registry);
+  const NameSet names = given.all();
   NameSet values = compiler::built_in_values();
   for (const experiment::Definition& constant : experiment.constants)
     values.insert(constant.name.text);
   for (const experiment::Factor& factor : experiment.grid) values.insert(factor.name.text);
 
+  NameSet effects;
+  for (const auto& [name, inside] : given.brackets_of) {
+    if (!std::ranges::includes(values, inside)) effects.insert(name);
+  }
+
   data::WantedColumns wanted;
   for (const std::string& name : names) {
-    const bool has_meaning = values.contains(name) || registry.distributions().contains(name);
+    const bool has_meaning = values.contains(name) || effects.contains(name) || registry.distributions().contains(name);
     (has_meaning ? wanted.optional : wanted.required).push_back(name);
   }
   return wanted;

@@ -40,6 +40,14 @@ struct ScoreEntry {
 inline constexpr std::array loo_scores{"elpd_loo", "elpd_loo_se", "p_loo", "max_pareto_k",
                                        "elpd_waic"};
 
+/// A random effect that is integrated out.
+struct EffectEntry {
+  std::string name;
+  /// For each column of its grouping, the labels of the codes. A study keeps none, and a column of
+  /// numbers has none.
+  std::vector<std::vector<std::string>> labels;
+};
+
 /// One method in one scenario.
 struct Cell {
   std::string method;
@@ -53,6 +61,7 @@ struct Cell {
   std::vector<std::string> outcomes;  ///< the values of the predicted target, if they are few
   std::string optimizer;              ///< empty if the method has none
   std::size_t loo_group = 0;          ///< as `aic_group`, for elpd_loo
+  std::vector<EffectEntry> effects;
 
   /// The place of the first of the `loo_scores`, if it has them.
   std::optional<std::size_t> first_loo_score() const {

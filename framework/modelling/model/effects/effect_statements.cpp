@@ -110,7 +110,7 @@ void refuse_misused_effects(const ModelStatements& model) {
 /// operands of one level after another.
 std::vector<Nodes> operands_by_level(ModelStatements& model, const Nodes& operands, Node level,
                                      std::size_t levels, const Name& name) {
-  const Nodes columns = slots_read_by(operands);
+  const Nodes columns = data_read_by(operands);
   const graph::Rows& rows = model.compiler.rows(name.where);
   std::vector<Replaced> values(levels);
   for (const Node column : columns) {
@@ -145,7 +145,7 @@ bool reads_effects(NodeSpan nodes) {
   return std::ranges::any_of(graph::reachable(nodes), is_effect_column);
 }
 
-Nodes slots_read_by(NodeSpan nodes) {
+Nodes data_read_by(NodeSpan nodes) {
   std::set<Node, graph::ById> mixed, found;
   const auto add_if_data = [&](Node node) {
     if (node->extent == per_row && !mixed.contains(node)) found.insert(node);

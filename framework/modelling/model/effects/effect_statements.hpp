@@ -26,7 +26,7 @@ Nodes with_effects_drawn(NodeSpan nodes, const std::vector<EffectTerm>& terms);
 bool is_effect_column(Node node);
 bool reads_effects(NodeSpan nodes);
 /// The greatest parts of `nodes` that are columns of the data alone.
-Nodes slots_read_by(NodeSpan nodes);
+Nodes data_read_by(NodeSpan nodes);
 /// The values of a latent class, or nothing for a continuous effect.
 std::vector<double> classes_of(const distributions::Distribution& distribution);
 /// The mean of a continuous effect, or else its median.

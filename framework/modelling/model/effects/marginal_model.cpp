@@ -85,7 +85,7 @@ class MarginalBuilder {
     if (!term.distribution->is_discrete()) grouping.width += term.columns.size();
 
     const Nodes operands = term.distribution->operands();
-    std::ranges::copy(slots_read_by(operands), std::back_inserter(grouping.level_data));
+    std::ranges::copy(data_read_by(operands), std::back_inserter(grouping.level_data));
     const Nodes parts = graph::reachable(operands);
     for (const EffectTerm& other : statements_.effects) {
       if (std::ranges::find_first_of(parts, other.columns) != parts.end())
@@ -119,7 +119,15 @@ class MarginalBuilder {
       for (std::size_t k = 0; k < values.size(); ++k) values_[term.columns[k]] = values[k];
     }
     for (std::size_t k = 0; k < values.size(); ++k)
-      marginal_.effects.push_back({term.names[k], place.grouping, values[k]});
+      marginal_.effects.push_back({term.names[k], place.grouping, values[k], variance_of(*family, k)});
+  }
+
+  Node variance_of(const distributions::Distribution& family, std::size_t k) {
+    try {
+      return variance(family)[triangle_place(k, k)];
+    } catch (const distributions::Unsupported&) {
+      return graph_.constant(not_a_number);
+    }
   }
 
   EffectVariable& entry(Place place, std::size_t k) {

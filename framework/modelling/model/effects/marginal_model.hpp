@@ -37,6 +37,7 @@ struct NamedEffect {
   std::string name;
   std::size_t grouping;
   Node value;
+  Node variance;  ///< NaN if its family gives none
 };
 
 /// y - offset = X b + Z variables + errors, whose variance is scale / precision.
