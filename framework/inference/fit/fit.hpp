@@ -63,7 +63,7 @@ struct Fit {
   std::vector<predict::Line> predictions;  ///< likewise
   /// Of the estimands that are parameters, if the context asks for it; else nothing.
   std::vector<double> parameter_covariance;
-  marginal::FittedEffects effects;  ///< likewise
+  marginal::FittedEffects effects;  ///< likewise, or if the method predicts
 
   // What a further step may build on. The parameters are the working ones: see model::Centring.
   const Method* method =

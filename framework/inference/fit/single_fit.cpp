@@ -84,7 +84,7 @@ const Fit& SingleFit::fit() {
     fit_.fail(usable(fit_.status) ? Status::error : fit_.status, error.what());
   }
   if (context_.keeps_covariance && usable(fit_.status)) keep_covariance();
-  if (context_.keeps_covariance && usable(fit_.status) && fit_.has_optimum && model::has_effects(method_.model))
+  if ((context_.keeps_covariance || method_.prediction) && usable(fit_.status) && fit_.has_optimum && model::has_effects(method_.model))
     fit_.effects = fit_.marginal->effects(fit_.finite_parameters);
   if (method_.prediction) prepare_to_predict();
   return fit_;
@@ -271,6 +271,7 @@ void SingleFit::prepare_to_predict() {
   } else if (!usable(fit_.status)) {
     return;
   }
+  if (fit_.effects.effects.size() < method_.prediction->effect_keys.size()) return;
   if (!predictive_) {
     const auto answer = [this](const th_query& query) { estimator_.predict(query); };
     predictive_ = std::make_unique<predict::PredictiveDistribution>(
@@ -280,7 +281,7 @@ void SingleFit::prepare_to_predict() {
                       fit_.has_optimum ? &fit_.covariance : nullptr,
                       fit_.status == Status::boundary, fit_.covariance_degrees_of_freedom,
                       fit_.degrees_of_freedom, fit_.has_optimum ? fit_.dispersion : std::nullopt},
-                     fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr);
+                     fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr, fit_.effects);
   fit_.predictive = predictive_.get();
   if (fit_.has_optimum && fit_.dispersion && method_.prediction->averaged &&
       !method_.prediction->is_normal) {

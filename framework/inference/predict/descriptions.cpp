@@ -9,7 +9,7 @@ namespace thetahat::predict {
 Describer::Describer(PredictiveDistribution& predictive, graph::Evaluator& fitted)
     : predictive_(predictive) {
   const model::Prediction& prediction = predictive.prediction();
-  if (prediction.source == model::Prediction::Source::model)
+  if (prediction.source == model::Prediction::Source::model && prediction.effect_keys.empty())
     mean_errors_.emplace(prediction, fitted);
   if (prediction.averaged) intervals_.emplace(prediction, fitted);
 }
@@ -23,7 +23,7 @@ void Describer::describe(const graph::DataSet& data, std::span<const std::uint32
   predictive_.load(data, distinct);
   std::vector<Line> own = prediction.decision      ? decisions()
                           : prediction.is_finite() ? outcomes()
-                                                   : numbers(level, !intervals_);
+                                                   : numbers(level, !intervals_ && prediction.effect_keys.empty());
   if (mean_errors_) add_errors(data, distinct, level, own);
   if (is_one_for_all) own.resize(rows.size(), Line(own[0]));
   for (std::size_t i = 0; i < own.size(); ++i) own[i].row = rows[i / (own.size() / rows.size())];

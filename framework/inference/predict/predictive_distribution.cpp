@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "inference/predict/descriptions.hpp"
+#include "inference/predict/level_effects.hpp"
 
 namespace thetahat::predict {
 namespace {
@@ -58,8 +59,14 @@ Describer& PredictiveDistribution::describer() {
 }
 
 void PredictiveDistribution::begin(const FitError& fit_error,
-                                   const posterior::WeightedPoints* points) {
+                                   const posterior::WeightedPoints* points, const marginal::FittedEffects& effects) {
   fit_error_ = fit_error;
+  effects_ = &effects;
+  with_normals_.weights.clear();
+  if (points != nullptr && prediction().new_level_normals > 0) {
+    with_normals_ = with_standard_normals(*points, prediction().new_level_normals);
+    points = &with_normals_;
+  }
   points_ = points;
   posterior_.reset();
   if (points != nullptr) posterior_.emplace(batch_, *points);
@@ -68,6 +75,14 @@ void PredictiveDistribution::begin(const FitError& fit_error,
 
 void PredictiveDistribution::load(const graph::DataSet& data, std::span<const std::uint32_t> rows) {
   batch_.load(data, rows);
+  if (!prediction().effect_keys.empty()) {
+    posterior_.reset();
+    if (batch_.load_effects(*effects_)) {
+      if (with_normals_.size() == 0)
+        with_normals_ = with_standard_normals(fit_error_.values, prediction().new_level_normals);
+      posterior_.emplace(batch_, with_normals_);
+    }
+  }
   is_repeat_ = has_outcomes_ = false;
 }
 

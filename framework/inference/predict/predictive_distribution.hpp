@@ -31,8 +31,8 @@ class PredictiveDistribution {
 
   ~PredictiveDistribution();
 
-  /// For a new fit. `points` is null without a posterior.
-  void begin(const FitError& fit_error, const posterior::WeightedPoints* points);
+  /// For a new fit. `points` is null without a posterior. `effects` must last as `points` do.
+  void begin(const FitError& fit_error, const posterior::WeightedPoints* points, const marginal::FittedEffects& effects);
 
   const FitError& fit_error() const { return fit_error_; }
   const posterior::WeightedPoints* posterior_points() const { return points_; }
@@ -86,6 +86,8 @@ class PredictiveDistribution {
 
   FitError fit_error_;
   const posterior::WeightedPoints* points_ = nullptr;
+  const marginal::FittedEffects* effects_ = nullptr;
+  posterior::WeightedPoints with_normals_;  ///< for new levels
 
   // Of the rows that are loaded.
   bool is_repeat_ = false;

@@ -1,6 +1,9 @@
 #include "inference/predict/row_batch.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "inference/predict/level_effects.hpp"
 
 namespace thetahat::predict {
 namespace {
@@ -11,6 +14,7 @@ Nodes all_nodes(const model::Prediction& prediction) {
   Nodes all = prediction.log_probabilities;
   all.insert(all.end(), prediction.inputs.begin(), prediction.inputs.end());
   all.insert(all.end(), prediction.operands.begin(), prediction.operands.end());
+  for (const Nodes& keys : prediction.effect_keys) all.insert(all.end(), keys.begin(), keys.end());
   for (const Node node : {prediction.target, prediction.cdf, prediction.mean, prediction.variance,
                           prediction.quantile, prediction.log_density, prediction.censored_score,
                           prediction.decision, prediction.divergence}) {
@@ -20,12 +24,12 @@ Nodes all_nodes(const model::Prediction& prediction) {
 }
 
 std::vector<numerics::Buffer> buffers_for(const model::Prediction& prediction) {
-  std::vector<numerics::Buffer> buffers(prediction.slot_of(Extra::decision) + 1);
+  std::vector<numerics::Buffer> buffers(prediction.slot_of(Extra::effects) + prediction.effect_keys.size());
   for (const Node node : graph::reachable(all_nodes(prediction))) {
     if (node->kind == graph::Kind::column) buffers[node->index].resize(RowBatch::most_rows);
   }
-  for (const Extra extra : {Extra::row, Extra::at, Extra::decision})
-    buffers[prediction.slot_of(extra)].resize(RowBatch::most_rows);
+  for (std::size_t slot = prediction.first_slot; slot < buffers.size(); ++slot)
+    buffers[slot].resize(RowBatch::most_rows);
   return buffers;
 }
 
@@ -50,11 +54,11 @@ RowBatch::RowBatch(const model::Prediction& prediction, graph::Evaluator& fitted
           std::ranges::any_of(prediction.frozen, [](Node x) { return x->has_parameters(); })),
       buffers_(buffers_for(prediction)),
       data_(data_for(prediction, buffers_, fitted.data(), aggregates_)),
-      evaluator_(data_, fitted.parameters().size()) {}
+      evaluator_(data_, fitted.parameters().size() + prediction.new_level_normals) {}
 
 void RowBatch::begin(std::span<const double> parameters) {
   std::ranges::copy(parameters, evaluator_.parameters().begin());
-  std::ranges::copy(parameters, fitted_.parameters().begin());
+  std::ranges::copy(parameters.first(std::min(parameters.size(), fitted_.parameters().size())), fitted_.parameters().begin());
   aggregates_.run();
   evaluator_.data_changed();
 }
@@ -71,6 +75,26 @@ void RowBatch::load(const graph::DataSet& data, std::span<const std::uint32_t> r
   }
   std::ranges::copy(rows, buffers_[prediction_.slot_of(Extra::row)].begin());
   set_rows(rows.size());
+}
+
+bool RowBatch::load_effects(const marginal::FittedEffects& fitted) {
+  bool has_new_level = false;
+  for (std::size_t e = 0; e < prediction_.effect_keys.size(); ++e) {
+    std::vector<const double*> columns;
+    for (const Node key : prediction_.effect_keys[e]) {
+      tape_of(key).run();
+      columns.push_back(tape_of(key).result(0));
+    }
+    std::vector<double> keys(columns.size());
+    numerics::Buffer& values = buffers_[prediction_.slot_of(Extra::effects) + e];
+    for (std::size_t i = 0; i < rows(); ++i) {
+      for (std::size_t c = 0; c < keys.size(); ++c) keys[c] = columns[c][i];
+      values[i] = effect_of_level(fitted.effects[e], keys);
+      has_new_level = has_new_level || std::isnan(values[i]);
+    }
+  }
+  evaluator_.data_changed();
+  return has_new_level;
 }
 
 void RowBatch::set_rows(std::size_t count) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "inference/marginal/fitted_effects.hpp"
 #include "modelling/graph/evaluate/evaluator.hpp"
 #include "modelling/model/prediction.hpp"
 
@@ -27,6 +28,8 @@ class RowBatch {
 
   /// Takes these rows of `data`. A column that `data` lacks must not be asked about.
   void load(const graph::DataSet& data, std::span<const std::uint32_t> rows);
+  /// After `load`, for a prediction with `effect_keys`. Gives whether any level is new.
+  bool load_effects(const marginal::FittedEffects& fitted);
   /// Leaves out all rows but the first `count`, or takes them back.
   void set_rows(std::size_t count);
   /// Fills one of the columns that the prediction adds, with a value for each row.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -25,7 +26,8 @@ struct Prediction {
   };
 
   /// Columns that the predictor adds, after `first_slot`.
-  enum class Extra : std::size_t { row, at, decision };
+  /// `effects` is the first of one for each of `effect_keys`.
+  enum class Extra : std::size_t { row, at, decision, effects };
 
   std::size_t slot_of(Extra extra) const { return first_slot + static_cast<std::size_t>(extra); }
   bool is_finite() const { return !outcomes.empty(); }
@@ -62,6 +64,11 @@ struct Prediction {
   /// parameters are standard normals, one for each operand that has parameters. Its columns are the
   /// operands, and then a lower triangular root of those operands' covariance, row after row.
   std::shared_ptr<const Prediction> averaged;
+
+  // For random effects: see EffectsInNewRows.
+  std::size_t new_level_normals = 0;  ///< parameters after the fit's own
+  std::vector<Nodes> effect_keys;     ///< for each effect that was integrated out, its grouping
+  std::set<std::size_t> grouping_slots;  ///< those in which a new level can be predicted
 
   Node decision;
   Nodes inputs;  ///< the estimator's columns

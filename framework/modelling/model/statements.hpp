@@ -36,6 +36,14 @@ struct EffectTerm {
   Nodes columns;  ///< that stand for its effects, in slots that no data set has
 };
 
+/// Likewise under a sampler, for which each level's effects are parameters.
+struct SampledEffects {
+  Nodes by;
+  Node is_seen;  ///< whether a row's level has parameters
+  distributions::DistributionPointer distribution;
+  std::vector<Nodes> parameters;  ///< for each of its effects, those of all levels
+};
+
 struct ModelStatements {
   std::unique_ptr<compiler::Parameters> parameters;
   compiler::Compiler compiler;  ///< with the parameters and the statements' definitions
@@ -46,6 +54,7 @@ struct ModelStatements {
   /// `conditional` is the one that reads the effects.
   std::vector<EffectTerm> effects;
   std::vector<Observation> conditional;
+  std::vector<SampledEffects> sampled_effects;
   /// Under a sampler effects are parameters. These must hold on every row for their priors to
   /// apply.
   std::vector<std::pair<Node, std::string>> level_conditions;

@@ -83,6 +83,7 @@ Learning plan_learning(std::vector<Candidate> candidates, std::vector<model::Est
     SlotsNeeded own = slots_needed(*candidate.whole.prediction, task.data);
     needed.covariates.merge(own.covariates);
     needed.truths.merge(own.truths);
+    needed.groupings.merge(own.groupings);
   }
   if (!predict.rows && predict.folds == 0) learning.new_rows = load_new_rows(needed, task);
 

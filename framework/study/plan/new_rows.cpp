@@ -14,6 +14,8 @@
 namespace thetahat::plan {
 namespace {
 
+constexpr double new_level_code = -1;
+
 /// A slot's name, and the labels of the codes if the slot holds text.
 struct SlotColumn {
   std::string name;
@@ -80,7 +82,7 @@ class NewRowReader {
                           : text::shortest(value + 0.0);
   }
 
-  numerics::Buffer recoded(std::size_t slot, const scenario::RowList& used) const {
+  numerics::Buffer recoded(std::size_t slot, const scenario::RowList& used, bool takes_new_levels) const {
     const SlotColumn fitted = describe_slot(task_.data, slot);
     const data::Column& column = require(fitted.name);
     if (fitted.is_days)
@@ -97,8 +99,9 @@ class NewRowReader {
     for (std::size_t i = 0; i < used.size(); ++i) {
       if (std::isnan(values[used[i]])) continue;
       const std::string label = cell(column, used[i]);
-      if (!allowed.contains(label)) refuse_level(column, used[i], seen);
-      if (!codes.empty()) values[used[i]] = codes.at(label);
+      if (!allowed.contains(label) && (!takes_new_levels || (codes.empty() && column.is_text)))
+        refuse_level(column, used[i], seen);
+      if (!codes.empty()) values[used[i]] = codes.contains(label) ? codes.at(label) : new_level_code;
     }
     return values;
   }
@@ -151,7 +154,8 @@ void keep_complete(scenario::RowList& rows, const scenario::Slots& slots, const 
 NewRows load_new_rows(const SlotsNeeded& needed, const PredictionTask& task) {
   const experiment::PredictEntry& predict = task.experiment.predict.value();
   const experiment::DataSource& source = task.data.source();
-  auto [covariates, truths] = needed;
+  const scenario::Slots& covariates = needed.covariates;
+  scenario::Slots truths = needed.truths;
   if (predict.losses.empty() || !(predict.file || predict.columns)) truths.clear();
   scenario::Slots slots = covariates;
   slots.insert(truths.begin(), truths.end());
@@ -167,7 +171,7 @@ NewRows load_new_rows(const SlotsNeeded& needed, const PredictionTask& task) {
   }
   NewRows loaded{.columns = std::vector<numerics::Buffer>(task.data.slots().size()),
                  .weights = std::vector<double>(reader.rows())};
-  for (const std::size_t slot : slots) loaded.columns[slot] = reader.recoded(slot, rows);
+  for (const std::size_t slot : slots) loaded.columns[slot] = reader.recoded(slot, rows, needed.groupings.contains(slot));
 
   keep_complete(rows, covariates, loaded, task, "the prediction of");
   for (std::size_t i = 0; i < rows.size(); ++i) loaded.rows.push_back(rows[i]);

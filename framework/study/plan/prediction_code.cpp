@@ -10,6 +10,7 @@
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/derivatives.hpp"
 #include "modelling/model/averaged_prediction.hpp"
+#include "modelling/model/effects/new_levels.hpp"
 #include "modelling/model/prior_outline.hpp"
 #include "study/truth/divergence.hpp"
 
@@ -44,7 +45,7 @@ class Builder {
   Builder(fit::Method& method, const model::ModelStatements& statements, const PredictionTask& task)
       : method_(method),
         statements_(statements),
-        likelihood_(statements.likelihood),
+        likelihood_(statements.effects.empty() ? statements.likelihood : statements.conditional),
         task_(task),
         compiler_(statements.compiler),
         graph_(compiler_.graph()) {
@@ -61,7 +62,8 @@ class Builder {
   }
 
   model::Prediction build() {
-    if (!statements_.effects.empty()) refuse(task_, "it has random effects");
+    const bool has_effects = !statements_.effects.empty() || !statements_.sampled_effects.empty();
+    if (has_effects && !method_.traits.predicts) begin_effects();
     if (method_.traits.predicts) {
       from_estimator();
     } else if (task_.entry.decision) {
@@ -69,9 +71,10 @@ class Builder {
     } else {
       from_model();
     }
+    if (effects_) find_grouping_slots();
     refuse_leak();
     prediction_.survives_separation =
-        !method_.traits.gives_posterior &&
+        !method_.traits.gives_posterior && !has_effects &&
         std::ranges::all_of(likelihood_, [](const model::Observation& each) {
           return each.distribution->is_discrete();
         });
@@ -97,7 +100,39 @@ class Builder {
     return graph_.drawn(prediction_.first_slot + place);
   }
 
+  void begin_effects() {
+    if (task_.experiment.predict.value().rows) {
+      refuse(task_, "simulated rows may or may not share the effects of the fitted levels",
+             "give [predict] a 'file', 'columns' or 'folds'");
+    }
+    if (task_.entry.decision) refuse(task_, "a decision cannot go with random effects");
+    for (const model::EffectTerm& term : statements_.effects) {
+      Nodes keys;
+      for (const Node column : term.by) keys.push_back(in_new_rows(column));
+      prediction_.effect_keys.insert(prediction_.effect_keys.end(), term.columns.size(), keys);
+    }
+    try {
+      effects_.emplace(statements_, method_.model.parameters.size(), prediction_.slot_of(Extra::effects));
+    } catch (const distributions::Unsupported& unsupported) {
+      refuse(task_, unsupported.what());
+    }
+    prediction_.new_level_normals = effects_->count();
+  }
+
+  /// A column that the model also reads in another way keeps to its levels.
+  void find_grouping_slots() {
+    for (const model::EffectTerm& term : statements_.effects)
+      prediction_.grouping_slots.merge(scenario::slots_in(term.by));
+    for (const model::SampledEffects& term : statements_.sampled_effects)
+      prediction_.grouping_slots.merge(scenario::slots_in(term.by));
+    for (const std::size_t slot : scenario::slots_in(in_new_level_)) prediction_.grouping_slots.erase(slot);
+  }
+
   Node in_new_rows(Node node) {
+    if (effects_) {
+      in_new_level_.push_back(effects_->in_new_level(node));
+      node = effects_->in_any_level(node);
+    }
     const Nodes working = method_.model.centring.to_working({&node, 1});
     const Nodes moved = graph::substitute(working, [this](Node part) {
       if (part->kind == graph::Kind::counter && part->extent == per_row) return extra(Extra::row);
@@ -216,7 +251,7 @@ class Builder {
       prediction_.mean = in_new_rows(checked(plain, mean(plain)[0]));
       prediction_.variance = in_new_rows(checked(plain, variance(plain)[0]));
       prediction_.quantile = in_new_rows(checked(plain, quantile(plain, at)));
-      if (method_.traits.gives_posterior) {
+      if (method_.traits.gives_posterior || effects_) {
         prediction_.cdf = in_new_rows(checked(plain, exp(log_cdf(plain, at))));
         prediction_.density = exp(prediction_.log_density);
       } else if (task_.experiment.replications == 1) {
@@ -278,6 +313,8 @@ class Builder {
   Graph& graph_;
   compiler::Value target_;
   model::Prediction prediction_;
+  std::optional<model::EffectsInNewRows> effects_;
+  Nodes in_new_level_;  ///< each node of the prediction, for a level that the fit did not see
 };
 
 /// Why a prediction cannot be judged by a loss, or nothing.
@@ -333,9 +370,10 @@ SlotsNeeded slots_needed(const model::Prediction& prediction, const scenario::Sc
   };
   Nodes predicting = prediction.log_probabilities;
   predicting.insert(predicting.end(), prediction.inputs.begin(), prediction.inputs.end());
+  for (const Nodes& keys : prediction.effect_keys) predicting.insert(predicting.end(), keys.begin(), keys.end());
   predicting.insert(predicting.end(), {prediction.log_density, prediction.mean, prediction.quantile,
                                        prediction.decision});
-  return {columns_in(predicting), columns_in({prediction.target, prediction.censored_score})};
+  return {columns_in(predicting), columns_in({prediction.target, prediction.censored_score}), prediction.grouping_slots};
 }
 
 }  // namespace thetahat::plan

@@ -29,6 +29,7 @@ void check_losses(const model::Prediction& prediction, std::uint32_t answers,
 /// The slots that a prediction reads in a new row, and those that only its losses do.
 struct SlotsNeeded {
   scenario::Slots covariates, truths;
+  scenario::Slots groupings;  ///< those in which a level may be new
 };
 SlotsNeeded slots_needed(const model::Prediction& prediction, const scenario::ScenarioData& data);
 

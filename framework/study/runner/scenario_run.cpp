@@ -155,7 +155,7 @@ class ScenarioRun::MethodRun {
   void attach(const fit::Fit& fit, store::Attachments& attachments) const {
     attach_predictions(fit.predictions, attachments);
     attach_covariance(fit, attachments);
-    attach_effects(fit.effects, attachments);
+    if (plan_.keeps_covariance) attach_effects(fit.effects, attachments);
     if (plan_.keeps_draws && fit.posterior != nullptr) {
       std::vector<double> draws = fit.posterior->draws();
       if (!draws.empty()) attachments[store::draws_attachment] = std::move(draws);

@@ -236,14 +236,16 @@ std::pair<Targets, compiler::Value> declare_effects(ModelStatements& model,
                      "sum it out with mixture(...), or use mle or map");
   }
   compiler::Shape levels;
-  Node level = compiler.graph().constant(0);
+  Node level = compiler.graph().constant(0), is_seen = compiler.graph().constant(1);
   for (const language::Expression& index :
        std::span(statement.targets[0].indices).first(effects.by.size())) {
     const compiler::Value column = compiler.compile(index);
     const compiler::Axis& axis = levels.emplace_back(
         compiler::Axis::of(compiler.levels_of(column, index.where), compiler::as_written(index)));
-    level = level * static_cast<double>(axis.size) +
-            (column.text ? column.nodes[0] : place_among(*axis.levels, column.nodes[0]));
+    const Node place = column.text ? column.nodes[0] : place_among(*axis.levels, column.nodes[0]);
+    const auto size = static_cast<double>(axis.size);
+    level = level * size + place;
+    is_seen = both(is_seen, equal(place, floor(larger(smaller(place, size - 1), 0))));
   }
   compiler::Shape shape = levels;
   if (statement.targets.size() == 1) std::ranges::copy(effects.shape, std::back_inserter(shape));
@@ -267,6 +269,10 @@ std::pair<Targets, compiler::Value> declare_effects(ModelStatements& model,
   priors.distributions.resize(priors.shape[0].size);
   for (std::size_t k = 0; k < count; ++k) {
     const distributions::Distribution& written = *distributions.distribution(k);
+    SampledEffects& term = model.sampled_effects.emplace_back(
+        SampledEffects{effects.by, is_seen, distributions.distribution(k), std::vector<Nodes>(length)});
+    for (std::size_t i = 0; i < size_of(levels) * length; ++i)
+      term.parameters[i % length].push_back(targets.value.nodes[(i / length * count + k) * length + i % length]);
     std::size_t place = k;
     for (const Nodes& operands :
          operands_by_level(model, written.operands(), level, size_of(levels), name))

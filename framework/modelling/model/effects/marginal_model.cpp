@@ -13,6 +13,7 @@
 #include "modelling/graph/derivatives.hpp"
 #include "modelling/model/effects/effect_statements.hpp"
 #include "modelling/model/effects/linear_form.hpp"
+#include "modelling/model/effects/new_levels.hpp"
 #include "modelling/model/node_kinds.hpp"
 #include "modelling/model/optima/one_optimum.hpp"
 #include "modelling/model/optima/thresholds.hpp"
@@ -21,9 +22,6 @@ namespace thetahat::model {
 namespace {
 
 using distributions::triangle_place;
-
-/// Beyond this a standard normal's distribution function rounds to 1.
-constexpr double farthest_score = 8;
 
 /// Whether a density has a kink, or an end that moves. Its effects are then quantiles of normal
 /// variables, as quadrature needs a smooth integrand.
@@ -229,11 +227,7 @@ class MarginalBuilder {
         graph_.constant(1);
     if (is_irregular(family, z)) {
       entry(place, 0) = {place.grouping, {}, graph_.constant(0)};
-      const auto normal = distributions::make_family(
-          graph_, *statements_.compiler.registry().distributions().at("normal").descriptor,
-          {{graph_.constant(0)}, {graph_.constant(1)}});
-      const Node score = larger(smaller(z, farthest_score), -farthest_score);
-      return checked(family, quantile(family, exp(normal->log_cdf(score))));
+      return at_normal_score(family, z, statements_.compiler.registry());
     }
     const auto [lower, upper] = family.support();
     const bool has_lower = lower->number > -infinity, has_upper = upper->number < infinity;
