@@ -8,7 +8,6 @@
 
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
-#include "report/tables/effects.hpp"
 #include "report/figures/fit_figures.hpp"
 #include "report/figures/study_figures.hpp"
 #include "report/number_text.hpp"
@@ -16,6 +15,7 @@
 #include "report/page/page_files.hpp"
 #include "report/page/provenance.hpp"
 #include "report/tables/covariance_table.hpp"
+#include "report/tables/effects.hpp"
 #include "report/tables/posterior_tables.hpp"
 #include "report/tables/prediction_tables.hpp"
 #include "report/tables/tables.hpp"
@@ -192,9 +192,9 @@ std::vector<std::string> report_files(const store::Catalogue& catalogue) {
 }
 
 bool is_report_table(const std::string& name) {
-  constexpr std::array tables{estimates_file,   fits_file,     performance_file,
-                              comparisons_file, failures_file, risk_file,
-                              predictions_file, draws_file, covariance_file, effects_file};
+  constexpr std::array tables{estimates_file,  fits_file,   performance_file, comparisons_file,
+                              failures_file,   risk_file,   predictions_file, draws_file,
+                              covariance_file, effects_file};
   return std::ranges::count(tables, name) > 0;
 }
 

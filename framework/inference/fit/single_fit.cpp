@@ -84,7 +84,8 @@ const Fit& SingleFit::fit() {
     fit_.fail(usable(fit_.status) ? Status::error : fit_.status, error.what());
   }
   if (context_.keeps_covariance && usable(fit_.status)) keep_covariance();
-  if ((context_.keeps_covariance || method_.prediction) && usable(fit_.status) && fit_.has_optimum && model::has_effects(method_.model))
+  if ((context_.keeps_covariance || method_.prediction) && usable(fit_.status) &&
+      fit_.has_optimum && model::has_effects(method_.model))
     fit_.effects = fit_.marginal->effects(fit_.finite_parameters);
   if (method_.prediction) prepare_to_predict();
   return fit_;

@@ -25,7 +25,8 @@ EffectReader::EffectReader(const Workspace& space) : space_(space), variables_(s
     variances.push_back(effect.variance);
   const std::optional<model::LinearForm>& linear = space.marginal.linear;
   const Node weight = space.marginal.weights ? space.marginal.weights : space.graph.constant(1);
-  variances.push_back(linear ? linear->scale / linear->precision : space.graph.constant(not_a_number));
+  variances.push_back(linear ? linear->scale / linear->precision
+                             : space.graph.constant(not_a_number));
   variances.push_back(weight);
   variances_ = &space.rows.compile_columns(variables_.on_rows(variances));
 }
@@ -71,8 +72,7 @@ double EffectReader::variance_of(std::size_t effect, std::size_t row, const Mode
   return variance;
 }
 
-FittedEffects EffectReader::read(std::span<const double> parameters,
-                                                const Modes& modes) {
+FittedEffects EffectReader::read(std::span<const double> parameters, const Modes& modes) {
   const model::MarginalModel& model = space_.marginal;
   const Levels& levels = space_.levels;
   space_.set_parameters(parameters);
@@ -98,9 +98,12 @@ FittedEffects EffectReader::read(std::span<const double> parameters,
       all[e].sds.push_back(std::sqrt(variance_of(e, row, modes)));
     }
   }
-  const double *const residual = variances_->result(all.size()), *const weights = variances_->result(all.size() + 1);
+  const double *const residual = variances_->result(all.size()), *const weights =
+                                                                     variances_->result(all.size() +
+                                                                                        1);
   const std::size_t rows = levels.rows().size();
-  return {std::move(all), std::inner_product(weights, weights + rows, residual, 0.0) / std::accumulate(weights, weights + rows, 0.0)};
+  return {std::move(all), std::inner_product(weights, weights + rows, residual, 0.0) /
+                              std::accumulate(weights, weights + rows, 0.0)};
 }
 
 }  // namespace thetahat::marginal

@@ -19,7 +19,7 @@ class EffectReader {
 
   Workspace space_;
   StandardVariables variables_;
-  graph::Tape* tape_;  ///< each effect, and after it its derivative by each variable
+  graph::Tape* tape_;       ///< each effect, and after it its derivative by each variable
   graph::Tape* variances_;  ///< of each effect, and then of a linear model's errors
 };
 

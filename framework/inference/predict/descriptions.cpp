@@ -21,9 +21,10 @@ void Describer::describe(const graph::DataSet& data, std::span<const std::uint32
       !prediction.decision && !prediction.is_finite() && predictive_.is_same_for_all();
   const std::span<const std::uint32_t> distinct = is_one_for_all ? rows.first(1) : rows;
   predictive_.load(data, distinct);
-  std::vector<Line> own = prediction.decision      ? decisions()
-                          : prediction.is_finite() ? outcomes()
-                                                   : numbers(level, !intervals_ && prediction.effect_keys.empty());
+  std::vector<Line> own = prediction.decision ? decisions()
+                          : prediction.is_finite()
+                              ? outcomes()
+                              : numbers(level, !intervals_ && prediction.effect_keys.empty());
   if (mean_errors_) add_errors(data, distinct, level, own);
   if (is_one_for_all) own.resize(rows.size(), Line(own[0]));
   for (std::size_t i = 0; i < own.size(); ++i) own[i].row = rows[i / (own.size() / rows.size())];

@@ -59,7 +59,8 @@ Describer& PredictiveDistribution::describer() {
 }
 
 void PredictiveDistribution::begin(const FitError& fit_error,
-                                   const posterior::WeightedPoints* points, const marginal::FittedEffects& effects) {
+                                   const posterior::WeightedPoints* points,
+                                   const marginal::FittedEffects& effects) {
   fit_error_ = fit_error;
   effects_ = &effects;
   with_normals_.weights.clear();

@@ -32,7 +32,8 @@ class PredictiveDistribution {
   ~PredictiveDistribution();
 
   /// For a new fit. `points` is null without a posterior. `effects` must last as `points` do.
-  void begin(const FitError& fit_error, const posterior::WeightedPoints* points, const marginal::FittedEffects& effects);
+  void begin(const FitError& fit_error, const posterior::WeightedPoints* points,
+             const marginal::FittedEffects& effects);
 
   const FitError& fit_error() const { return fit_error_; }
   const posterior::WeightedPoints* posterior_points() const { return points_; }

@@ -24,7 +24,8 @@ Nodes all_nodes(const model::Prediction& prediction) {
 }
 
 std::vector<numerics::Buffer> buffers_for(const model::Prediction& prediction) {
-  std::vector<numerics::Buffer> buffers(prediction.slot_of(Extra::effects) + prediction.effect_keys.size());
+  std::vector<numerics::Buffer> buffers(prediction.slot_of(Extra::effects) +
+                                        prediction.effect_keys.size());
   for (const Node node : graph::reachable(all_nodes(prediction))) {
     if (node->kind == graph::Kind::column) buffers[node->index].resize(RowBatch::most_rows);
   }
@@ -58,7 +59,8 @@ RowBatch::RowBatch(const model::Prediction& prediction, graph::Evaluator& fitted
 
 void RowBatch::begin(std::span<const double> parameters) {
   std::ranges::copy(parameters, evaluator_.parameters().begin());
-  std::ranges::copy(parameters.first(std::min(parameters.size(), fitted_.parameters().size())), fitted_.parameters().begin());
+  std::ranges::copy(parameters.first(std::min(parameters.size(), fitted_.parameters().size())),
+                    fitted_.parameters().begin());
   aggregates_.run();
   evaluator_.data_changed();
 }

@@ -66,8 +66,8 @@ struct Prediction {
   std::shared_ptr<const Prediction> averaged;
 
   // For random effects: see EffectsInNewRows.
-  std::size_t new_level_normals = 0;  ///< parameters after the fit's own
-  std::vector<Nodes> effect_keys;     ///< for each effect that was integrated out, its grouping
+  std::size_t new_level_normals = 0;     ///< parameters after the fit's own
+  std::vector<Nodes> effect_keys;        ///< for each effect that was integrated out, its grouping
   std::set<std::size_t> grouping_slots;  ///< those in which a new level can be predicted
 
   Node decision;

@@ -74,10 +74,10 @@ void EffectsReport::add(std::size_t scenario, std::size_t method, const StoredFi
   const store::StoredEffects stored =
       store::unpack_effects(fit.attachment(store::effects_attachment), cell.effects);
   const auto add_component = [&](const std::string& name, std::string levels, double variance) {
-    components_.add(labels_.row(
-        scenario, cell,
-        {name, std::move(levels), rounded_to_error(variance, variance / 100),
-         rounded_to_error(std::sqrt(variance), std::sqrt(variance) / 100)}));
+    components_.add(
+        labels_.row(scenario, cell,
+                    {name, std::move(levels), rounded_to_error(variance, variance / 100),
+                     rounded_to_error(std::sqrt(variance), std::sqrt(variance) / 100)}));
   };
   table_->start_scenario(scenario);
   for (std::size_t e = 0; e < stored.effects.size(); ++e) {

@@ -146,7 +146,8 @@ std::vector<store::EffectEntry> effect_entries(const fit::Method& method, bool w
   if (!method.model.marginal) return entries;
   for (const model::NamedEffect& effect : method.model.marginal->effects) {
     store::EffectEntry& entry = entries.emplace_back(store::EffectEntry{effect.name});
-    for (const compiler::LevelsPointer& levels : method.model.marginal->groupings[effect.grouping].labels)
+    for (const compiler::LevelsPointer& levels :
+         method.model.marginal->groupings[effect.grouping].labels)
       entry.labels.push_back(levels && with_labels ? levels->labels : std::vector<std::string>());
   }
   return entries;

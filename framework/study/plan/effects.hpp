@@ -1,8 +1,8 @@
 // What a method with random effects, or with a restricted likelihood, can be combined with.
 #pragma once
 #include "inference/fit/method.hpp"
-#include "study/store/catalogue.hpp"
 #include "study/scenario/data_sets.hpp"
+#include "study/store/catalogue.hpp"
 
 namespace thetahat::plan {
 

@@ -82,7 +82,8 @@ class NewRowReader {
                           : text::shortest(value + 0.0);
   }
 
-  numerics::Buffer recoded(std::size_t slot, const scenario::RowList& used, bool takes_new_levels) const {
+  numerics::Buffer recoded(std::size_t slot, const scenario::RowList& used,
+                           bool takes_new_levels) const {
     const SlotColumn fitted = describe_slot(task_.data, slot);
     const data::Column& column = require(fitted.name);
     if (fitted.is_days)
@@ -101,7 +102,8 @@ class NewRowReader {
       const std::string label = cell(column, used[i]);
       if (!allowed.contains(label) && (!takes_new_levels || (codes.empty() && column.is_text)))
         refuse_level(column, used[i], seen);
-      if (!codes.empty()) values[used[i]] = codes.contains(label) ? codes.at(label) : new_level_code;
+      if (!codes.empty())
+        values[used[i]] = codes.contains(label) ? codes.at(label) : new_level_code;
     }
     return values;
   }
@@ -171,7 +173,8 @@ NewRows load_new_rows(const SlotsNeeded& needed, const PredictionTask& task) {
   }
   NewRows loaded{.columns = std::vector<numerics::Buffer>(task.data.slots().size()),
                  .weights = std::vector<double>(reader.rows())};
-  for (const std::size_t slot : slots) loaded.columns[slot] = reader.recoded(slot, rows, needed.groupings.contains(slot));
+  for (const std::size_t slot : slots)
+    loaded.columns[slot] = reader.recoded(slot, rows, needed.groupings.contains(slot));
 
   keep_complete(rows, covariates, loaded, task, "the prediction of");
   for (std::size_t i = 0; i < rows.size(); ++i) loaded.rows.push_back(rows[i]);

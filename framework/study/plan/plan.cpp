@@ -1,5 +1,5 @@
-#include "study/plan/effects.hpp"
 #include "study/plan/plan.hpp"
+#include "study/plan/effects.hpp"
 
 #include <fmt/core.h>
 

@@ -112,7 +112,8 @@ class Builder {
       prediction_.effect_keys.insert(prediction_.effect_keys.end(), term.columns.size(), keys);
     }
     try {
-      effects_.emplace(statements_, method_.model.parameters.size(), prediction_.slot_of(Extra::effects));
+      effects_.emplace(statements_, method_.model.parameters.size(),
+                       prediction_.slot_of(Extra::effects));
     } catch (const distributions::Unsupported& unsupported) {
       refuse(task_, unsupported.what());
     }
@@ -125,7 +126,8 @@ class Builder {
       prediction_.grouping_slots.merge(scenario::slots_in(term.by));
     for (const model::SampledEffects& term : statements_.sampled_effects)
       prediction_.grouping_slots.merge(scenario::slots_in(term.by));
-    for (const std::size_t slot : scenario::slots_in(in_new_level_)) prediction_.grouping_slots.erase(slot);
+    for (const std::size_t slot : scenario::slots_in(in_new_level_))
+      prediction_.grouping_slots.erase(slot);
   }
 
   Node in_new_rows(Node node) {
@@ -370,10 +372,12 @@ SlotsNeeded slots_needed(const model::Prediction& prediction, const scenario::Sc
   };
   Nodes predicting = prediction.log_probabilities;
   predicting.insert(predicting.end(), prediction.inputs.begin(), prediction.inputs.end());
-  for (const Nodes& keys : prediction.effect_keys) predicting.insert(predicting.end(), keys.begin(), keys.end());
+  for (const Nodes& keys : prediction.effect_keys)
+    predicting.insert(predicting.end(), keys.begin(), keys.end());
   predicting.insert(predicting.end(), {prediction.log_density, prediction.mean, prediction.quantile,
                                        prediction.decision});
-  return {columns_in(predicting), columns_in({prediction.target, prediction.censored_score}), prediction.grouping_slots};
+  return {columns_in(predicting), columns_in({prediction.target, prediction.censored_score}),
+          prediction.grouping_slots};
 }
 
 }  // namespace thetahat::plan

@@ -6,10 +6,10 @@
 #include "inference/fit/goodness_of_fit.hpp"
 #include "inference/posterior/posterior.hpp"
 #include "study/plan/procedure.hpp"
-#include "study/store/effects.hpp"
 #include "study/plot_data/fit_plots.hpp"
 #include "study/plot_data/learned.hpp"
 #include "study/runner/scorer.hpp"
+#include "study/store/effects.hpp"
 
 namespace thetahat::runner {
 namespace {

@@ -42,7 +42,8 @@ class OuterNames {
         if (!statement.random || !is_model) own(target.name);
         if (own_.contains(target.name.text)) continue;
         outer.insert(target.name.text);
-        if (!target.indices.empty()) collect_names(target.indices[0], brackets_of[target.name.text]);
+        if (!target.indices.empty())
+          collect_names(target.indices[0], brackets_of[target.name.text]);
       }
     }
   }
@@ -79,7 +80,8 @@ class OuterNames {
   NameSet outer;                          ///< those that are read outside square brackets
   NameSet in_brackets;                    ///< those that are read as subscripts, or in them
   std::map<std::string, Location> dates;  ///< the outer names that stand alone in a date(...)
-  /// For a name left of `~` in a model, those in its first bracket. A column there makes it an effect.
+  /// For a name left of `~` in a model, those in its first bracket. A column there makes it an
+  /// effect.
   std::map<std::string, NameSet> brackets_of;
 
  private:
@@ -201,7 +203,8 @@ data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
 
   data::WantedColumns wanted;
   for (const std::string& name : names) {
-    const bool has_meaning = values.contains(name) || effects.contains(name) || registry.distributions().contains(name);
+    const bool has_meaning =
+        values.contains(name) || effects.contains(name) || registry.distributions().contains(name);
     (has_meaning ? wanted.optional : wanted.required).push_back(name);
   }
   return wanted;

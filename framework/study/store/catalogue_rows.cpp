@@ -45,7 +45,8 @@ static void from_json(const json& row, EstimandEntry& estimand) {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScoreEntry, measure, estimand, role)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EffectEntry, name, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cell, method, key, estimands, scores, aic_group,
-                                                evidence_group, outcomes, optimizer, loo_group, effects)
+                                                evidence_group, outcomes, optimizer, loo_group,
+                                                effects)
 
 static void to_json(json& row, const ScenarioEntry& scenario) {
   row["source"] = scenario.source;

@@ -23,7 +23,8 @@ StoredEffects unpack_effects(std::span<const double> numbers,
   StoredEffects all{.residual_variance = take(1)[0]};
   for (const EffectEntry& entry : entries) {
     const std::size_t columns = entry.labels.size();
-    if (numbers.size() < 2 || !(numbers[1] >= 0 && numbers[1] * (columns + 2) <= numbers.size() - 2))
+    if (numbers.size() < 2 ||
+        !(numbers[1] >= 0 && numbers[1] * (columns + 2) <= numbers.size() - 2))
       return {};
     const std::vector<double> head = take(2);
     const auto levels = static_cast<std::size_t>(head[1]);

@@ -227,7 +227,8 @@ const Solution& GlobalSearch::finish_without_correlations(Objective& objective) 
   transform.to_parameters(moved.data(), parameters.data());
   for (const compiler::Covariance& members : structure_.model.covariances) {
     for (std::size_t i = 0; i < distributions::triangle_side(members.size()); ++i) {
-      for (std::size_t j = 0; j < i; ++j) parameters[members[distributions::triangle_place(i, j)]] = 0;
+      for (std::size_t j = 0; j < i; ++j)
+        parameters[members[distributions::triangle_place(i, j)]] = 0;
     }
   }
   transform.from_parameters(parameters.data(), moved.data());

@@ -269,10 +269,11 @@ std::pair<Targets, compiler::Value> declare_effects(ModelStatements& model,
   priors.distributions.resize(priors.shape[0].size);
   for (std::size_t k = 0; k < count; ++k) {
     const distributions::Distribution& written = *distributions.distribution(k);
-    SampledEffects& term = model.sampled_effects.emplace_back(
-        SampledEffects{effects.by, is_seen, distributions.distribution(k), std::vector<Nodes>(length)});
+    SampledEffects& term = model.sampled_effects.emplace_back(SampledEffects{
+        effects.by, is_seen, distributions.distribution(k), std::vector<Nodes>(length)});
     for (std::size_t i = 0; i < size_of(levels) * length; ++i)
-      term.parameters[i % length].push_back(targets.value.nodes[(i / length * count + k) * length + i % length]);
+      term.parameters[i % length].push_back(
+          targets.value.nodes[(i / length * count + k) * length + i % length]);
     std::size_t place = k;
     for (const Nodes& operands :
          operands_by_level(model, written.operands(), level, size_of(levels), name))

@@ -117,7 +117,8 @@ class MarginalBuilder {
       for (std::size_t k = 0; k < values.size(); ++k) values_[term.columns[k]] = values[k];
     }
     for (std::size_t k = 0; k < values.size(); ++k)
-      marginal_.effects.push_back({term.names[k], place.grouping, values[k], variance_of(*family, k)});
+      marginal_.effects.push_back(
+          {term.names[k], place.grouping, values[k], variance_of(*family, k)});
   }
 
   Node variance_of(const distributions::Distribution& family, std::size_t k) {

@@ -55,8 +55,9 @@ EffectsInNewRows::EffectsInNewRows(const ModelStatements& statements, std::size_
     for (const bool is_new : {false, true}) {
       Nodes operands = written.operands();
       for (Node& operand : operands) operand = replaced(operand, is_new);
-      values[is_new ? 1 : 0] = from_standard_normals(*written.with_operands(graph, operands),
-                                             first_normal + count_, statements.compiler.registry());
+      values[is_new ? 1 : 0] =
+          from_standard_normals(*written.with_operands(graph, operands), first_normal + count_,
+                                statements.compiler.registry());
     }
     for (std::size_t k = 0; k < values[0].size(); ++k, ++count_)
       complete(k, effects_.emplace_back(Effect{{}, values[0][k], values[1][k]}));
@@ -94,7 +95,8 @@ Node EffectsInNewRows::replaced(Node node, bool is_new) const {
     Nodes levels;
     levels.reserve(part->table.size());
     for (const std::uint32_t i : part->table) levels.push_back(part->graph->parameter(i));
-    return select(effect->is_seen, pick(levels, select(effect->is_seen, part->inputs[0], 0)), effect->of_new_level);
+    return select(effect->is_seen, pick(levels, select(effect->is_seen, part->inputs[0], 0)),
+                  effect->of_new_level);
   })[0];
 }
 
