@@ -147,6 +147,10 @@ static_assert(AT(point, 8) && AT(log_mass, 16) && ENDS(coverage, 32));
 static_assert(AT(kinds, 8) && AT(context, 16) && ENDS(trial_values, 32));
 #undef STRUCT
 
+#define STRUCT th_restricted
+static_assert(AT(context, 8) && ENDS(choose_degrees_of_freedom, 24));
+#undef STRUCT
+
 #define STRUCT th_result
 static_assert(AT(kind, 4) && AT(failure, 8) && AT(point, 16) && AT(objective, 24) &&
               AT(estimates, 32) && AT(errors, 40) && AT(lower_ends, 48) && AT(upper_ends, 56) &&

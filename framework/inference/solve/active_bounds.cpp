@@ -56,6 +56,10 @@ bool ActiveBounds::fix_those_no_worse() {
     const graph::Bounds room = transform.current_bounds(transform.parameter_of(j));
     if (below && above && room.lower == room.upper)
       (parameter.dependent_lower ? below : above).reset();
+    // An effect's variance can be so near 0 that a long step up changes nothing, though it matters.
+    if (below && above && parameter.is_of_effects &&
+        value_with(j, at_.search.origin()[j]) > value + tolerance::negligible(value))
+      above.reset();
     // If both bounds will do, the parameter does not matter: that is a flat direction.
     if (below.has_value() == above.has_value()) continue;
     if (transform.is_of_simplex(j) && value_with(j, 0) <= value + tolerance::negligible(value))

@@ -33,6 +33,7 @@ const std::vector<KeyTrial> key_trials{
     {"optimizer", "{ name = 'gradient_descent', max_iterations = 1 }", "poisson", true},
     {"derive.further", "'max(x)'", "normal", true},
     {"check.hits", "'sum(hit)'", "conjugate", true},
+    {"integrate", "3", "", true},
     {"truth", "{ mean_x = 2 }", "normal", true},
     {"loss", "'log1p((height - f)^2)'", "erm"},
     {"loss", "'x^2'", "", true},
@@ -45,8 +46,9 @@ const std::vector<KeyTrial> key_trials{
 };
 
 /// `known` has a test below, as it needs a simulator, and `starts` has its own in
-/// end_to_end/hard, as it needs several optima. The others are tried as variants.
-const Strings keys_tried_otherwise{"known", "se", "interval", "starts"};
+/// end_to_end/hard, as it needs several optima. So has `integrate`, in end_to_end/mixed. The others
+/// are tried as variants.
+const Strings keys_tried_otherwise{"known", "se", "interval", "starts", "integrate"};
 
 Analysis with_one_variant(const ModelKind& kind, const Keys& keys) {
   Analysis analysis(kind, plain_design);

@@ -183,8 +183,6 @@ TEST(VectorModels, RefuseWhatDoesNotFit) {
       "must be symmetric");
   expect_refusal(fitted(counts, "(a, b, c) ~ multinomial(a + b + c, p)", "{ p = { upper = 0.4 } }"),
                  "takes no bounds");
-  expect_refusal(fitted(groups, "w[g] ~ normal(0, s); u ~ normal(w[g], 1)", "['s']"),
-                 "random effect");
 }
 
 }  // namespace

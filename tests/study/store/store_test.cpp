@@ -73,7 +73,8 @@ TEST_F(StoreTest, KeepsTheLatestCatalogue) {
       3,
       {"no", "yes"},
       "newton",
-      4};
+      4,
+      {{"u", {{"north", "south"}, {}}}}};
   const ScenarioEntry scenario{"θ'); --", {"10"}, {stored}, 700};
   writer().set_catalogue({"old", 0.5, 1, {"n"}, {scenario, scenario, scenario}});
   writer().set_catalogue(
@@ -81,9 +82,10 @@ TEST_F(StoreTest, KeepsTheLatestCatalogue) {
   const auto estimands = ElementsAre(
       FieldsAre("mu", -inf, true, true, 0.3, true, "mu of normal", std::array{0.0, inf}, true),
       FieldsAre("s", 0.1, false, false, std::nullopt, false, "", std::nullopt, false));
-  const auto cells = ElementsAre(
-      FieldsAre("m", "k", estimands, ElementsAre(FieldsAre("log", "", ScoreEntry::Role::test_risk)),
-                2, 3, ElementsAre("no", "yes"), "newton", 4));
+  const auto cells = ElementsAre(FieldsAre(
+      "m", "k", estimands, ElementsAre(FieldsAre("log", "", ScoreEntry::Role::test_risk)), 2, 3,
+      ElementsAre("no", "yes"), "newton", 4,
+      ElementsAre(FieldsAre("u", ElementsAre(ElementsAre("north", "south"), ElementsAre())))));
   EXPECT_THAT(
       reader().catalogue(),
       FieldsAre("new \"one\"", 0.9, 1'000'000'000, ElementsAre("n"),

@@ -5,7 +5,6 @@
 
 #include "inference/solve/starts/rounds.hpp"
 #include "inference/solve/starts/shape_starts.hpp"
-#include "modelling/distributions/triangle.hpp"
 
 namespace thetahat::solve {
 namespace {
@@ -216,38 +215,12 @@ void GlobalSearch::begin() {
   if (options_.is_wanted) set_held(solver_.search(), structure_.model.change_points, true);
 }
 
-/// Where the effects' variances are all but 0, their correlations are lost, and look like a ridge.
-/// So the check is made again without them.
-const Solution& GlobalSearch::finish_without_correlations(Objective& objective) {
-  solver_.resume(first_end_);
-  model::Transform& transform = solver_.search().transform();
-  std::vector<double> parameters(structure_.model.parameters.size()), moved = first_end_.point;
-  const double to_match =
-      objective.evaluate(moved.data(), nullptr, nullptr) + tolerance::starts::same_optimum;
-  transform.to_parameters(moved.data(), parameters.data());
-  for (const compiler::Covariance& members : structure_.model.covariances) {
-    for (std::size_t i = 0; i < distributions::triangle_side(members.size()); ++i) {
-      for (std::size_t j = 0; j < i; ++j)
-        parameters[members[distributions::triangle_place(i, j)]] = 0;
-    }
-  }
-  transform.from_parameters(parameters.data(), moved.data());
-  if (objective.evaluate(moved.data(), nullptr, nullptr) <= to_match) {
-    const Solution& second = solver_.finish(objective, moved);
-    if (second.termination.is_optimum()) return second;
-  }
-  solver_.resume(first_end_);
-  return solver_.finish(objective, first_end_.point);
-}
-
 /// A search can end with one variance at 0 where a covariance that is singular in another direction
 /// is better. Halfway back to the start, none is singular.
 const Solution& GlobalSearch::finish_also_from_inside(Objective& objective,
                                                       std::span<const double> point) {
   solver_.save(point, first_end_);
   const Solution& first = solver_.finish(objective, point);
-  if (!first.termination.is_optimum() && !structure_.model.covariances.empty())
-    return finish_without_correlations(objective);
   if (first.termination.status() != Status::boundary) return first;
   const double to_beat = first.value - tolerance::starts::same_optimum;
   std::vector<double> inside(first.parameters.size()), moved(point.size());

@@ -29,7 +29,6 @@ class GlobalSearch {
  private:
   class Course;
 
-  const Solution& finish_without_correlations(Objective& objective);
   const Solution& finish_also_from_inside(Objective& objective, std::span<const double> point);
 
   Solver& solver_;

@@ -116,9 +116,11 @@ class MarginalBuilder {
                                                         : Nodes{add_transformed(*family, place)};
       for (std::size_t k = 0; k < values.size(); ++k) values_[term.columns[k]] = values[k];
     }
+    // The centring may now hold this term's covariance too.
+    const distributions::DistributionPointer as_written = given_variables(*term.distribution);
     for (std::size_t k = 0; k < values.size(); ++k)
       marginal_.effects.push_back(
-          {term.names[k], place.grouping, values[k], variance_of(*family, k)});
+          {term.names[k], place.grouping, values[k], variance_of(*as_written, k)});
   }
 
   Node variance_of(const distributions::Distribution& family, std::size_t k) {
