@@ -187,14 +187,11 @@ bool SingleFit::has_valid_data() {
   total_weight_.run();
   fit_.weight = total_weight_.number(0);
   fit_.sample_size = total_weight_.number(1);
-  if (std::optional<std::string> fault = checker_.first_fault()) {
-    fit_.fail(Status::invalid_data, std::move(*fault));
-  } else if (!(fit_.weight > 0)) {
-    fit_.fail(Status::invalid_data,
-              fit_.rows == 0 ? "there are no rows to fit" : "every weight is 0");
-  } else if (fit_.marginal != nullptr && (fault = fit_.marginal->load())) {
-    fit_.fail(Status::invalid_data, std::move(*fault));
-  }
+  std::optional<std::string> fault = checker_.first_fault();
+  if (!fault && !(fit_.weight > 0))
+    fault = fit_.rows == 0 ? "there are no rows to fit" : "every weight is 0";
+  if (!fault && fit_.marginal != nullptr) fault = fit_.marginal->load();
+  if (fault) fit_.fail(Status::invalid_data, std::move(*fault));
   return usable(fit_.status);
 }
 

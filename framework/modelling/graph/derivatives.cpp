@@ -10,14 +10,16 @@
 namespace thetahat::graph {
 namespace {
 
-/// For the third derivatives that Laplace's approximation needs of kernels, which have only two. A
-/// step is this part of its argument, or of `least_argument`.
-constexpr double difference_step = 1e-4, least_argument = 1e-2;
+/// A step is this part of its argument, or of `least_argument`.
+constexpr double difference_step = 5e-4, least_argument = 1e-2;
 
+/// The five-point rule. Laplace's approximation needs third derivatives, and a kernel has only two.
 template <class Function>
 Node difference_quotient(Node x, Function function) {
   const Node step = frozen(difference_step * larger(abs(x), least_argument));
-  return (function(x + step) - function(x - step)) * (0.5 / step);
+  const Node near = function(x + step) - function(x - step);
+  const Node far = function(x + 2 * step) - function(x - 2 * step);
+  return (8 * near - far) / (12 * step);
 }
 
 /// The derivative of an elementwise node by its operand `input`, or none where that is 0.

@@ -106,10 +106,6 @@ TEST_P(EveryOperation, HasTheStatedOperandsResultAndSymmetry) {
 
 TEST_P(EveryOperation, HasTheDerivativesThatDifferencesGive) {
   const Node node = on_parameters();
-  if (GetParam() == Operation::tetragamma) {
-    EXPECT_THROW(derivative_of(node, 0), std::logic_error);
-    return;
-  }
   for (const Operands& at : {Operands{0.7, 1.3, 2.1}, {2.2, -0.4, 0.9}, {-0.3, 0.6, -1.2}}) {
     if (std::isnan(value_at(at))) continue;
     for (std::uint32_t i = 0; i < 3; ++i) {

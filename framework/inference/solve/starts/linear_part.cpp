@@ -37,12 +37,13 @@ class LinearChoice {
   Nodes leaves_by_depth() const {
     std::map<Node, int, graph::ById> depths;
     Nodes leaves;
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+    for (std::size_t n = parts_.size(); n-- > 0;) {
+      const Node part = parts_[n];
       // All the terms of a sum are equally deep.
-      const int depth = depths[*part] + (model::is_sum(*part) ? 0 : 1);
-      for (const Node input : model::parametric_inputs(*part))
+      const int depth = depths[part] + (model::is_sum(part) ? 0 : 1);
+      for (const Node input : model::parametric_inputs(part))
         depths[input] = std::max(depths[input], depth);
-      if (model::is_parameter(*part)) leaves.push_back(*part);
+      if (model::is_parameter(part)) leaves.push_back(part);
     }
     std::ranges::sort(leaves, {}, [&](Node leaf) {
       return std::pair(depths.at(leaf), graph::parameters_of({&leaf, 1})[0]);

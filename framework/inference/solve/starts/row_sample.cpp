@@ -31,7 +31,8 @@ void RowSample::load() {
     // One row at random from each stretch, as equal steps could follow a period of the data.
     for (std::uint32_t k = 0; k < most_rows; ++k) {
       const std::size_t first = k * count / most_rows;
-      const auto length = static_cast<double>((k + 1) * count / most_rows - first);
+      const std::size_t end = (k + 1) * count / most_rows;
+      const auto length = static_cast<double>(end - first);
       chosen_[k] =
           chosen_[first + static_cast<std::size_t>(numerics::uniform_at({}, 0, k, 0) * length)];
     }

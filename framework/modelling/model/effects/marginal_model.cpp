@@ -178,10 +178,11 @@ class MarginalBuilder {
         });
     const Nodes parts = parametric_parts(operands);
     graph::Differentiator differentiator;
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      if (!is_sum(*part)) continue;
+    for (std::size_t n = parts.size(); n-- > 0;) {
+      const Node part = parts[n];
+      if (!is_sum(part)) continue;
       Nodes design;
-      const graph::Partials& partials = differentiator.of(*part);
+      const graph::Partials& partials = differentiator.of(part);
       for (std::size_t k = 0; k < term.columns.size(); ++k) {
         const auto found = std::ranges::find(partials, variable(place, k), &graph::Partial::leaf);
         if (found != partials.end() && !found->value->has_parameters() &&
