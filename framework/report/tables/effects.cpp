@@ -7,6 +7,7 @@
 #include "report/figures/fit_figures.hpp"
 #include "report/number_text.hpp"
 #include "report/tables/tables.hpp"
+#include "report/terminal/terminal.hpp"
 #include "study/store/effects.hpp"
 
 namespace thetahat::report {
