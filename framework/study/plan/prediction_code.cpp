@@ -106,6 +106,10 @@ class Builder {
              "give [predict] a 'file', 'columns' or 'folds'");
     }
     if (task_.entry.decision) refuse(task_, "a decision cannot go with random effects");
+    // The effect of a lone level is compiled as a plain parameter, which reads no column.
+    for (const model::SampledEffects& term : statements_.sampled_effects) {
+      if (term.parameters[0].size() == 1) refuse(task_, "one of its effects has a single level");
+    }
     for (const model::EffectTerm& term : statements_.effects) {
       Nodes keys;
       for (const Node column : term.by) keys.push_back(in_new_rows(column));

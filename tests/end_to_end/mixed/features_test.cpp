@@ -73,6 +73,14 @@ TEST(MixedFeatures, NutsTakesTheSameTextAndPredictsANewLevel) {
   EXPECT_RELATIVE(line.number("sd"), std::sqrt(1 + 4 + 13.0 / 9), 0.06);
 }
 
+TEST(MixedFeatures, NutsRefusesToPredictFromASingleLevel) {
+  const Trial trial("[data.columns]\ny = [1, 2]\ng = ['a', 'a']\n" +
+                    method_of("u[g] ~ normal(m, 2); y ~ normal(u[g], 1)", "['m']") +
+                    "prior = 'm ~ normal(0, 9)'\nestimator = 'nuts'\n"
+                    "[predict]\ntarget = 'y'\ncolumns = { g = ['new'] }");
+  EXPECT_THAT(trial.outcome.err, HasSubstr("a single level"));
+}
+
 // Without its own subject, a row's error has the variance tau^2 + s^2 and more; with it, about s^2.
 TEST(MixedFeatures, AHeldOutClusterIsANewLevel) {
   const auto risk = [](const std::string& data) {
