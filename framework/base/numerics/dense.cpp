@@ -9,7 +9,7 @@ namespace thetahat::numerics {
 namespace {
 
 /// Wide blocks save passes over a matrix that is larger than the cache, and narrow ones save work.
-constexpr std::size_t narrow_block = 8, wide_block = 48, least_wide_size = 256;
+constexpr std::size_t narrow_block = 8, wide_block = 64, least_wide_size = 256;
 
 /// Turns a whole small matrix into minus its inverse, and gives the log of its determinant.
 double sweep_block(double* block, std::size_t size) {

@@ -132,6 +132,10 @@ bool ModelFunctions::is_feasible(const double* point, bool with_derivatives) {
   if (!method_.model.prior.empty() && log_prior_.evaluate(point, nullptr, nullptr) == -infinity)
     return false;
   if (!with_derivatives) return log_likelihood_.evaluate(point, nullptr, nullptr) > -infinity;
+  if (marginal_) {
+    return log_likelihood_.evaluate(point, gradient_.data(), nullptr) > -infinity &&
+           are_all_finite(gradient_);
+  }
   return log_likelihood_.evaluate(point, gradient_.data(), hessian_.data()) > -infinity &&
          are_all_finite(hessian_);
 }

@@ -21,7 +21,7 @@ struct Context {
   std::span<const double* const> truths;
   /// For each estimand, the value that a profile or a bootstrap tests, or NaN; or empty.
   std::span<const double> null_values;
-  bool keeps_covariance = false;  ///< see Fit::parameter_covariance
+  bool is_lone_fit = false;  ///< and no replication of a study: it keeps its covariance and effects
 
   /// For fits to other data, whose results are not compared with the truth.
   Context on(const graph::DataSet& other) const { return {graph, other, trace}; }

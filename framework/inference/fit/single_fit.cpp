@@ -13,6 +13,16 @@
 namespace thetahat::fit {
 namespace {
 
+solve::AllowRoughHessian rough_hessian_switch(const Method& method, ModelFunctions& functions) {
+  // Whoever names an optimizer wants to see what that one does.
+  if (!method.model.marginal || !method.traits.uses_optimizer ||
+      method.optimizer.optimizer->name != std::string_view(method.estimator->optimizer))
+    return {};
+  return [marginal = functions.marginal()](bool is_allowed) {
+    return marginal->allow_rough_hessian(is_allowed);
+  };
+}
+
 solve::Options solver_options(const Method& method, ModelFunctions& functions,
                               const Context& context) {
   return {.transform = functions.transform(),
@@ -22,10 +32,7 @@ solve::Options solver_options(const Method& method, ModelFunctions& functions,
           .needs_root = method.traits.solves_equations,
           .keeps_point_root = method.traits.concludes,
           .needs_hessian = uses_scores(method.se) || method.traits.minimises_loss,
-          // Whoever names an optimizer wants to see what that one does.
-          .has_costly_hessian =
-              method.model.marginal && method.traits.uses_optimizer &&
-              method.optimizer.optimizer->name == std::string_view(method.estimator->optimizer),
+          .allow_rough_hessian = rough_hessian_switch(method, functions),
           .starts = method.starts};
 }
 
@@ -36,7 +43,7 @@ solve::GlobalSearch::Options search_options(const Method& method, const Context&
           .has_one_optimum = method.traits.solves_equations ||
                              (method.model.has_one_optimum && !method.has_own_objective),
           // A study counts equal messages, so only those of a lone fit have numbers.
-          .quotes_values = context.keeps_covariance};
+          .quotes_values = context.is_lone_fit};
 }
 
 /// The multiplier is 2^64 over the golden ratio, which spreads successive replications evenly.
@@ -83,9 +90,9 @@ const Fit& SingleFit::fit() {
   } catch (const loader::PluginError& error) {
     fit_.fail(usable(fit_.status) ? Status::error : fit_.status, error.what());
   }
-  if (context_.keeps_covariance && usable(fit_.status)) keep_covariance();
-  if ((context_.keeps_covariance || method_.prediction) && usable(fit_.status) &&
-      fit_.has_optimum && model::has_effects(method_.model))
+  if (context_.is_lone_fit && usable(fit_.status)) keep_covariance();
+  if ((context_.is_lone_fit || method_.prediction) && usable(fit_.status) && fit_.has_optimum &&
+      model::has_effects(method_.model))
     fit_.effects = fit_.marginal->effects(fit_.finite_parameters);
   if (method_.prediction) prepare_to_predict();
   return fit_;
@@ -214,7 +221,7 @@ void SingleFit::summarise_posterior(const Answer& answer) {
     throw loader::PluginError("a posterior needs the flag TH_ESTIMATOR_POSTERIOR");
   if (!posterior_) {
     posterior_ = std::make_unique<posterior::Posterior>(
-        evaluator_, method_.model, method_.estimands, *density, context_.keeps_covariance);
+        evaluator_, method_.model, method_.estimands, *density, context_.is_lone_fit);
   }
   functions_.load_bounds();
   fit_.log_likelihood = fit_.objective = not_a_number;

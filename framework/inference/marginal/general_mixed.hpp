@@ -29,6 +29,7 @@ class GeneralMixed final : public Integrator {
   bool add_points(std::span<const double> parameters);
   /// What the user should know of the approximation, or nothing.
   std::string remark() const;
+  void set_rough(bool is_rough) { density_.set_rough(is_rough); }
 
  private:
   bool is_exact() const { return density_.is_quadratic(); }

@@ -12,8 +12,9 @@ namespace thetahat::marginal {
 namespace {
 
 /// The modes are found once Newton's decrement is under this for each effect. The log determinant
-/// moves with them to first order, and its differences make the Hessian.
-constexpr double mode_decrement = 1e-19;
+/// moves with them to first order, and its differences make the Hessian. The second is for
+/// steering.
+constexpr double mode_decrement = 1e-23, rough_mode_decrement = 1e-17;
 /// From this decrement, one that no longer shrinks is rounding error.
 constexpr double noisy_decrement = 1e-12;
 constexpr int most_mode_steps = 100, most_mode_halvings = 40;
@@ -69,8 +70,10 @@ JointDensity::JointDensity(const Workspace& space)
                                                std::vector<graph::Summation>{{summand}},
                                                space.model.is_fast);
   };
-  weighted_ = sum_of(weigh(weights_.node, f));
-  corrected_ = sum_of(weigh(weights_.node, f) + add_all(corrections) + curvature);
+  // These sums are wanted only for their derivatives.
+  const Node weighted = weigh(weights_.node, refined(f, weights_.node));
+  weighted_ = sum_of(weighted);
+  corrected_ = sum_of(weighted + add_all(corrections) + curvature);
 }
 
 Node JointDensity::row_density() {
@@ -213,9 +216,9 @@ double JointDensity::climb(std::vector<double>& effects) {
     }
     copy_gradient(effects, gradient_);
     system_.solve(gradient_.data(), nullptr, step_.data());
-    const double decrement = sdk::dot(step_.data(), gradient_.data(), step_.size());
-    if (decrement <= mode_decrement * count ||
-        (decrement < noisy_decrement * count && decrement > last_decrement / 4))
+    const double decrement = sdk::dot(step_.data(), gradient_.data(), step_.size()) / count;
+    if (decrement <= (is_rough_ ? rough_mode_decrement : mode_decrement) ||
+        (decrement < noisy_decrement && decrement > last_decrement / 4))
       return ridge == 0 ? value : -infinity;
     last_decrement = decrement;
 

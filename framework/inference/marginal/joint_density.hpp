@@ -32,6 +32,8 @@ class JointDensity {
   /// Moves `effects` to the mode by Newton's method, and leaves the system factored there. Gives
   /// the log density, or -infinity. If they are empty, it starts from the effects' typical values.
   double find_modes(std::vector<double>& effects);
+  /// Whether they need only be exact enough to steer a search.
+  void set_rough(bool is_rough) { is_rough_ = is_rough; }
 
   // The derivatives of an integral by the parameters are those of a sum over rows of
   //   weight f + direction' df/dz + trace(covariance d2f/dz2) / 2,
@@ -58,7 +60,7 @@ class JointDensity {
   std::vector<graph::RowCopy::OwnColumn> shares_, directions_, covariances_;
   graph::RowCopy::OwnColumn weights_;
   numerics::Buffer minus_ones_;
-  bool is_quadratic_ = true;
+  bool is_quadratic_ = true, is_rough_ = false;
 
   std::array<graph::Tape*, 3> tapes_{};  ///< by order: f, its gradient, its Hessian's triangle
   graph::Tape *last_ = nullptr, *third_ = nullptr, *starts_ = nullptr;

@@ -21,7 +21,7 @@ using distributions::triangle_place;
 constexpr double least_variance = 1e-12;
 /// A pivot below minus this part of its variance shows a matrix that is no covariance.
 constexpr double indefinite = 1e-7;
-constexpr int starting_em_steps = 2;
+constexpr int starting_em_steps = 1;
 /// If the coefficients explain all but this part of the outcome's square, it is summed again.
 constexpr double cancelled = 1e-3;
 
@@ -74,7 +74,7 @@ void LinearMixed::load(bool has_new_levels, Rows which) {
   if (has_new_levels) system_.arrange();
   if (which == Rows::of_new_data) std::ranges::fill(origin_, 0.0);
   is_restricted_ = space_.marginal.is_restricted && which != Rows::part;
-  is_summed_ = false;
+  is_summed_ = is_factored_ = false;
   columns_->run();
   const double* const weights = columns_->result(variable_count_ + origin_.size() + 1);
   const std::size_t rows = space_.rows.rows();
@@ -110,6 +110,7 @@ void LinearMixed::sum_rows(const double* precisions) {
     informations_[k] = information > 0 ? information : 1;
   }
   is_summed_ = true;
+  is_factored_ = false;
 }
 
 const Variances& LinearMixed::variances_at(std::span<const double> parameters) {
@@ -145,6 +146,8 @@ bool LinearMixed::set_factors(const Variances& variances) {
 }
 
 bool LinearMixed::factor(const Variances& variances) {
+  if (is_factored_ && variances == factored_) return true;
+  is_factored_ = false;
   scale_ = variances.scale;
   if (!(scale_ > 0 && scale_ < infinity)) return false;
   if (!variances.precisions.empty()) sum_rows(variances.precisions.data());
@@ -153,7 +156,8 @@ bool LinearMixed::factor(const Variances& variances) {
   log_determinant_ = system_.log_determinant() + total_weight_ * std::log(scale_) - log_precisions_;
   rank_ = 0;
   if (is_restricted_) invert_information();
-  return std::isfinite(log_determinant_);
+  factored_ = variances;
+  return is_factored_ = std::isfinite(log_determinant_);
 }
 
 /// A coefficient that the others determine is left out. The solver then finds it not identified.
@@ -284,6 +288,55 @@ void LinearMixed::add_row_gradient(double* gradient) {
     gradient[slope.parameter] -= sdk::dot(by_row.data(), slope.value, rows) / 2;
 }
 
+/// Writes dV as a V + Z L E L' Z' scale. Multiplies the modes by E, and gives a.
+double LinearMixed::move_modes(const std::vector<double>& change, std::vector<double>& modes) {
+  std::ranges::fill(by_variance_, 0.0);
+  for (const Slope& slope : slopes_)
+    by_variance_[slope.variance] += change[slope.parameter] * *slope.value / scale_;
+  const double* triangle = &by_variance_[0] + 1;
+  for (std::size_t t = 0; t < roots_.size(); ++t) {
+    const std::size_t width = space_.marginal.groupings[t].width, entries = width * width;
+    small_.resize(3 * entries);
+    double *const e = small_.data(), *const inverse_root = e + entries,
+                  *const own = e + 2 * entries;
+    for (std::size_t a = 0; a < entries; ++a) e[a] = triangle[triangle_place(a / width, a % width)];
+    std::ranges::copy(roots_[t], inverse_root);
+    invert_lower(width, inverse_root);
+    take_congruence<true>(width, inverse_root, e, own, e);
+    for (std::size_t i = system_.layout().first_effect(t); i < system_.layout().first_effect(t + 1);
+         i += width) {
+      sdk::copy_few(&modes[i], width, own);
+      for (std::size_t a = 0; a < width; ++a)
+        modes[i + a] = sdk::dot(e + a * width, own, width) - by_variance_[0] * own[a];
+    }
+    triangle += distributions::triangle_size(width);
+  }
+  return by_variance_[0];
+}
+
+/// dV V^-1 r is a r + Z L t, for the moved modes t; and L'Z'V^-1 Z L is (I - H^-1) / scale.
+std::vector<double> LinearMixed::average_information(
+    const std::vector<std::vector<double>>& changes) {
+  const std::size_t n = changes.size(), count = system_.layout().effect_count();
+  const double squares = sdk::dot(reduced_.data(), combination_.data(), reduced_.size());
+  std::vector<double> modes(count), solved(count), rescalings, overlaps, information(n * n);
+  system_.solve(nullptr, combination_.data(), modes.data());
+  std::vector<std::vector<double>> moved(n, modes);
+  for (std::size_t i = 0; i < n; ++i) {
+    rescalings.push_back(move_modes(changes[i], moved[i]));
+    overlaps.push_back(sdk::dot(moved[i].data(), modes.data(), count));
+    system_.solve(moved[i].data(), nullptr, solved.data());
+    for (std::size_t k = 0; k < count; ++k) solved[k] = moved[i][k] - solved[k];
+    for (std::size_t j = 0; j <= i; ++j) {
+      const double of_effects = rescalings[i] * overlaps[j] + rescalings[j] * overlaps[i] +
+                                sdk::dot(moved[j].data(), solved.data(), count);
+      information[i * n + j] = information[j * n + i] =
+          (rescalings[i] * rescalings[j] * squares + of_effects / scale_) / 2;
+    }
+  }
+  return information;
+}
+
 /// Generalised least squares. Gives r'V^-1 r.
 double LinearMixed::solve_coefficients(std::span<double> parameters) {
   const std::size_t p = origin_.size();
@@ -332,6 +385,7 @@ void LinearMixed::improve_start(std::span<double> parameters) {
     if (start_variance_at(scale, form_.scale, space_.model, parameters)) {
       for (double& entry : covariance_) entry *= scale / scale_;
       scale_ = scale;
+      is_factored_ = false;
     }
     invert();
     relative.clear();

@@ -13,6 +13,8 @@ struct Variances {
   double scale = 1;
   std::vector<double> covariances;  ///< each grouping's triangle in turn
   std::vector<double> precisions;   ///< for each row; empty if they have no parameters
+
+  bool operator==(const Variances&) const = default;
 };
 
 class LinearMixed final : public Integrator {
@@ -43,6 +45,12 @@ class LinearMixed final : public Integrator {
   double log_determinant() const { return log_determinant_; }
   /// The variance with which a level's own rows would estimate a variable.
   double sampling_variance(std::size_t variable) const { return scale_ / informations_[variable]; }
+  /// Whether there is an average information, which needs rows whose sds have no parameters.
+  bool has_average_information() const { return row_slopes_.empty(); }
+  /// After an evaluation: r'V^-1 dV V^-1 dV V^-1 r / 2 for each pair of these changes of the
+  /// parameters. It is near the information, but needs no further factor (Gilmour, Thompson and
+  /// Cullis 1995).
+  std::vector<double> average_information(const std::vector<std::vector<double>>& changes);
 
  private:
   /// The derivative of the scale (0), of an entry of the covariances (from 1), or of the
@@ -61,6 +69,7 @@ class LinearMixed final : public Integrator {
   void sum_level_blocks(std::size_t grouping, double* sums) const;
   void fill_gradient(double squares, double* gradient);
   void add_row_gradient(double* gradient);
+  double move_modes(const std::vector<double>& change, std::vector<double>& modes);
   double solve_coefficients(std::span<double> parameters);
 
   Workspace space_;
@@ -79,7 +88,8 @@ class LinearMixed final : public Integrator {
   double total_weight_ = 0, log_precisions_ = 0;
 
   // Of the last evaluation.
-  Variances variances_;
+  Variances variances_, factored_;
+  bool is_factored_ = false;
   double scale_ = 1, log_determinant_ = 0, rank_ = 0;
   std::vector<std::vector<double>> roots_;  ///< by grouping, of G / scale
   std::vector<double> covariance_, factors_, combination_, reduced_, adjoint_, by_variance_, small_;

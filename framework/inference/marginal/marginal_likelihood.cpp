@@ -14,8 +14,6 @@ namespace {
 
 /// A resample of whole groups may have up to this many times the rows of the data.
 constexpr std::size_t resample_room = 4;
-/// With a dense matrix of this order, or this many rows, a gradient counts as very costly.
-constexpr std::size_t costly_order = 400, costly_rows = 300'000;
 
 /// All but those of a linear model's coefficients, whose Hessian is known.
 std::vector<std::size_t> coordinates_to_difference(const model::MarginalModel& model,
@@ -79,6 +77,7 @@ MarginalLikelihood::~MarginalLikelihood() = default;
 std::optional<std::string> MarginalLikelihood::load() {
   if (!parts_) parts_ = std::make_unique<Parts>(model_, graph_, evaluator_, transform_);
   next_start_.clear();
+  may_be_rough_ = false;
   parts_->hessian.forget();
   parts_->has_new_levels = parts_->levels.load() || parts_->has_new_levels;
   if (std::optional<std::string> fault = parts_->levels.fault()) return fault;
@@ -109,6 +108,7 @@ bool MarginalLikelihood::evaluate_values(const double* point, std::vector<double
 }
 
 double MarginalLikelihood::evaluate(const double* point, double* gradient, double* hessian) {
+  if (parts_->general) parts_->general->set_rough(may_be_rough_);
   const std::size_t n = transform_.dimension();
   if (gradient == nullptr) {
     transform_.to_parameters(point, parameters_.data());
@@ -139,13 +139,46 @@ void MarginalLikelihood::fill_hessian(const double* point, double* hessian) {
       for (const auto& [j, b] : plain) hessian[i * n + j] = -linear->information(a, b);
     }
   }
-  const bool is_costly =
-      parts_->levels.dense_effects() >= costly_order || parts_->levels.rows().size() >= costly_rows;
+  if (may_be_rough_ && has_rough_hessian()) return fill_rough_hessian(hessian);
   parts_->hessian.fill(
       [this](const double* at, std::vector<double>& values) { return evaluate_values(at, values); },
-      point, values_, is_costly, hessian);
+      point, values_, hessian);
   coefficient_covariance_.assign(values_.begin() + static_cast<std::ptrdiff_t>(n), values_.end());
   transform_.to_parameters(point, parameters_.data());
+}
+
+bool MarginalLikelihood::allow_rough_hessian(bool is_allowed) {
+  may_be_rough_ = is_allowed;
+  if (!is_allowed) evaluator_.forget_results();
+  return has_rough_hessian();
+}
+
+bool MarginalLikelihood::has_rough_hessian() const {
+  const LinearMixed* const linear = parts_->linear.get();
+  return linear != nullptr && linear->has_average_information() &&
+         parts_->hessian.coordinates().size() + linear->coefficients().size() ==
+             transform_.dimension();
+}
+
+/// The average information fades as a variance nears 0. So the size of the gradient is added to the
+/// diagonal, which keeps a step on a log scale under 1.
+void MarginalLikelihood::fill_rough_hessian(double* hessian) {
+  const std::size_t n = transform_.dimension();
+  const std::vector<std::size_t>& coordinates = parts_->hessian.coordinates();
+  std::vector<std::vector<double>> changes;
+  std::vector<double> unit(n);
+  for (const std::size_t j : coordinates) {
+    unit[j] = 1;
+    transform_.push_change(unit.data(), changes.emplace_back(parameters_.size()).data());
+    unit[j] = 0;
+  }
+  const std::vector<double> information = parts_->linear->average_information(changes);
+  for (std::size_t a = 0, next = 0; a < coordinates.size(); ++a) {
+    const std::size_t i = coordinates[a];
+    for (const std::size_t j : coordinates) hessian[i * n + j] = -information[next++];
+    if (transform_.is_transformed(i)) hessian[i * n + i] -= std::abs(values_[i]);
+    parts_->hessian.expect_curvature(a, -hessian[i * n + i]);
+  }
 }
 
 bool MarginalLikelihood::add_points(std::span<const double> parameters) {

@@ -29,6 +29,10 @@ class MarginalLikelihood final : public model::PointDensity {
 
   double evaluate(const double* point, double* gradient, double* hessian) override;
 
+  /// While this is allowed, the Hessian may be one that serves only to steer a search. Gives
+  /// whether there is such a one.
+  bool allow_rough_hessian(bool is_allowed);
+
   /// After a search. True if quadrature has needed more points at these parameters. The likelihood
   /// has then changed a little, and the next search starts from them.
   bool add_points(std::span<const double> parameters);
@@ -52,6 +56,8 @@ class MarginalLikelihood final : public model::PointDensity {
 
   bool evaluate_values(const double* point, std::vector<double>& values);
   void fill_hessian(const double* point, double* hessian);
+  bool has_rough_hessian() const;
+  void fill_rough_hessian(double* hessian);
 
   const model::Model& model_;
   Graph& graph_;
@@ -61,6 +67,7 @@ class MarginalLikelihood final : public model::PointDensity {
   std::uint32_t degrees_of_freedom_kind_ = TH_DF_SATTERTHWAITE;
 
   double value_ = 0;
+  bool may_be_rough_ = false;
   std::vector<double> parameters_, by_parameter_, values_, coefficient_covariance_, next_start_;
 };
 

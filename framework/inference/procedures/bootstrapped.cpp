@@ -188,9 +188,8 @@ const fit::Fit& Bootstrapped::fit() {
 }
 
 void Bootstrapped::set_intervals(Resamples& resamples) {
-  Replicates replicates =
-      resamples.fit_all(fit_.estimates.size(),
-                        context_.keeps_covariance ? parameter_estimand_count(*fit_.method) : 0);
+  Replicates replicates = resamples.fit_all(
+      fit_.estimates.size(), context_.is_lone_fit ? parameter_estimand_count(*fit_.method) : 0);
   fit_.parameter_covariance = replicates.covariance;
   const bool is_bca = fit_.method->interval == experiment::IntervalKind::bca;
   const std::vector<intervals::Acceleration> accelerations =

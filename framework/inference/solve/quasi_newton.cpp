@@ -91,7 +91,7 @@ class Bfgs {
 
 }  // namespace
 
-std::size_t descend_by_gradients(const Iterate& at) {
+std::size_t descend_by_gradients(const Iterate& at, bool is_hessian_cheap) {
   namespace limits = tolerance::quasi_newton;
   Bfgs bfgs(at);
   std::size_t steps = 0;
@@ -101,6 +101,8 @@ std::size_t descend_by_gradients(const Iterate& at) {
       const double decrement = bfgs.aim();
       if (!(decrement > limits::decrement) || steps >= limits::most_steps) return steps;
       is_sound = bfgs.step(decrement);
+      if (is_sound && is_hessian_cheap && decrement > limits::renewing_decrement)
+        is_sound = bfgs.renew();
     }
     if (steps == before + 1 && bfgs.aim() < limits::unseen_fall) break;
   }

@@ -6,7 +6,7 @@
 namespace thetahat::solve {
 
 /// Moves the free coordinates, and gives the number of steps. It stops wherever it has trouble, and
-/// leaves the rest to the optimizer.
-std::size_t descend_by_gradients(const Iterate& at);
+/// leaves the rest to the optimizer. If a rough Hessian is cheap, each long step takes a new one.
+std::size_t descend_by_gradients(const Iterate& at, bool is_hessian_cheap);
 
 }  // namespace thetahat::solve

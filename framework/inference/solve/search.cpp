@@ -116,9 +116,13 @@ void Search::minimize(Objective& objective, double* point) {
   if (!optimizer_.exists() || std::ranges::find(state_.is_fixed, 0) == state_.is_fixed.end())
     return;
   const bool is_first = !state_.is_anchored;
+  const bool is_hessian_cheap = allow_rough_ && allow_rough_(true);
   is_first ? anchor(objective, point) : measure_units(objective, point, local_units_);
-  if (takes_gradient_steps_)
-    iterations_ += descend_by_gradients({*this, objective, {point, state_.origin.size()}});
+  if (allow_rough_) {
+    iterations_ +=
+        descend_by_gradients({*this, objective, {point, state_.origin.size()}}, is_hessian_cheap);
+    allow_rough_(false);
+  }
   iterations_ +=
       scaled_.minimize(optimizer_, seed_, objective, is_first ? state_.units : local_units_, point);
 }

@@ -14,6 +14,10 @@ namespace thetahat::solve {
 /// Is shown each point that an optimizer tries.
 using Trace = std::function<void(const model::Transform&, const double* point, double objective)>;
 
+/// Says whether the objective's Hessian need only steer, and so may be an approximation. Gives
+/// whether there is a cheap one.
+using AllowRoughHessian = std::function<bool(bool)>;
+
 class Search {
  public:
   /// All that a check of a point takes from the search that led there.
@@ -40,7 +44,7 @@ class Search {
 
   /// Where a Hessian costs many gradients: each search then takes quasi-Newton steps before the
   /// optimizer has its turn.
-  void take_gradient_steps_first() { takes_gradient_steps_ = true; }
+  void take_gradient_steps_first(AllowRoughHessian allow) { allow_rough_ = std::move(allow); }
 
   /// Moves the coordinates that are free, by the optimizer.
   void minimize(Objective& objective, double* point);
@@ -94,7 +98,7 @@ class Search {
 
   std::uint64_t seed_ = 0;
   std::size_t iterations_ = 0;
-  bool takes_gradient_steps_ = false;
+  AllowRoughHessian allow_rough_;  ///< empty unless it takes gradient steps
   State state_;
 
   std::vector<double> local_units_, gradient_, residuals_, jacobian_;

@@ -24,8 +24,8 @@ Solver::Solver(Options options)
   for (auto* numbers : {&solution_.point, &solution_.checked_point, &solution_.last_step})
     numbers->resize(options_.transform.dimension());
   solution_.parameters.resize(options_.transform.parameters().size());
-  if (options_.has_costly_hessian && search_.has_default_options())
-    search_.take_gradient_steps_first();
+  if (search_.has_default_options())
+    search_.take_gradient_steps_first(options_.allow_rough_hessian);
   const ModelStructure* const structure = options_.structure;
   if (structure == nullptr) return;
   if (!structure->model.mixtures.starts.empty())

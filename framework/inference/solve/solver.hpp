@@ -23,11 +23,11 @@ struct Options {
   OptimizerChoice optimizer;
   const ModelStructure* structure = nullptr;
   const Trace* trace = nullptr;
-  bool needs_root = false;          ///< the residuals are equations, and must be 0
-  bool keeps_point_root = false;    ///< see Solution::point_root
-  bool needs_hessian = false;       ///< the scores' outer product is no covariance
-  bool has_costly_hessian = false;  ///< see Search
-  std::size_t starts = 0;           ///< for a mixture; 0 if its search chooses
+  bool needs_root = false;                ///< the residuals are equations, and must be 0
+  bool keeps_point_root = false;          ///< see Solution::point_root
+  bool needs_hessian = false;             ///< the scores' outer product is no covariance
+  AllowRoughHessian allow_rough_hessian;  ///< only if it is costly: see Search
+  std::size_t starts = 0;                 ///< for a mixture; 0 if its search chooses
 };
 
 /// What differs from one data set to the next.

@@ -235,7 +235,8 @@ inline constexpr double bowl_rows = 20;  ///< for each coordinate
 }  // namespace starts
 
 namespace quasi_newton {
-inline constexpr double decrement = 1e-14;  ///< at which the steps end
+inline constexpr double decrement = 2e-13;  ///< at which the steps end
+inline constexpr double renewing_decrement = 0.1;
 inline constexpr std::size_t most_steps = 150;
 inline constexpr int most_halvings = 12, most_hessians = 6;
 inline constexpr double longest_log_step = 2;
