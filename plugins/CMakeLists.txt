@@ -20,6 +20,7 @@ add_bundled_plugin(optimizers optimizers)
 add_bundled_plugin(distributions distributions)
 add_bundled_plugin(estimators estimators)
 add_bundled_plugin(nlopt_optimizers optimizers/nlopt)
+add_bundled_plugin(classical_tests estimators/tests)
 
 unroll_loops_of(optimizers/newton.cpp optimizers/quadratic_model.cpp)
 

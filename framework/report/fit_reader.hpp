@@ -28,7 +28,8 @@ class StoredFit {
   }
   double p_value(std::size_t estimand, const store::EstimandEntry& entry) const {
     using Field = store::EstimandField;
-    if (!entry.wald_scale) return get(estimand, Field::p_value);
+    const double stored = get(estimand, Field::p_value);
+    if (!entry.wald_scale || !std::isnan(stored)) return stored;
     return intervals::wald_p_value({.value = get(estimand, Field::estimate),
                                     .se = get(estimand, Field::se),
                                     .degrees_of_freedom = get(estimand, Field::degrees_of_freedom)},

@@ -6,6 +6,7 @@
 #include <array>
 #include <ostream>
 
+#include <sstream>
 #include "base/errors/log.hpp"
 #include "base/text/text.hpp"
 #include "report/figures/fit_figures.hpp"
@@ -14,10 +15,13 @@
 #include "report/page/answer.hpp"
 #include "report/page/page_files.hpp"
 #include "report/page/provenance.hpp"
+#include "report/shown.hpp"
 #include "report/tables/covariance_table.hpp"
 #include "report/tables/effects.hpp"
 #include "report/tables/posterior_tables.hpp"
+#include "report/tables/power.hpp"
 #include "report/tables/prediction_tables.hpp"
+#include "report/tables/solutions.hpp"
 #include "report/tables/tables.hpp"
 #include "report/terminal/fit_summary.hpp"
 #include "report/terminal/study_summary.hpp"
@@ -39,17 +43,24 @@ class Reporter {
         predictions_(catalogue_, output),
         page_(page_about(store, catalogue_)) {}
 
-  bool write() {
+  /// The CSV files and the terminal's tables. Gives whether every cell has a usable fit.
+  bool write_tables() {
     catalogue_.replications > 1 ? report_study() : report_fits();
     report_posteriors(store_, catalogue_, output_, terminal_, page_);
     predictions_.print(terminal_);
     predictions_.add_predictions_to(page_);
     terminal_.flush();
+    return cells_without_fit_ == 0;
+  }
+
+  /// After those. `whole` has reported all the methods, whether or not this one shows them.
+  void write_page(const Reporter& whole) {
+    cells_without_fit_ = whole.cells_without_fit_;
+    first_without_fit_ = whole.first_without_fit_;
     for (const std::string& warning : warnings_) errors::log_warning(warning);
     if (cells_without_fit_ > 0) errors::log_warning(on_missing_fits());
     finish_page();
     write_page_files(page_, output_);
-    return cells_without_fit_ == 0;
   }
 
  private:
@@ -91,6 +102,8 @@ class Reporter {
     StudyAnswer answer(design_);
     StudyFindings findings(design_);
     SingularFits singular(catalogue_);
+    PowerReport power(design_);
+    SolutionReport solutions(design_);
     for (std::size_t scenario = 0; scenario < design_.scenarios(); ++scenario) {
       const std::vector<store::Cell>& cells = catalogue_.scenarios[scenario].cells;
       const std::vector<measures::CellMeasures> measures = measures::measure_scenario(
@@ -102,9 +115,12 @@ class Reporter {
       for (std::size_t method = 0; method < cells.size(); ++method) {
         const auto& [performance, comparisons] = measures[method];
         tables.add(scenario, cells[method], performance);
-        tables.add(scenario, cells[method], cells[0], comparisons);
+        tables.add(scenario, cells[method], cells[catalogue_.scenarios[scenario].baseline()],
+                   comparisons);
         summary.add(scenario, cells[method], performance);
         findings.add(scenario, method, performance);
+        power.add(scenario, method, performance);
+        solutions.add(scenario, method, performance);
         predictions_.add(scenario, method, performance.scores);
         if (performance.usable_fits == 0) note_missing_fit(scenario, cells[method]);
       }
@@ -114,10 +130,15 @@ class Reporter {
     findings.add_times(store_);
     predictions_.finish();
 
+    solutions.write(output_);
+
     print_title();
-    summary.print(terminal_);
-    warnings_ = summary.warnings();
     page_.answer = answer.sentences(findings);
+    solutions.finish(terminal_, page_);
+    power.finish(terminal_, page_);
+    summary.print(terminal_);
+    warnings_ = solutions.warnings();
+    std::ranges::move(summary.warnings(), std::back_inserter(warnings_));
     predictions_.add_risks_to(page_, design_);
     summary.add_to(page_);
     singular.finish(terminal_, page_);
@@ -177,7 +198,15 @@ class Reporter {
 
 bool write_report(const store::Store& store, const store::Catalogue& catalogue,
                   OutputFolder& output, std::ostream& terminal) {
-  return Reporter(store, catalogue, output, terminal).write();
+  const std::optional<store::Catalogue> part = shown_part(catalogue);
+  Reporter shown(store, part ? *part : catalogue, output, terminal);
+  bool all_have_fits = shown.write_tables();
+  std::ostringstream unseen;
+  std::optional<Reporter> whole;
+  // The CSV files leave nothing out, so they are written again.
+  if (part) all_have_fits = whole.emplace(store, catalogue, output, unseen).write_tables();
+  shown.write_page(whole ? *whole : shown);
+  return all_have_fits;
 }
 
 std::vector<std::string> report_files(const store::Catalogue& catalogue) {
@@ -187,14 +216,15 @@ std::vector<std::string> report_files(const store::Catalogue& catalogue) {
   if (has_covariances(catalogue, most_reported_parameters)) names.emplace_back(covariance_file);
   if (has_effects(catalogue)) names.emplace_back(effects_file);
   if (has_risks(catalogue)) names.emplace_back(risk_file);
+  if (catalogue.goal.levels > 0) names.emplace_back(solutions_file);
   if (has_predictions(catalogue)) names.emplace_back(predictions_file);
   return names;
 }
 
 bool is_report_table(const std::string& name) {
-  constexpr std::array tables{estimates_file,  fits_file,   performance_file, comparisons_file,
-                              failures_file,   risk_file,   predictions_file, draws_file,
-                              covariance_file, effects_file};
+  constexpr std::array tables{estimates_file,  fits_file,    performance_file, comparisons_file,
+                              failures_file,   risk_file,    predictions_file, draws_file,
+                              covariance_file, effects_file, solutions_file};
   return std::ranges::count(tables, name) > 0;
 }
 

@@ -154,7 +154,8 @@ static_assert(AT(context, 8) && ENDS(choose_degrees_of_freedom, 24));
 #define STRUCT th_result
 static_assert(AT(kind, 4) && AT(failure, 8) && AT(point, 16) && AT(objective, 24) &&
               AT(estimates, 32) && AT(errors, 40) && AT(lower_ends, 48) && AT(upper_ends, 56) &&
-              AT(posterior, 64) && AT(diagnostics, 72) && ENDS(diagnostics, 80));
+              AT(posterior, 64) && AT(diagnostics, 72) && AT(degrees_of_freedom, 80) &&
+              AT(p_values, 88) && ENDS(null_values, 104));
 #undef STRUCT
 
 #define STRUCT th_conclusion
@@ -165,7 +166,7 @@ static_assert(AT(point, 8) && AT(covariance_root, 16) && AT(degrees_of_freedom, 
 #define STRUCT th_estimator_setup
 static_assert(AT(model, 8) && AT(data, 16) && AT(options, 24) && AT(context, 32) &&
               AT(declare, 40) && AT(declare_answers, 48) && AT(declare_diagnostic, 56) &&
-              ENDS(declare_diagnostic, 64));
+              ENDS(declare_test, 72));
 #undef STRUCT
 
 #define STRUCT th_estimator

@@ -18,7 +18,10 @@ constexpr const char* preamble = R"toml(
 constants = { mu = 2, s = 1.5 }
 [data]
 rows = 200
-simulate = "x ~ normal(mu, s); count ~ poisson(mu); u ~ normal(x, 1)"
+simulate = """
+x ~ normal(mu, s); count ~ poisson(mu); u ~ normal(x, 1)
+flag0 = x > mu; flag1 = count > 1; flag2 = u > x
+"""
 [[method]]
 )toml";
 
@@ -49,12 +52,16 @@ std::vector<Study> studies_for(const th_estimator& estimator) {
   return {{"a normal column", "derive = { mean_of_x = 'mean(x)' }\n"}};
 }
 
-/// The method's `estimator` key. An option that takes columns is given one.
+/// The method's `estimator` key. An option that takes columns is given one. An option that takes
+/// just one is given 0s and 1s, which serve as a group, an event or a number.
 std::string choice_of(const th_estimator& estimator) {
   std::string options;
+  std::size_t flags = 0;
   for (const th_option* option : std::span(estimator.options, estimator.option_count)) {
     if (option->type == TH_OPTION_PROGRAM) throw Inapplicable("it runs a program of the user's");
     if (option->type == TH_OPTION_COLUMNS) options += fmt::format(", {} = ['u']", option->name);
+    if (option->type == TH_OPTION_COLUMN)
+      options += fmt::format(", {} = 'flag{}'", option->name, flags++ % 3);
   }
   return fmt::format("estimator = {{ name = '{}'{} }}\n", estimator.name, options);
 }

@@ -6,6 +6,7 @@
 
 #include "app/services/cluster/shell_words.hpp"
 #include "app/services/compute/completion.hpp"
+#include "app/services/compute/solving.hpp"
 #include "app/services/planning.hpp"
 #include "app/services/results/manifest.hpp"
 #include "app/services/results/results_folder.hpp"
@@ -25,7 +26,7 @@ namespace fs = std::filesystem;
 
 /// One experiment whose plan and results folder have passed every check.
 struct PreparedRun {
-  const plan::Plan& plan;
+  plan::Plan& plan;
   store::StoredRun run;
   fs::path folder;
   CompletionOptions completion;
@@ -64,9 +65,10 @@ void choose_what_to_forget(PreparedRun& prepared, const RunOptions& options) {
   prepared.run.manifest = with_redone(prepared.run.manifest, redone);
 }
 
-PreparedRun prepare_run(const plan::Plan& plan, const loader::Registry& registry,
+PreparedRun prepare_run(plan::Plan& plan, const loader::Registry& registry,
                         const RunOptions& options, const std::optional<store::Shard>& shard,
                         std::size_t jobs) {
+  if (shard) refuse_shards_of_search(plan.experiment());
   const fs::path& file = plan.experiment().text.file;
   const fs::path whole = results_folder(options.out, file);
   PreparedRun prepared{.plan = plan,
@@ -124,12 +126,12 @@ std::vector<ExperimentRun> run_experiments(const RunOptions& options,
   const loader::Registry registry = options.experiments.plugins.load();
   const std::size_t jobs = options.jobs.value_or(os::available_cores());
   os::set_task_processes(jobs);  // for reading large files
-  const std::deque<plan::Plan> plans = plan_experiments(options.experiments, registry);
+  std::deque<plan::Plan> plans = plan_experiments(options.experiments, registry);
   require_methods_to_redo(options.redo, plans);
 
   std::vector<PreparedRun> prepared;
   std::vector<ExperimentRun> runs;
-  for (const plan::Plan& plan : plans) {
+  for (plan::Plan& plan : plans) {
     prepared.push_back(prepare_run(plan, registry, options, shard, jobs));
     runs.push_back({plan.experiment().text.file, prepared.back().folder});
   }

@@ -9,6 +9,7 @@
 #include "app/services/cluster/slurm.hpp"
 #include "app/services/compute/completion.hpp"
 #include "app/services/compute/reuse.hpp"
+#include "app/services/compute/solving.hpp"
 #include "app/services/planning.hpp"
 #include "app/services/results/manifest.hpp"
 #include "app/services/results/results_folder.hpp"
@@ -195,6 +196,7 @@ SubmittedMerge submit_experiment(const SubmitOptions& options,
   const Submission submission(options);
   const loader::Registry registry = options.run.experiments.plugins.load();
   const std::deque<plan::Plan> plans = plan_experiments(options.run.experiments, registry);
+  for (const plan::Plan& plan : plans) refuse_shards_of_search(plan.experiment());
   require_methods_to_redo(options.run.redo, plans);
   refuse_piped_data(plans[0].experiment());
   warn_of_idle_shards(plans[0], options.shards);

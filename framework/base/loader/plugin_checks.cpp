@@ -125,7 +125,7 @@ void check_option(const th_option& option, const Part& part) {
   if (std::string_view(option.name) == "name") {
     part.refuse("could never be set", "in an experiment, the key 'name' chooses the component");
   }
-  check_code(option.type, TH_OPTION_CHOICE, "type", part);
+  check_code(option.type, TH_OPTION_COLUMN, "type", part);
   if (option.type == TH_OPTION_CHOICE) {
     part.require(option.choices, "choices");
     if (option.minimum != 0 || !(option.maximum >= 0 && option.maximum < 1000))

@@ -1,13 +1,15 @@
 #include "base/numerics/special.hpp"
 
-#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/gamma.hpp>
 #include <boost/math/special_functions/polygamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
 #include <cmath>
 #include <numbers>
 #include <thetahat/math.hpp>
+#include <thetahat/probability.hpp>
 
 namespace thetahat::numerics {
 namespace {
@@ -41,13 +43,26 @@ double normal_quantile(double p) {
 }
 
 double student_t_cdf(double degrees_of_freedom, double t) {
-  if (degrees_of_freedom == infinity) return normal_cdf(t);
-  return cdf(boost::math::students_t_distribution<double, Quiet>(degrees_of_freedom), t);
+  return sdk::t_cdf(degrees_of_freedom, t);
+}
+
+double student_t_quantile(double degrees_of_freedom, double p, double z) {
+  return sdk::t_quantile(degrees_of_freedom, p, z);
 }
 
 double student_t_quantile(double degrees_of_freedom, double p) {
-  if (degrees_of_freedom == infinity) return normal_quantile(p);
-  return quantile(boost::math::students_t_distribution<double, Quiet>(degrees_of_freedom), p);
+  return sdk::t_quantile(degrees_of_freedom, p, normal_quantile(p));
+}
+
+double f_survival(double numerator, double denominator, double x) {
+  if (denominator == infinity) return sdk::chi_squared_survival(numerator, numerator * x);
+  if (!(numerator > 0 && denominator > 0 && x >= 0)) return not_a_number;
+  return boost::math::ibeta(denominator / 2, numerator / 2,
+                            denominator / (denominator + numerator * x), Quiet());
+}
+
+double chi_squared_quantile(double degrees_of_freedom, double p) {
+  return 2 * boost::math::gamma_p_inv(degrees_of_freedom / 2, p, Quiet());
 }
 
 }  // namespace thetahat::numerics

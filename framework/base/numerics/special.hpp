@@ -18,6 +18,11 @@ double normal_cdf(double z);
 double normal_quantile(double p);
 double student_t_quantile(double degrees_of_freedom, double p);
 double student_t_cdf(double degrees_of_freedom, double t);
+/// `z` is the normal quantile of p.
+double student_t_quantile(double degrees_of_freedom, double p, double z);
+/// P(X > x). With an infinite `denominator`, X is a chi-squared over its degrees of freedom.
+double f_survival(double numerator, double denominator, double x);
+double chi_squared_quantile(double degrees_of_freedom, double p);
 
 }  // namespace thetahat::numerics
 

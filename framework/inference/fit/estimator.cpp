@@ -24,6 +24,11 @@ std::unique_ptr<void, void (*)(void*)> prepare(const Method& method, const th_mo
   setup.declare_diagnostic = [](void* all, const char* name) {
     static_cast<Declarations*>(all)->diagnostics.emplace_back(name);
   };
+  setup.declare_test = [](void* all, const char* name) {
+    auto& own = *static_cast<Declarations*>(all);
+    own.tests.insert(own.estimands.size());
+    own.estimands.emplace_back(name);
+  };
   void* state = nullptr;
   loader::call_plugin(
       [&](th_error* error) { return method.estimator->prepare(&setup, &state, error); });
@@ -42,14 +47,20 @@ Status status_of_failure(std::uint32_t failure) {
 
 }  // namespace
 
-Estimator::Estimator(const Method& method, ModelServices services)
+Estimator::Estimator(const Method& method, ModelServices services,
+                     std::span<const double> null_values)
     : method_(method),
       services_(services),
       rows_(services.functions.evaluator(), method.writes_rows_out ? method.frequencies : Node()),
       model_(method, services, rows_, error_),
       data_(services.functions.evaluator(), rows_, method.inputs, method.level),
       state_(prepare(method, model_.table(), data_.table(), declared_)),
-      values_(4 * declared_.estimands.size()) {}
+      values_(6 * declared_.estimands.size()),
+      null_values_(declared_.estimands.size()) {
+  for (std::size_t i = 0; i < null_values_.size() && !null_values.empty(); ++i) {
+    if (!declared_.tests.contains(i)) null_values_[i] = null_values[method.estimands.size() + i];
+  }
+}
 
 Answer Estimator::fit(std::span<double> point, Fit& fit) {
   services_.functions.begin();
@@ -72,7 +83,10 @@ Answer Estimator::fit(std::span<double> point, Fit& fit) {
                    .errors = values_.data() + count,
                    .lower_ends = values_.data() + 2 * count,
                    .upper_ends = values_.data() + 3 * count,
-                   .diagnostics = fit.diagnostics.data()};
+                   .diagnostics = fit.diagnostics.data(),
+                   .degrees_of_freedom = values_.data() + 4 * count,
+                   .p_values = values_.data() + 5 * count,
+                   .null_values = null_values_.data()};
   loader::call_plugin([&](th_error* error) {
     const th_status status = method_.estimator->fit(state_.get(), &result, error);
     error_.rethrow();
@@ -113,8 +127,15 @@ void Estimator::copy_declared(double degrees_of_freedom, intervals::CriticalValu
   for (std::size_t i = 0; i < count; ++i) {
     intervals::Estimate& estimate = estimates[i];
     estimate = {values_[i], values_[count + i], values_[2 * count + i], values_[3 * count + i]};
-    if (std::isnan(estimate.lower) && std::isnan(estimate.upper))
-      set_wald_interval(estimate, {}, degrees_of_freedom, critical_value);
+    const double own = values_[4 * count + i], p_value = values_[5 * count + i];
+    estimate.p_value = p_value >= 0 ? std::min(p_value, 1.0) : not_a_number;
+    if (declared_.tests.contains(i)) {
+      estimate = {.value = estimate.value, .degrees_of_freedom = own, .p_value = estimate.p_value};
+    } else if (std::isnan(estimate.lower) && std::isnan(estimate.upper)) {
+      set_wald_interval(estimate, {}, std::isnan(own) ? degrees_of_freedom : own, critical_value);
+    } else if (!std::isnan(estimate.p_value)) {
+      estimate.degrees_of_freedom = own;
+    }
   }
 }
 

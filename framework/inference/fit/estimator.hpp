@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "inference/fit/model_adapter.hpp"
 #include "inference/fit/plugin_objective.hpp"
 
@@ -15,6 +16,7 @@ namespace thetahat::fit {
 /// What an estimator says of itself when it is prepared.
 struct Declarations {
   std::vector<std::string> estimands;  ///< those that it gives as plain values
+  std::set<std::size_t> tests;         ///< the places of those that are tests
   std::vector<std::string> diagnostics;
   std::uint32_t questions = 0;  ///< the TH_PREDICT questions that it answers
 };
@@ -33,7 +35,8 @@ struct Answer {
 class Estimator {
  public:
   /// `method` must outlive it.
-  Estimator(const Method& method, ModelServices services);
+  /// `null_values` is as in Context.
+  Estimator(const Method& method, ModelServices services, std::span<const double> null_values = {});
 
   const Declarations& declared() const { return declared_; }
 
@@ -69,8 +72,9 @@ class Estimator {
   DataAdapter data_;
   Declarations declared_;
   std::unique_ptr<void, void (*)(void*)> state_;
-  /// The declared estimates, then their errors, their lower ends and their upper ends.
-  std::vector<double> values_;
+  /// The declared estimates, then their errors, lower ends, upper ends, degrees of freedom and
+  /// p-values.
+  std::vector<double> values_, null_values_;
   std::size_t evaluations_before_ = 0;
   const th_objective* last_objective_ = nullptr;  ///< null unless the last answer was an optimum
   std::span<const double> last_point_;

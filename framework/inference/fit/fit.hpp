@@ -8,6 +8,7 @@
 
 #include "base/text/text.hpp"
 #include "inference/intervals/estimate.hpp"
+#include "inference/intervals/wald_test.hpp"
 #include "inference/marginal/fitted_effects.hpp"
 #include "inference/posterior/findings.hpp"
 #include "inference/predict/line.hpp"
@@ -56,7 +57,8 @@ struct Fit {
   posterior::SamplerChecks sampling;
   posterior::PredictiveDensity predictive_density;
   std::vector<double> replicates;  ///< of each predictive check in turn
-  /// The method's estimands, then those that its estimator declares, then any tuned values.
+  /// The method's estimands, those that its estimator declares, those derived from these, any tuned
+  /// values, and its tests.
   std::vector<intervals::Estimate> estimates;
   std::vector<double> diagnostics;         ///< the estimator's own
   std::vector<double> risks;               ///< see procedures::Assessed
@@ -69,17 +71,21 @@ struct Fit {
   const Method* method =
       nullptr;  ///< of the estimates: under tuning, the candidate that was chosen
   graph::Evaluator* evaluator = nullptr;  ///< has the rows that were fitted
-  bool has_optimum = false;               ///< whether the next seven are set
+  bool has_optimum = false;               ///< whether the next eight are set
   std::vector<double> parameters;
   /// `parameters`, but short of any infinite bound, so that rows can be evaluated.
   std::vector<double> finite_parameters;
   solve::Covariance covariance;
-  double degrees_of_freedom = infinity;                   ///< the estimator's own
-  double covariance_degrees_of_freedom = infinity;        ///< the least that any parameter has
-  std::optional<double> dispersion;                       ///< under se = "dispersion"
+  solve::Covariance bread;                          ///< the inverse Hessian, if the method keeps it
+  double degrees_of_freedom = infinity;             ///< the estimator's own
+  double covariance_degrees_of_freedom = infinity;  ///< the least that any parameter has
+  std::optional<double> dispersion;                 ///< under se = "dispersion"
   marginal::MarginalLikelihood* marginal = nullptr;       ///< if the model has one
   posterior::Posterior* posterior = nullptr;              ///< even of chains that did not converge
   predict::PredictiveDistribution* predictive = nullptr;  ///< null unless the fit can predict
+  std::vector<intervals::Restrictions> restrictions;  ///< of each Wald test, if the fit is usable
+  /// What the log likelihood tends to, if there is no maximum because parameters run off.
+  double supremum = not_a_number;
   std::string tuning_remark;  ///< for the message of any fit that is made from this one
 };
 

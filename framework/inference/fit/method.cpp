@@ -14,4 +14,11 @@ Nodes kinks_of(const Method& method) {
   return method.traits.has_kinks_smoothed() ? solve::kinks_of(method.model) : Nodes();
 }
 
+bool has_influences(const Method& method) {
+  return method.model.parameters.empty() ||
+         (!method.has_own_objective && !method.traits.solves_equations &&
+          !method.traits.gives_posterior && !method.model.marginal &&
+          method.model.change_points.empty() && kinks_of(method).empty());
+}
+
 }  // namespace thetahat::fit

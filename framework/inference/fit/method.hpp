@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include <optional>
 #include "base/loader/estimator_traits.hpp"
 #include "inference/fit/data_adapter.hpp"
 #include "inference/fit/data_checker.hpp"
@@ -25,12 +26,24 @@ struct Method {
 
   model::Model model;
   std::vector<model::Estimand> estimands;  ///< the host's to compute, of the working parameters
-  Node weights, cluster;                   ///< or none
+                                           /// Those that read what the estimator declares, as the
+                                           /// parameters after the model's.
+  std::vector<model::Estimand> late_estimands;
+  std::vector<std::vector<model::Estimand>> restrictions;  ///< of each Wald test
+  Node weights, cluster;                                   ///< or none
   /// Whether a row of weight w stands for w rows. If not, only the weights' ratios have a meaning.
   bool are_weights_counts = true;
   /// Beside `weights`: how many units each row has for resampling and folds. Those are the weights
   /// if the column has whole numbers, and otherwise 1 for each row that has a weight.
   Node frequencies;
+  /// If the method has weights of its own, which are a factor of `weights`: the two as the data
+  /// have
+  /// them. Those make the units of resampling and the risks.
+  struct DataWeights {
+    Node weights, frequencies;
+  };
+  std::optional<DataWeights> data_weights;
+  DataWeights of_data() const { return data_weights.value_or(DataWeights{weights, frequencies}); }
   RowDescriber describe_row;
 
   const th_estimator* estimator = nullptr;
@@ -49,6 +62,9 @@ struct Method {
 
   double level = 0.95;
   experiment::ErrorKind se = experiment::ErrorKind::observed;
+  /// Whether its sandwich is that of its own scores and those of the fits that it reads, together.
+  bool is_stacked = false;
+  bool keeps_bread = false;   ///< for that of a later method
   std::string why_no_errors;  ///< for the message, if `se` is none
   experiment::IntervalKind interval = experiment::IntervalKind::transformed;
 
@@ -57,7 +73,8 @@ struct Method {
 
   std::shared_ptr<const model::Prediction> prediction;  ///< for [predict]
 
-  bool leaves_one_out = false;  ///< the option `loo`
+  bool has_prediction_errors = true;  ///< not if they would leave out those of an earlier fit
+  bool leaves_one_out = false;        ///< the option `loo`
   /// For `check`, whose observed statistics are the last of `estimands`; or null.
   std::shared_ptr<const posterior::CheckCode> checks;
 
@@ -70,5 +87,8 @@ std::size_t parameter_estimand_count(const Method& method);
 
 /// The kinks that the host smooths for this method: see solve::Kinks.
 Nodes kinks_of(const Method& method);
+
+/// Whether each row moves its estimates by the bread times a score.
+bool has_influences(const Method& method);
 
 }  // namespace thetahat::fit

@@ -97,6 +97,8 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
   optimum.is_loose = termination.reason == solve::Reason::flat ||
                      termination.reason == solve::Reason::rank_deficient ||
                      termination.reason == solve::Reason::running_off;
+  optimum.levels_off = termination.reason == solve::Reason::running_off ||
+                       termination.reason == solve::Reason::certain_in_limit;
   if (!termination.is_optimum()) {
     return fit.fail(
         termination.status(),

@@ -12,7 +12,8 @@ struct Optimum {
   std::vector<double> point;  ///< short of any infinite bound that was reached only in the limit
   std::vector<solve::ActiveBound> active_bounds;
   std::vector<std::vector<double>> others;  ///< the poorer local optima that the search found
-  bool is_loose = false;  ///< there is none, as some direction is flat or levels off
+  bool is_loose = false;    ///< there is none, as some direction is flat or levels off
+  bool levels_off = false;  ///< there is none, but the objective has a limit near `point`
 };
 
 /// Has the solver check the claim, and the estimator conclude. It sets the fit's status and

@@ -65,14 +65,15 @@ SingleFit::SingleFit(const Method& method, const Context& context)
       solver_(solver_options(method, functions_, context)),
       global_search_(solver_, functions_.structure(), search_options(method, context)),
       services_{functions_, closed_form_, solver_, global_search_},
-      estimator_(method, services_),
-      uncertainty_(method, services_),
+      estimator_(method, services_, context.null_values),
+      uncertainty_(method, services_, context.stacked),
       optimum_{std::vector<double>(functions_.transform().dimension())},
       fit_{.free_parameters = static_cast<double>(optimum_.point.size()),
            .method = &method,
            .evaluator = &evaluator_} {
   fit_.marginal = functions_.marginal();
-  fit_.estimates.resize(method.estimands.size() + declared().estimands.size());
+  fit_.estimates.resize(method.estimands.size() + declared().estimands.size() +
+                        method.late_estimands.size());
   fit_.parameters.resize(method.model.parameters.size());
   fit_.finite_parameters.resize(method.model.parameters.size());
 }
@@ -134,10 +135,11 @@ void SingleFit::attempt(double smoothing) {
     fit_.iterations = static_cast<double>(solver_.search().iterations());
     fit_.evaluations = static_cast<double>(estimator_.evaluations());
   }
+  if (optimum_.levels_off)
+    fit_.supremum = functions_.log_likelihood().evaluate(optimum_.point.data(), nullptr, nullptr);
   if (!usable(fit_.status)) return estimate_what_is_identified(answer);
   if (answer.posterior == nullptr) uncertainty_.estimate(fit_);
-  estimator_.copy_declared(fit_.degrees_of_freedom, uncertainty_.critical_value(),
-                           std::span(fit_.estimates).subspan(method_.estimands.size()));
+  estimate_declared();
   require_numbers();
 
   // 5. Profiles replace the intervals.
@@ -147,6 +149,17 @@ void SingleFit::attempt(double smoothing) {
     uncertainty_.profile(answer, optimum_, context_.null_values, fit_);
     estimator_.rethrow();
   }
+  if (usable(fit_.status) && answer.posterior == nullptr) uncertainty_.copy_own_p_values(fit_);
+}
+
+void SingleFit::estimate_declared() {
+  const std::size_t count = declared().estimands.size();
+  if (count == 0) return;
+  estimator_.copy_declared(fit_.degrees_of_freedom, uncertainty_.critical_value(),
+                           std::span(fit_.estimates).subspan(method_.estimands.size(), count));
+  if (method_.late_estimands.empty()) return;
+  if (!late_) late_ = std::make_unique<LateEstimates>(method_, context_.data, count);
+  late_->compute(uncertainty_.critical_value(), fit_);
 }
 
 void SingleFit::estimate_what_is_identified(Answer& answer) {
@@ -162,10 +175,19 @@ void SingleFit::estimate_what_is_identified(Answer& answer) {
 /// A method with profiles stores all its p-values, also those of the intervals that stay Wald's.
 void SingleFit::test_wald_intervals() {
   for (std::size_t i = 0; i < std::min(fit_.estimates.size(), context_.null_values.size()); ++i) {
-    const graph::Bounds domain =
-        i < method_.estimands.size() ? method_.estimands[i].domain : graph::Bounds();
-    fit_.estimates[i].p_value = wald_p_value(fit_.estimates[i], domain, context_.null_values[i]);
+    const model::Estimand* const estimand = estimand_at(i);
+    intervals::Estimate& estimate = fit_.estimates[i];
+    if (std::isnan(estimate.p_value))
+      estimate.p_value =
+          wald_p_value(estimate, estimand != nullptr ? estimand->domain : graph::Bounds(),
+                       context_.null_values[i]);
   }
+}
+
+const model::Estimand* SingleFit::estimand_at(std::size_t place) const {
+  const std::size_t first_late = fit_.estimates.size() - method_.late_estimands.size();
+  if (place >= first_late) return &method_.late_estimands[place - first_late];
+  return place < method_.estimands.size() ? &method_.estimands[place] : nullptr;
 }
 
 void SingleFit::keep_covariance() {
@@ -179,14 +201,14 @@ void SingleFit::reset() {
   fit_.message.clear();
   fit_.rows = static_cast<double>(context_.data.rows);
   fit_.log_likelihood = fit_.objective = fit_.iterations = fit_.evaluations = not_a_number;
-  fit_.log_evidence = not_a_number;
+  fit_.log_evidence = fit_.supremum = not_a_number;
   fit_.sampling = {};
   fit_.diagnostics.assign(declared().diagnostics.size(), not_a_number);
   fit_.has_optimum = false;
   fit_.degrees_of_freedom = fit_.covariance_degrees_of_freedom = infinity;
   fit_.parameter_covariance.clear();
   fit_.effects.effects.clear();
-  optimum_.is_loose = false;
+  optimum_.is_loose = optimum_.levels_off = false;
   fit_.posterior = nullptr;
 }
 
@@ -256,7 +278,7 @@ void SingleFit::assess_posterior() {
 /// A fit fails if no estimate is a number, and says so if some are not.
 void SingleFit::require_numbers() {
   const auto is_none = [](const intervals::Estimate& estimate) {
-    return std::isnan(estimate.value);
+    return std::isnan(estimate.value) && std::isnan(estimate.p_value);
   };
   const auto first = std::ranges::find_if(fit_.estimates, is_none);
   if (first == fit_.estimates.end()) return;
@@ -264,7 +286,7 @@ void SingleFit::require_numbers() {
   const std::size_t own = method_.estimands.size();
   const std::string message =
       fmt::format("{} is not a number for these data",
-                  i < own ? method_.estimands[i].name : declared().estimands[i - own]);
+                  estimand_at(i) != nullptr ? estimand_at(i)->name : declared().estimands[i - own]);
   if (std::ranges::all_of(fit_.estimates, is_none)) return fit_.fail(Status::error, message);
   fit_.note(message);
 }
@@ -282,11 +304,12 @@ void SingleFit::prepare_to_predict() {
     predictive_ = std::make_unique<predict::PredictiveDistribution>(
         *method_.prediction, evaluator_, predict::OwnPredictions{declared().questions, answer});
   }
-  predictive_->begin({method_.model.parameters, fit_.finite_parameters,
-                      fit_.has_optimum ? &fit_.covariance : nullptr,
-                      fit_.status == Status::boundary, fit_.covariance_degrees_of_freedom,
-                      fit_.degrees_of_freedom, fit_.has_optimum ? fit_.dispersion : std::nullopt},
-                     fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr, fit_.effects);
+  predictive_->begin(
+      {method_.model.parameters, fit_.finite_parameters,
+       fit_.has_optimum && method_.has_prediction_errors ? &fit_.covariance : nullptr,
+       fit_.status == Status::boundary, fit_.covariance_degrees_of_freedom, fit_.degrees_of_freedom,
+       fit_.has_optimum ? fit_.dispersion : std::nullopt},
+      fit_.posterior != nullptr ? &fit_.posterior->points() : nullptr, fit_.effects);
   fit_.predictive = predictive_.get();
   if (fit_.has_optimum && fit_.dispersion && method_.prediction->averaged &&
       !method_.prediction->is_normal) {

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "inference/fit/late_estimates.hpp"
 #include "inference/fit/procedure.hpp"
 #include "inference/fit/uncertainty.hpp"
 #include "inference/posterior/leave_one_out.hpp"
@@ -33,6 +34,9 @@ class SingleFit final : public Procedure {
   void assess_posterior();
   void estimate_what_is_identified(Answer& answer);
   void test_wald_intervals();
+  void estimate_declared();
+  /// Null for one that the estimator declares.
+  const model::Estimand* estimand_at(std::size_t place) const;
   void keep_covariance();
   void require_numbers();
   void prepare_to_predict();
@@ -54,6 +58,7 @@ class SingleFit final : public Procedure {
   std::unique_ptr<posterior::LeaveOneOut> leave_one_out_;
   std::unique_ptr<posterior::PredictiveChecks> checks_;
   std::unique_ptr<predict::PredictiveDistribution> predictive_;
+  std::unique_ptr<LateEstimates> late_;
 
   Optimum optimum_;
   Fit fit_;

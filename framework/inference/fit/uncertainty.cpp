@@ -33,16 +33,22 @@ std::string Uncertainty::Remarked::names() const {
   return text::list_of(shown);
 }
 
-Uncertainty::Uncertainty(const Method& method, const ModelServices& services)
+Uncertainty::Uncertainty(const Method& method, const ModelServices& services,
+                         StackedErrors* stacked)
     : method_(method),
       functions_(services.functions),
       solver_(services.solver),
-      scores_(functions_.evaluator(), functions_.kinks().smoothed(method.model.likelihood),
-              {method.weights, uses_scores(method.se) ? method.cluster : Node(),
-               method.model.penalty, method.are_weights_counts}),
+      stacked_(stacked),
+      scores_(
+          functions_.evaluator(), functions_.kinks().smoothed(method.model.likelihood),
+          {method.weights, uses_scores(method.se) ? method.cluster : Node(), method.model.penalty,
+           method.are_weights_counts, method.are_weights_counts ? Node() : method.frequencies}),
       critical_value_(method.level),
-      reads_aggregates_(std::ranges::any_of(
-          method.estimands, [](const auto& each) { return each.aggregates != Aggregates::none; })),
+      reads_aggregates_(std::ranges::any_of(method.estimands,
+                                            [](const auto& each) {
+                                              return each.aggregates != Aggregates::none ||
+                                                     each.reads_results;
+                                            })),
       gradient_(method.model.parameters.size()) {}
 
 intervals::WorkingRows* Uncertainty::working_rows() {
@@ -59,6 +65,7 @@ void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
   fit.dispersion = method_.se == ErrorKind::dispersion ? std::optional(not_a_number) : std::nullopt;
   has_sandwich_ = false;
   unsupported_.clear();
+  if (method_.keeps_bread) fit.bread = fit.covariance;
   if (method_.se == ErrorKind::none) {
     fit.covariance.set_to_none();
     return fit.note(method_.why_no_errors);
@@ -70,6 +77,11 @@ void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
         "the covariance is so nearly singular that rounding spoils the standard errors");
   }
   if (method_.se != ErrorKind::observed) model_covariance_ = fit.covariance;
+  if (method_.is_stacked) {
+    fit.covariance = {stacked_->of_parameters(fit)};
+    fit.covariance_degrees_of_freedom = infinity;
+    return;
+  }
   if (fit.marginal != nullptr)
     return uses_scores(method_.se) ? take_sandwich_of_groups(fit) : void();
   if (uses_scores(method_.se)) return take_sandwich(fit);
@@ -179,9 +191,10 @@ void Uncertainty::estimate(Fit& fit) {
   Remarks remarks;
   for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
     const model::Estimand& estimand = method_.estimands[i];
-    double degrees_of_freedom = estimand.se ? fit.degrees_of_freedom
-                                : is_plain  ? fit.covariance_degrees_of_freedom
-                                            : refine_error(i, fit, remarks);
+    double degrees_of_freedom = estimand.se              ? fit.degrees_of_freedom
+                                : is_plain               ? fit.covariance_degrees_of_freedom
+                                : estimand.reads_results ? stack_error(i, fit, remarks)
+                                                         : refine_error(i, fit, remarks);
     const double se = fit.estimates[i].se;
     if (method_.traits.restricts_likelihood && method_.se == ErrorKind::observed && !estimand.se &&
         se > 0) {
@@ -189,12 +202,34 @@ void Uncertainty::estimate(Fit& fit) {
       degrees_of_freedom = fit.marginal->degrees_of_freedom(gradient_, se * se);
     }
     if (!has_own_ends(estimand))
-      set_wald_interval(fit.estimates[i], estimand.domain, degrees_of_freedom, critical_value_);
+      set_wald_interval(fit.estimates[i], estimand.domain,
+                        delta_method_->degrees_of_freedom(i, degrees_of_freedom), critical_value_);
   }
+  if (!method_.restrictions.empty()) estimate_restrictions(fit);
   if (is_plain) return;
   if (!is_bootstrap(method_.interval)) note(remarks, fit);
   for (const std::uint32_t j : unsupported_)
     fit.covariance.matrix[j * (fit.parameters.size() + 1)] = not_a_number;
+}
+
+void Uncertainty::estimate_restrictions(Fit& fit) {
+  if (!restrictions_) restrictions_.emplace(method_, functions_.evaluator(), stacked_);
+  restrictions_->compute(has_sandwich_ && uses_scores(method_.se) ? &sandwich_.value() : nullptr,
+                         fit);
+}
+
+/// As `refine_error`, for an estimand that reads an earlier fit.
+double Uncertainty::stack_error(std::size_t estimand, Fit& fit, Remarks& remarks) {
+  const model::Estimand& which = method_.estimands[estimand];
+  double& se = fit.estimates[estimand].se = not_a_number;
+  if (method_.se == ErrorKind::none) return not_a_number;
+  if (which.aggregates == Aggregates::irregular || which.value->is_vector() ||
+      !has_influences(method_)) {
+    if (!has_own_ends(which)) remarks.irregular.add(which.group);
+    return not_a_number;
+  }
+  se = std::sqrt(stacked_->of_estimands(fit, {&which, 1})[0]);
+  return infinity;
 }
 
 void Uncertainty::estimate_identified(const solve::LooseDirections& directions, Fit& fit) {
@@ -297,10 +332,12 @@ void Uncertainty::profile(Answer& answer, const Optimum& optimum,
   for (std::size_t i = 0; i < method_.estimands.size(); ++i) {
     const model::Estimand& estimand = method_.estimands[i];
     intervals::Estimate& estimate = fit.estimates[i];
-    if (estimand.aggregates == Aggregates::varying && !has_own_ends(estimand))
+    if ((estimand.aggregates == Aggregates::varying || estimand.reads_results) &&
+        !has_own_ends(estimand))
       unprofiled.add(estimand.group);
     if (estimand.se || has_own_ends(estimand) || !estimand.value->has_parameters() ||
-        estimand.aggregates >= Aggregates::varying || std::isnan(estimate.value))
+        estimand.aggregates >= Aggregates::varying || estimand.reads_results || estimand.df ||
+        std::isnan(estimate.value))
       continue;
     const double ratio = is_observed ? 1
                                      : estimate.se * estimate.se /

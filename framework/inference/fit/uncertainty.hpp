@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "inference/fit/optimum.hpp"
+#include "inference/fit/restrictions.hpp"
 #include "inference/intervals/delta_method.hpp"
 #include "inference/intervals/profile.hpp"
 #include "inference/intervals/sandwich.hpp"
@@ -13,7 +14,8 @@ namespace thetahat::fit {
 
 class Uncertainty {
  public:
-  Uncertainty(const Method& method, const ModelServices& services);
+  /// `stacked` may be null.
+  Uncertainty(const Method& method, const ModelServices& services, StackedErrors* stacked);
 
   /// Replaces the covariance from the objective's curvature by the one that the method asks for.
   void adjust_covariance(const Answer& answer, Fit& fit);
@@ -26,6 +28,10 @@ class Uncertainty {
   void profile(Answer& answer, const Optimum& optimum, std::span<const double> null_values,
                Fit& fit);
 
+  /// After `estimate`: sets the p-values that the user wrote, in place of any others.
+  void copy_own_p_values(Fit& fit) const {
+    delta_method_.value().copy_p_values(fit.estimates.data());
+  }
   /// Of the estimands that are parameters, after `estimate`.
   std::vector<double> parameter_covariance(const Fit& fit) const;
 
@@ -51,11 +57,14 @@ class Uncertainty {
   void take_dispersion(Fit& fit);
   bool is_spoilt_by_rounding(const Fit& fit);
   double refine_error(std::size_t estimand, Fit& fit, Remarks& remarks);
+  double stack_error(std::size_t estimand, Fit& fit, Remarks& remarks);
+  void estimate_restrictions(Fit& fit);
   void note(const Remarks& remarks, Fit& fit) const;
 
   const Method& method_;
   ModelFunctions& functions_;
   solve::Solver& solver_;
+  StackedErrors* stacked_;
   model::RowScores scores_;
   intervals::CriticalValue critical_value_;
   bool reads_aggregates_;
@@ -66,6 +75,7 @@ class Uncertainty {
   std::optional<intervals::Sandwich> sandwich_;
   std::optional<intervals::DeltaMethod> delta_method_;
   std::optional<intervals::Profile> profile_;
+  std::optional<RestrictionErrors> restrictions_;
 
   // Of the fit in hand.
   solve::Covariance model_covariance_;  ///< unless the kind of error is "observed"

@@ -14,8 +14,8 @@ DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::E
   std::vector<graph::Partials> partials;
   Nodes results;
   for (const model::Estimand& estimand : estimands) {
-    for (const Node part :
-         {estimand.value, estimand.se, estimand.lower, estimand.upper, estimand.influence}) {
+    for (const Node part : {estimand.value, estimand.se, estimand.lower, estimand.upper,
+                            estimand.influence, estimand.df, estimand.p_value}) {
       if (part) results.push_back(part);
     }
     partials.push_back(estimand.se ? graph::Partials()
@@ -35,6 +35,8 @@ DeltaMethod::DeltaMethod(graph::Evaluator& evaluator, const std::vector<model::E
                 take(estimand.lower),
                 take(estimand.upper),
                 take(estimand.influence),
+                take(estimand.df),
+                take(estimand.p_value),
                 {},
                 estimand.is_parameter && partials[i].size() > 1};
     for (const auto& [parameter, derivative] : partials[i])
@@ -94,6 +96,16 @@ void DeltaMethod::compute(std::span<const double> parameters, const solve::Covar
     if (entry.lower == nullptr && entry.upper == nullptr) continue;
     estimate.lower = entry.lower != nullptr ? *entry.lower : -infinity;
     estimate.upper = entry.upper != nullptr ? *entry.upper : infinity;
+  }
+}
+
+void DeltaMethod::copy_p_values(Estimate* estimates) const {
+  for (std::size_t i = 0; i < entries_.size(); ++i) {
+    const double* const p_value = entries_[i].p_value;
+    if (p_value == nullptr) continue;
+    // Twice a tail can pass 1.
+    estimates[i].p_value = *p_value >= 0 ? std::min(*p_value, 1.0) : not_a_number;
+    estimates[i].degrees_of_freedom = degrees_of_freedom(i, estimates[i].degrees_of_freedom);
   }
 }
 

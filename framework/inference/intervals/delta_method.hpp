@@ -24,6 +24,12 @@ class DeltaMethod {
   // These are at the parameters of the last `compute`.
   double variance_of(std::size_t estimand, const solve::Covariance& covariance) const;
   void copy_gradient(std::size_t estimand, model::SparseVector& gradient) const;
+  /// The degrees of freedom that the user wrote, or else `otherwise`.
+  double degrees_of_freedom(std::size_t estimand, double otherwise) const {
+    return entries_[estimand].df != nullptr ? *entries_[estimand].df : otherwise;
+  }
+  /// Sets the p-values that the user wrote.
+  void copy_p_values(Estimate* estimates) const;
   /// Null unless the estimand has one.
   const double* influence_of(std::size_t estimand) const { return entries_[estimand].influence; }
   /// Of the first `count` estimands.
@@ -35,7 +41,7 @@ class DeltaMethod {
     const double* value;
   };
   struct Entry {
-    const double *value, *se, *lower, *upper, *influence;
+    const double *value, *se, *lower, *upper, *influence, *df, *p_value;
     std::vector<Derivative> gradient;
     bool is_centred;  ///< an intercept, which keeps its error though a coefficient has none
   };

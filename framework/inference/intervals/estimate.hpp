@@ -14,9 +14,11 @@ struct Estimate {
   double upper = not_a_number;
   double truth_cdf = not_a_number;  ///< the posterior probability below the truth
   /// Of the t that the interval rests on: infinite for the normal, and none for other intervals.
+  /// For a test, those of its statistic, or of an F's numerator.
   double degrees_of_freedom = not_a_number;
   /// Only where it cannot be made from the above: see `wald_p_value`.
   double p_value = not_a_number;
+  double denominator = not_a_number;  ///< the other degrees of freedom of an F
 };
 
 /// How many standard errors an interval reaches to each side. It remembers its last answer, as
@@ -24,19 +26,19 @@ struct Estimate {
 class CriticalValue {
  public:
   explicit CriticalValue(double level)
-      : tail_((1 - level) / 2), value_(-numerics::normal_quantile(tail_)) {}
+      : tail_((1 - level) / 2), z_(numerics::normal_quantile(tail_)), value_(-z_) {}
 
   /// For the normal, the degrees of freedom are infinite.
   double on(double degrees_of_freedom) {
     if (degrees_of_freedom != degrees_of_freedom_) {
       degrees_of_freedom_ = degrees_of_freedom;
-      value_ = -numerics::student_t_quantile(degrees_of_freedom, tail_);
+      value_ = -numerics::student_t_quantile(degrees_of_freedom, tail_, z_);
     }
     return value_;
   }
 
  private:
-  double tail_, value_;
+  double tail_, z_, value_;
   double degrees_of_freedom_ = infinity;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <thetahat/linear_algebra.hpp>
 
+#include <array>
 #include "base/numerics/matrix.hpp"
 
 namespace thetahat::intervals {
@@ -93,8 +94,7 @@ Leverages::Split Leverages::split(const std::vector<double>& a) const {
   return split;
 }
 
-/// tr((T W)^2)
-double Leverages::trace_of_square(const std::vector<double>& products) const {
+std::vector<double> Leverages::times_inverse(const std::vector<double>& products) const {
   std::vector<double> product(size_ * size_);
   for (std::size_t i = 0; i < size_; ++i) {
     for (std::size_t k = 0; k < size_; ++k) {
@@ -103,10 +103,14 @@ double Leverages::trace_of_square(const std::vector<double>& products) const {
         product[i * size_ + j] += entry * inverse_information_[k * size_ + j];
     }
   }
+  return product;
+}
+
+double Leverages::trace_of_product(const std::vector<double>& first,
+                                   const std::vector<double>& second) const {
   double trace = 0;
   for (std::size_t i = 0; i < size_; ++i) {
-    for (std::size_t j = 0; j < size_; ++j)
-      trace += product[i * size_ + j] * product[j * size_ + i];
+    for (std::size_t j = 0; j < size_; ++j) trace += first[i * size_ + j] * second[j * size_ + i];
   }
   return trace;
 }
@@ -146,8 +150,83 @@ double Leverages::degrees_of_freedom(const std::vector<double>& a) const {
         products[places[i] * size_ + places[j]] += unit.count * t[i] * t[j];
     }
   }
-  const double of_square = is_exact ? 2 * bound - squares + trace_of_square(products) : bound;
+  if (is_exact) products = times_inverse(products);
+  const double of_square =
+      is_exact ? 2 * bound - squares + trace_of_product(products, products) : bound;
   return std::max(1.0, trace * trace / of_square);
+}
+
+std::vector<double> Leverages::parts_of(const std::vector<double>& a) const {
+  std::vector<double> parts;
+  for (const Unit& unit : units_) {
+    for (const Direction& direction : directions_of(unit))
+      parts.push_back(direction.remainder > 0 ? along(unit, direction, a) : 0);
+  }
+  return parts;
+}
+
+/// As above, with a matrix M[s, t] for each pair of estimates: the entry's variance is
+/// tr(M[s, t]^2) + tr(M[s, s] M[t, t]).
+double Leverages::variance_of_entry(const std::vector<double>& first,
+                                    const std::vector<double>& second) const {
+  std::vector<double> products(size_ * size_), transposed(products), s, t;
+  double variance = 0;
+  for (const Unit& unit : units_) {
+    const std::span<const std::uint32_t> places = places_of(unit);
+    std::array<double, 3> own{}, q{};  // of s with s, t with t, and s with t
+    s.assign(places.size(), 0.0);
+    t = s;
+    for (std::size_t k = unit.first_direction; k < unit.first_direction + unit.direction_count;
+         ++k) {
+      const Direction& direction = directions_[k];
+      if (direction.remainder == 0) continue;
+      const std::array pairs{first[k] * first[k], second[k] * second[k], first[k] * second[k]};
+      for (std::size_t i = 0; i < pairs.size(); ++i) {
+        own[i] += pairs[i];
+        q[i] += pairs[i] / direction.remainder;
+      }
+      for (std::size_t i = 0; i < places.size(); ++i) {
+        const double entry = entries_[direction.first_entry + i] / std::sqrt(direction.remainder);
+        s[i] += first[k] * entry;
+        t[i] += second[k] * entry;
+      }
+    }
+    variance += unit.count * (q[2] * (2 * own[2] - q[2]) + q[0] * own[1] + q[1] * (own[0] - q[0]));
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      for (std::size_t j = 0; j < places.size(); ++j) {
+        products[places[i] * size_ + places[j]] += unit.count * s[i] * t[j];
+        transposed[places[j] * size_ + places[i]] += unit.count * s[i] * t[j];
+      }
+    }
+  }
+  products = times_inverse(products);
+  return variance + trace_of_product(products, products) +
+         trace_of_product(products, times_inverse(transposed));
+}
+
+/// The HTZ test of Tipton and Pustejovsky (2015): once the estimates are made orthonormal, the
+/// Wishart has the same total variance as their estimated covariance.
+double Leverages::joint_degrees_of_freedom(std::vector<std::vector<double>> several) const {
+  const auto product = [this](const std::vector<double>& a, const std::vector<double>& b) {
+    double sum = 0;
+    for (const Unit& unit : units_)
+      sum += unit.count * sdk::dot(a.data() + unit.first_direction, b.data() + unit.first_direction,
+                                   unit.direction_count);
+    return sum;
+  };
+  double total = 0;
+  for (std::size_t s = 0; s < several.size(); ++s) {
+    std::vector<double>& own = several[s] = parts_of(several[s]);
+    for (std::size_t t = 0; t < s; ++t) {
+      const double shared = product(own, several[t]);
+      for (std::size_t k = 0; k < own.size(); ++k) own[k] -= shared * several[t][k];
+    }
+    const double length = std::sqrt(product(own, own));
+    for (double& part : own) part /= length;
+    for (std::size_t t = 0; t <= s; ++t)
+      total += (t == s ? 1 : 2) * variance_of_entry(own, several[t]);
+  }
+  return static_cast<double>(several.size() * (several.size() + 1)) / total;
 }
 
 }  // namespace thetahat::intervals

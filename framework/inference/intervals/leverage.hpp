@@ -41,6 +41,8 @@ class Leverages {
 
   /// Exact, unless that would cost too much; then a lower bound, which is close for many units.
   double degrees_of_freedom(const std::vector<double>& a) const;
+  /// Of the Wishart that is like the estimated covariance of several such estimates.
+  double joint_degrees_of_freedom(std::vector<std::vector<double>> several) const;
 
  private:
   struct Unit {
@@ -61,7 +63,14 @@ class Leverages {
     return std::span(directions_).subspan(unit.first_direction, unit.direction_count);
   }
   double along(const Unit& unit, const Direction& direction, const std::vector<double>& a) const;
-  double trace_of_square(const std::vector<double>& products) const;
+  /// T W
+  std::vector<double> times_inverse(const std::vector<double>& products) const;
+  double trace_of_product(const std::vector<double>& first,
+                          const std::vector<double>& second) const;
+  /// For each direction that is not left out, e'a; and 0 for the others.
+  std::vector<double> parts_of(const std::vector<double>& a) const;
+  double variance_of_entry(const std::vector<double>& first,
+                           const std::vector<double>& second) const;
 
   std::size_t size_ = 0;
   std::vector<double> inverse_information_;

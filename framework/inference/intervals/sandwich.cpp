@@ -286,4 +286,18 @@ std::optional<double> Sandwich::degrees_of_freedom(const model::SparseVector& gr
   return 1 / (share / leverages_.degrees_of_freedom(a) + (1 - share) / of_units);
 }
 
+std::optional<double> Sandwich::joint_degrees_of_freedom(
+    std::span<const model::SparseVector> gradients) const {
+  if (!options_.is_corrected || !has_leverages()) return std::nullopt;
+  const auto is_coefficient = [this](std::uint32_t j) {
+    return options_.working_rows->is_coefficient(j);
+  };
+  std::vector<std::vector<double>> several;
+  for (const model::SparseVector& gradient : gradients) {
+    if (!std::ranges::all_of(gradient.places(), is_coefficient)) return std::nullopt;
+    several.push_back(through_bread(gradient));
+  }
+  return leverages_.joint_degrees_of_freedom(std::move(several));
+}
+
 }  // namespace thetahat::intervals

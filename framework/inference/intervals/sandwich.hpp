@@ -43,6 +43,9 @@ class Sandwich {
   /// if the residuals say too little of that variance, as they sum to 0 by algebra.
   std::optional<double> degrees_of_freedom(const model::SparseVector& gradient,
                                            double variance) const;
+  /// Those of the covariance of several estimands together, if all are of coefficients alone.
+  std::optional<double> joint_degrees_of_freedom(
+      std::span<const model::SparseVector> gradients) const;
 
  private:
   bool has_leverages() const;

@@ -232,6 +232,11 @@ double MarginalLikelihood::degrees_of_freedom(const model::SparseVector& gradien
   return parts_->errors.degrees_of_freedom(gradient, variance);
 }
 
+std::optional<std::pair<double, double>> MarginalLikelihood::scaled_f(
+    std::span<const model::SparseVector> gradients) const {
+  return parts_->errors.scaled_f(gradients);
+}
+
 std::vector<std::vector<double>> MarginalLikelihood::cluster_scores(
     std::span<const double> parameters, Node cluster) {
   if (parts_->clusters == nullptr) parts_->clusters = &evaluator_.compile({&cluster, 1});

@@ -46,6 +46,8 @@ class MarginalLikelihood final : public model::PointDensity {
   bool restrict_covariance(std::span<const double> point, std::vector<double> hessian,
                            const solve::Search& search, std::vector<double>& covariance);
   double degrees_of_freedom(const model::SparseVector& gradient, double variance) const;
+  std::optional<std::pair<double, double>> scaled_f(
+      std::span<const model::SparseVector> gradients) const;
 
   /// For each cluster, which must hold whole levels: the gradient of its log likelihood.
   std::vector<std::vector<double>> cluster_scores(std::span<const double> parameters, Node cluster);

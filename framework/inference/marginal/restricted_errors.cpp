@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
 #include "base/numerics/matrix.hpp"
 #include "inference/marginal/small_matrices.hpp"
 #include "modelling/distributions/triangle.hpp"
@@ -109,6 +110,7 @@ void RestrictedErrors::set_by_satterthwaite(const std::vector<std::uint32_t>& co
                                             std::vector<std::vector<double>> slopes,
                                             std::vector<double> weights) {
   coefficients_ = coefficients;
+  is_adjusted_ = false;
   covariance_ = covariance;
   adjustment_.assign(covariance_.size(), 0.0);
   slopes_ = std::move(slopes);
@@ -124,6 +126,7 @@ bool RestrictedErrors::set_by_kenward_and_roger(LinearMixed& model,
   set_by_satterthwaite(model.coefficients(), model.coefficient_covariance(), {}, {});
   const std::size_t count = variances.count(), entries = covariance_.size();
   if (count == 0) return true;
+  is_adjusted_ = true;
   const std::vector<double> centre = variances.at(0, 0, 0, 0);
   std::vector<std::vector<double>> bends(count * count);
   std::vector<double> information(count * count), scratch(count * count);
@@ -166,14 +169,14 @@ void RestrictedErrors::copy_to(std::vector<double>& covariance, std::size_t para
         covariance_[k] + adjustment_[k];
 }
 
-double RestrictedErrors::quadratic_form(const std::vector<double>& matrix,
-                                        const model::SparseVector& gradient) const {
+double RestrictedErrors::product(const model::SparseVector& left, const std::vector<double>& matrix,
+                                 const model::SparseVector& right) const {
   const std::size_t p = coefficients_.size();
   double sum = 0;
   for (std::size_t i = 0; i < p; ++i) {
-    const double own = gradient[coefficients_[i]];
+    const double own = left[coefficients_[i]];
     for (std::size_t j = 0; j < p && own != 0; ++j)
-      sum += own * matrix[i * p + j] * gradient[coefficients_[j]];
+      sum += own * matrix[i * p + j] * right[coefficients_[j]];
   }
   return sum;
 }
@@ -191,6 +194,53 @@ double RestrictedErrors::degrees_of_freedom(const model::SparseVector& gradient,
   }
   const double plain = variance - quadratic_form(adjustment_, gradient);
   return spread > 0 ? 2 * plain * plain / spread : infinity;
+}
+
+/// The names are those of section 4 of their paper.
+std::optional<std::pair<double, double>> RestrictedErrors::scaled_f(
+    std::span<const model::SparseVector> gradients) const {
+  const auto is_coefficient = [this](std::uint32_t j) {
+    return std::ranges::count(coefficients_, j) > 0;
+  };
+  const auto is_of_coefficients = [&](const model::SparseVector& each) {
+    return std::ranges::all_of(each.places(), is_coefficient);
+  };
+  if (!is_adjusted_ || !std::ranges::all_of(gradients, is_of_coefficients)) return std::nullopt;
+  const std::size_t n = gradients.size();
+  const auto of_estimands = [&](const std::vector<double>& matrix) {
+    std::vector<double> entries(n * n);
+    for (std::size_t k = 0; k < n * n; ++k)
+      entries[k] = product(gradients[k / n], matrix, gradients[k % n]);
+    return entries;
+  };
+  std::vector<double> inverse(2 * n * n);
+  if (numerics::invert_positive_definite(of_estimands(covariance_).data(), n, inverse.data(),
+                                         &inverse[n * n]) == 0)
+    return std::nullopt;
+  std::vector<std::vector<double>> relative;  // each slope, over the covariance
+  for (const std::vector<double>& slope : slopes_) {
+    const std::vector<double> own = of_estimands(slope);
+    relative.emplace_back(n * n);
+    for (std::size_t k = 0; k < n * n; ++k)
+      relative.back()[k] =
+          std::inner_product(&inverse[k / n * n], &inverse[k / n * n + n], &own[k % n * n], 0.0);
+  }
+  double a1 = 0, a2 = 0;
+  for (std::size_t pair = 0; pair < weights_.size(); ++pair) {
+    const std::vector<double>&first = relative[pair / relative.size()],
+          &second = relative[pair % relative.size()];
+    for (std::size_t k = 0; k < n * n; ++k) {
+      a1 += weights_[pair] * first[k / n * (n + 1)] * second[k % n * (n + 1)];
+      a2 += weights_[pair] * first[k] * second[k % n * n + k / n];
+    }
+  }
+  const auto q = static_cast<double>(n);
+  const double b = (a1 + 6 * a2) / (2 * q), g = ((q + 1) * a1 - (q + 4) * a2) / ((q + 2) * a2);
+  const double part = b / (3 * q + 2 * (1 - g)), mean = 1 / (1 - a2 / q);
+  const double variance =
+      2 / q * (1 + g * part) / (std::pow(1 - (q - g) * part, 2) * (1 - (q + 2 - g) * part));
+  const double m = 4 + (q + 2) / (q * variance / (2 * mean * mean) - 1);
+  return std::pair(m, m / (mean * (m - 2)));
 }
 
 }  // namespace thetahat::marginal

@@ -8,6 +8,8 @@
 #pragma once
 #include <vector>
 
+#include <optional>
+#include <utility>
 #include "inference/marginal/linear_mixed.hpp"
 #include "modelling/model/row_gradients.hpp"
 
@@ -29,11 +31,20 @@ class RestrictedErrors {
   void copy_to(std::vector<double>& covariance, std::size_t parameter_count) const;
   /// `variance` is the estimand's own, which may have a part from the other parameters.
   double degrees_of_freedom(const model::SparseVector& gradient, double variance) const;
+  /// Kenward and Roger's denominator and scale for the F test of several estimands. Nothing under
+  /// Satterthwaite's method, or unless all are of coefficients alone.
+  std::optional<std::pair<double, double>> scaled_f(
+      std::span<const model::SparseVector> gradients) const;
 
  private:
   double quadratic_form(const std::vector<double>& matrix,
-                        const model::SparseVector& gradient) const;
+                        const model::SparseVector& gradient) const {
+    return product(gradient, matrix, gradient);
+  }
+  double product(const model::SparseVector& left, const std::vector<double>& matrix,
+                 const model::SparseVector& right) const;
 
+  bool is_adjusted_ = false;
   std::vector<std::uint32_t> coefficients_;
   std::vector<double> covariance_, adjustment_, weights_;
   std::vector<std::vector<double>> slopes_;

@@ -33,6 +33,7 @@ const fit::Fit& Assessed::fit() {
 }
 
 void Assessed::assess(predict::PredictiveDistribution& predictive) {
+  if (assessment_.chosen != nullptr) folds_.judge_only(*assessment_.chosen);
   Risks training(assessment_.loss_count), testing(assessment_.loss_count);
   add_losses(predictive, folds_.all_cases(), 0, training);
 
@@ -41,7 +42,7 @@ void Assessed::assess(predict::PredictiveDistribution& predictive) {
   } else if (const graph::DataSet* fresh = assessment_.fresh) {
     std::vector<std::uint32_t> rows(fresh->rows);
     std::iota(rows.begin(), rows.end(), 0);
-    const Node weights = assessment_.design.weights;
+    const Node weights = assessment_.fresh_weights;
     const predict::Cases cases{*fresh, rows, weights ? fresh->columns[weights->index] : nullptr};
     add_losses(predictive, cases, 0, testing);
     describe(predictive, cases);
@@ -68,7 +69,7 @@ void Assessed::describe(predict::PredictiveDistribution& predictive, const predi
 
 /// A count that is split between folds has its row described once, by the first of them.
 void Assessed::cross_validate(Risks& risks) {
-  std::vector<char> is_described(folds_.all_cases().rows.size());
+  std::vector<char> is_described(folds_.all_cases().data.rows);
   const bool is_whole = folds_.for_each(
       assessment_.folds, "folds", [&](const Frequencies& training, const predict::Cases& held_out) {
         const fit::Fit& fit = refits_.fit(0, training);
@@ -82,6 +83,9 @@ void Assessed::cross_validate(Risks& risks) {
         describe(*fit.predictive, {held_out.data, rows, held_out.weights});
         return true;
       });
+  const std::span<const std::uint32_t> cases = folds_.all_cases().rows;
+  for (predict::Line& line : fit_.predictions)
+    line.row = static_cast<double>(std::ranges::lower_bound(cases, line.row) - cases.begin());
   if (is_whole) return;
   risks.assign(risks.size(), {});
   fit_.predictions.clear();

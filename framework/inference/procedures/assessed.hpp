@@ -14,11 +14,14 @@ struct Assessment {
   bool keeps_predictions = false;
   bool reports_divergence = false;
   SamplingDesign design;  ///< the procedure's
+  /// Null, or the rows that the procedure chooses, if the context has all the data's.
+  const graph::RowSelection* chosen = nullptr;
 
   std::size_t folds = 0;
   fit::ProcedureMaker refit;  ///< the procedure again, for Refits
 
   const graph::DataSet* fresh = nullptr;  ///< simulated anew with each data set, in the same slots
+  Node fresh_weights;                     ///< a column of those, or none
 
   struct GivenRows {
     graph::DataSet data;

@@ -25,12 +25,13 @@ constexpr std::size_t fewest_jackknife_groups = 1000;
 struct Replicates {
   std::vector<std::vector<double>> values;  ///< by estimand, without those that are no number
   std::vector<double> covariance;
+  std::vector<std::vector<double>> of_restrictions;  ///< their covariance, for each test
   std::size_t failures = 0;
   Status first_failure = Status::ok;
 };
 
 /// Of the first `count` columns of a table of `width`, each pair over the rows that have both.
-std::vector<double> covariance_in(const std::vector<double>& table, std::size_t width,
+std::vector<double> covariance_in(std::span<const double> table, std::size_t width,
                                   std::size_t count) {
   std::vector<double> covariance(count * count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -57,9 +58,8 @@ class Bootstrapped::Resamples {
   Resamples(const fit::Method& method, const Resampling& resampling,
             const fit::ProcedureMaker& refit, const fit::Context& context)
       : resampling_(resampling),
-        may_fork_(!method.traits.runs_a_program),
         original_(context.data),
-        grouping_(context, SamplingDesign::of(method)),
+        grouping_(context, resampling.design.value_or(SamplingDesign::of(method))),
         units_(context.data.capacity),
         simulated_(context.data),
         simulator_(simulated_, method.model.parameters.size()),
@@ -86,16 +86,23 @@ class Bootstrapped::Resamples {
   }
 
   /// With the covariance of the first `parameters` estimands.
-  Replicates fit_all(std::size_t estimands, std::size_t parameters) {
-    // Each resample's estimates, and then its status.
-    const std::size_t width = estimands + 1;
+  Replicates fit_all(const fit::Fit& original, std::size_t parameters) {
+    // Each resample's estimates, its status, and its restrictions.
+    const std::size_t estimands = original.estimates.size();
+    std::size_t width = estimands + 1;
+    for (const intervals::Restrictions& test : original.restrictions) width += test.values.size();
     std::vector<double> results(resampling_.count * width);
     const auto fit_into = [&](std::size_t resample, std::span<double> output) {
       const fit::Fit& fit = fit_one(resample);
-      std::ranges::transform(fit.estimates, output.begin(), &intervals::Estimate::value);
-      output.back() = static_cast<double>(fit.status);
+      std::ranges::fill(output, not_a_number);
+      for (std::size_t i = 0; i < std::min(estimands, fit.estimates.size()); ++i)
+        output[i] = fit.estimates[i].value;
+      output[estimands] = static_cast<double>(fit.status);
+      double* next = &output[estimands] + 1;
+      for (std::size_t k = 0; k < original.restrictions.size() && usable(fit.status); ++k)
+        next = std::ranges::copy(fit.restrictions[k].values, next).out;
     };
-    if (may_fork_) {
+    if (resampling_.may_fork) {
       os::run_tasks(resampling_.count, results, fit_into);
     } else {
       for (std::size_t k = 0; k < resampling_.count; ++k) fit_into(k, {&results[k * width], width});
@@ -103,6 +110,12 @@ class Bootstrapped::Resamples {
 
     Replicates replicates{std::vector<std::vector<double>>(estimands),
                           covariance_in(results, width, parameters)};
+    std::size_t column = estimands + 1;
+    for (const intervals::Restrictions& test : original.restrictions) {
+      replicates.of_restrictions.push_back(
+          covariance_in(std::span(results).subspan(column), width, test.values.size()));
+      column += test.values.size();
+    }
     for (std::size_t first = 0; first < results.size(); first += width) {
       const auto status = static_cast<Status>(results[first + estimands]);
       if (!usable(status) && replicates.failures++ == 0) replicates.first_failure = status;
@@ -123,7 +136,7 @@ class Bootstrapped::Resamples {
       const auto [size, multiplicity] = units_.omit(which);
       if (size == 0) continue;
       const fit::Fit& fit = refit_->fit();
-      for (std::size_t i = 0; i < estimates.size(); ++i)
+      for (std::size_t i = 0; i < std::min(estimates.size(), fit.estimates.size()); ++i)
         accelerations[i].add((estimates[i].value - fit.estimates[i].value) / size, multiplicity);
     }
     return accelerations;
@@ -144,7 +157,6 @@ class Bootstrapped::Resamples {
   }
 
   const Resampling& resampling_;
-  bool may_fork_;  ///< copies of this process could not share its conversation with a program
   const graph::DataSet& original_;
   numerics::RandomStream stream_;
 
@@ -169,9 +181,13 @@ Bootstrapped::Bootstrapped(std::unique_ptr<fit::Procedure> inner, fit::Procedure
 Bootstrapped::~Bootstrapped() = default;
 
 const fit::Fit& Bootstrapped::fit() {
-  fit_ = inner_->fit();
+  const fit::Fit& original = inner_->fit();
+  fit_ = original;
   if (!usable(fit_.status)) return fit_;
-  for (intervals::Estimate& estimate : fit_.estimates) estimate = {estimate.value};
+  for (std::size_t i = 0; i < fit_.estimates.size(); ++i) {
+    if (!resampling_.tests.contains(i)) fit_.estimates[i] = {fit_.estimates[i].value};
+  }
+  for (intervals::Restrictions& test : fit_.restrictions) test.reference = {not_a_number};
   try {
     if (!resamples_)
       resamples_ = std::make_unique<Resamples>(*fit_.method, resampling_, refit_, context_);
@@ -180,6 +196,8 @@ const fit::Fit& Bootstrapped::fit() {
     } else {
       fit_.note("a bootstrap needs at least two rows or clusters");
     }
+    for (const std::size_t i : resampling_.own_p_values)
+      fit_.estimates[i].p_value = original.estimates[i].p_value;
   } catch (const loader::PluginError& error) {
     fit_.fail(Status::error, error.what());
     fit_.predictive = nullptr;
@@ -188,9 +206,16 @@ const fit::Fit& Bootstrapped::fit() {
 }
 
 void Bootstrapped::set_intervals(Resamples& resamples) {
-  Replicates replicates = resamples.fit_all(
-      fit_.estimates.size(), context_.is_lone_fit ? parameter_estimand_count(*fit_.method) : 0);
+  Replicates replicates =
+      resamples.fit_all(fit_, context_.is_lone_fit ? parameter_estimand_count(*fit_.method) : 0);
   fit_.parameter_covariance = replicates.covariance;
+  for (std::size_t k = 0; k < fit_.restrictions.size(); ++k) {
+    if (static_cast<double>(replicates.failures) >
+        most_failures * static_cast<double>(resampling_.count))
+      break;
+    fit_.restrictions[k].covariance = replicates.of_restrictions[k];
+    fit_.restrictions[k].reference = {};
+  }
   const bool is_bca = fit_.method->interval == experiment::IntervalKind::bca;
   const std::vector<intervals::Acceleration> accelerations =
       is_bca ? resamples.jackknife(fit_.estimates) : std::vector<intervals::Acceleration>();
@@ -198,7 +223,9 @@ void Bootstrapped::set_intervals(Resamples& resamples) {
   bool has_all = true, has_any = false;
   for (std::size_t i = 0; i < fit_.estimates.size(); ++i) {
     std::vector<double>& values = replicates.values[i];
-    if (std::isnan(fit_.estimates[i].value) || resampling_.left_out.contains(i)) continue;
+    if (std::isnan(fit_.estimates[i].value) || resampling_.left_out.contains(i) ||
+        resampling_.tests.contains(i))
+      continue;
     const bool has_enough = static_cast<double>(values.size()) >=
                             (1 - most_failures) * static_cast<double>(resampling_.count);
     has_all &=

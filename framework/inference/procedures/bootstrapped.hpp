@@ -5,8 +5,10 @@
 #include <set>
 #include <string>
 
+#include <optional>
 #include "inference/fit/method.hpp"
 #include "inference/fit/procedure.hpp"
+#include "inference/procedures/sampling_units.hpp"
 
 namespace thetahat::procedures {
 
@@ -19,6 +21,11 @@ struct Resampling {
   /// The places of the estimands that these resamples say nothing of, and the remark that tells so.
   std::set<std::size_t> left_out;
   std::string why_left_out;
+  /// The places of the estimands whose p-values are not the bootstrap's, and of the tests among
+  /// them.
+  std::set<std::size_t> own_p_values, tests;
+  std::optional<SamplingDesign> design;  ///< unless it is that of the fit's method
+  bool may_fork = true;  ///< copies of this process could not share its conversation with a program
 };
 
 class Bootstrapped final : public fit::Procedure {

@@ -45,6 +45,11 @@ void Folds::load() {
   std::iota(rows_.begin(), rows_.end(), 0);
 }
 
+void Folds::judge_only(const graph::RowSelection& chosen) {
+  rows_.resize(chosen.data().rows);
+  for (std::size_t i = 0; i < rows_.size(); ++i) rows_[i] = chosen.origin(i);
+}
+
 double Folds::sample_size() const {
   return std::accumulate(frequencies_.begin(), frequencies_.end(), 0.0);
 }
@@ -76,7 +81,7 @@ bool Folds::for_each_split(std::size_t count, double units, numerics::RandomStre
     double draws_left = std::ceil(units / static_cast<double>(count - fold));
     double units_left = std::exchange(units, units - draws_left);
     Frequencies training = frequencies_;
-    for (const std::uint32_t row : rows_) {
+    for (std::uint32_t row = 0; row < data_.rows; ++row) {
       const double drawn = hypergeometric_draw(units_left, unassigned[row], draws_left,
                                                numerics::uniform_at(stream, 0, row, fold));
       units_left -= unassigned[row];

@@ -9,6 +9,7 @@
 #include "inference/fit/procedure.hpp"
 #include "inference/predict/risks.hpp"
 #include "inference/procedures/sampling_units.hpp"
+#include "modelling/graph/evaluate/row_selection.hpp"
 
 namespace thetahat::procedures {
 
@@ -42,6 +43,8 @@ class Folds {
 
   /// For a new data set.
   void load();
+  /// Until the next `load`, only these rows are cases, though all are dealt into folds.
+  void judge_only(const graph::RowSelection& chosen);
   predict::Cases all_cases() const { return {data_, rows_, weights_.data()}; }
   double sample_size() const;
 

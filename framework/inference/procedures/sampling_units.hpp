@@ -12,7 +12,7 @@ namespace thetahat::procedures {
 /// How a method's rows were sampled: see fit::Method. Each may be none.
 struct SamplingDesign {
   static SamplingDesign of(const fit::Method& method) {
-    return {method.weights, method.frequencies, method.cluster};
+    return {method.of_data().weights, method.of_data().frequencies, method.cluster};
   }
 
   Node weights, frequencies, cluster;

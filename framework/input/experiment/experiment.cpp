@@ -11,6 +11,7 @@
 #include "input/data/file_text.hpp"
 #include "input/data/formats/pipes.hpp"
 #include "input/experiment/keys.hpp"
+#include "input/experiment/method_links.hpp"
 #include "input/experiment/overrides.hpp"
 #include "input/experiment/parse_toml.hpp"
 #include "input/experiment/sections.hpp"
@@ -51,13 +52,7 @@ void read_replications(const Setting& setting, Experiment& experiment) {
     return;
   }
   check_keys(setting, keys::precision_target);
-  const Name measure = as_name(required_entry(setting, "measure"));
-  std::vector<std::string> measures = keys::measure_names;
-  for (const Definition& loss : experiment.losses) measures.push_back(loss.name.text);
-  if (std::ranges::count(measures, measure.text) == 0) {
-    throw InputError(measure.where, fmt::format("there is no measure '{}'", measure.text),
-                     text::suggest(measure.text, measures));
-  }
+  const Name measure = read_measure(required_entry(setting, "measure"), experiment);
   const Setting& mcse = required_entry(setting, "mcse");
   if (as_finite_number(mcse) <= 0) refuse(mcse, "above 0");
   experiment.target = {measure, mcse.number};
@@ -110,12 +105,24 @@ Experiment read_document(const Setting& document) {
       document, "method", "add [[method]] with a model, such as model = \"x ~ normal\""));
   if (const Setting* predict = document.find("predict"))
     experiment.predict = read_predict(*predict);
+  if (const Setting* solve = document.find("solve")) read_solve(*solve, experiment);
+  if (const Setting* report = document.find("report")) read_report(*report, experiment);
   refuse_constant_factors(experiment);
   check_prediction(experiment);
+  link_methods(experiment);
   return experiment;
 }
 
 }  // namespace
+
+Name read_measure(const Setting& setting, const Experiment& experiment) {
+  Name measure = as_name(setting);
+  std::vector<std::string> measures = keys::measure_names;
+  for (const Definition& loss : experiment.losses) measures.push_back(loss.name.text);
+  if (std::ranges::count(measures, measure.text) > 0) return measure;
+  throw InputError(measure.where, fmt::format("there is no measure '{}'", measure.text),
+                   text::suggest(measure.text, measures));
+}
 
 std::vector<Definition> read_definitions(const Setting& table) {
   std::vector<Definition> definitions;

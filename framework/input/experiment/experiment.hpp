@@ -45,6 +45,7 @@ struct DataSource {
   std::optional<data::Table> columns;  ///< inline; a TOML nan is a missing value
 
   std::optional<language::Expression> rows;
+  std::optional<language::Expression> sample;  ///< how many of the given rows or clusters to draw
   language::Statements draw;
   language::Statements simulate;
 
@@ -70,7 +71,26 @@ struct ComponentChoice {
 struct DeriveEntry {
   Name name;
   language::Expression estimate;
-  std::optional<language::Expression> se, lower, upper;
+  std::optional<language::Expression> se, lower, upper, df, p_value;
+};
+
+/// A method that another names.
+struct MethodLink {
+  Name name;
+  std::size_t place = 0;  ///< among the experiment's methods
+};
+
+/// An entry of `test`: Wald's test of `restrictions`, or else a likelihood ratio.
+struct TestEntry {
+  Name name;
+  std::optional<language::Expression> restrictions;
+  MethodLink against;
+};
+
+struct ImputeEntry {
+  Location where;
+  std::vector<MethodLink> from;
+  std::size_t times = 20, cycles = 10;
 };
 
 /// No experiment writes `none`.
@@ -110,7 +130,16 @@ struct MethodEntry {
   std::size_t starts = 0;  ///< 0 if the search chooses
   /// `integrate`: the points of quadrature for each effect. 0 is "auto", and 1 is "laplace".
   std::optional<std::size_t> quadrature_points;
-  Location se_where, interval_where, starts_where, integrate_where;
+  std::vector<TestEntry> tests;
+  std::optional<language::Expression> condition, weights;  ///< its own `where` and `weights`
+  std::optional<ImputeEntry> impute;
+  bool keeps_missing = false, is_hidden = false;
+  Location se_where, interval_where, starts_where, integrate_where, missing_where;
+
+  // What later methods may need of it, as far as their text shows: see method_links.hpp.
+  bool is_read = false;
+  bool is_refitted = false;      ///< to their resamples or folds
+  bool has_errors_read = false;  ///< in those refits
 };
 
 inline constexpr std::array<std::string_view, 4> built_in_losses{"squared", "absolute", "zero_one",
@@ -132,6 +161,18 @@ struct PredictEntry {
 struct PrecisionTarget {
   Name measure;
   double mcse = 0;
+};
+
+/// `[solve]`. Its factor is the last of the grid, and has every level that might be tried.
+struct SolveEntry {
+  Name estimand, measure;
+  double target = 0;
+};
+
+/// `[report]`. An empty list stands for all.
+struct ReportEntry {
+  std::vector<Name> estimands, measures, methods;
+  bool has_method_columns = false;
 };
 
 /// All that an experiment is read from.
@@ -158,6 +199,11 @@ struct Experiment {
   std::vector<DataSource> sources;
   std::vector<MethodEntry> methods;
   std::optional<PredictEntry> predict;
+  std::optional<SolveEntry> solve;
+  ReportEntry report;
+
+  /// A hidden method is only a step, and predicts nothing.
+  bool predicts_by(const MethodEntry& method) const { return predict && !method.is_hidden; }
 };
 
 // Both throw an InputError.

@@ -54,9 +54,10 @@ constexpr MethodKey statements_key(std::string_view name) {
   return {name, Functions::read, Functions::text, Functions::list_code};
 }
 
-// ---- Keys that hold one expression: loss, penalty, decision
+// ---- Keys that hold one expression: loss, penalty, decision, where, weights
 
-template <std::optional<language::Expression> MethodEntry::*field>
+template <std::optional<language::Expression> MethodEntry::*field,
+          std::vector<const language::Expression*> MethodCode::*list = &MethodCode::expressions>
 constexpr MethodKey expression_key(std::string_view name) {
   struct Functions {
     static void read(const Setting& value, MethodEntry& method) {
@@ -66,7 +67,7 @@ constexpr MethodKey expression_key(std::string_view name) {
       return {canonical_or_empty(method.*field)};
     }
     static void list_code(const MethodEntry& method, MethodCode& code) {
-      if (const auto& expression = method.*field) code.expressions.push_back(&*expression);
+      if (const auto& expression = method.*field) (code.*list).push_back(&*expression);
     }
   };
   return {name, Functions::read, Functions::text, Functions::list_code};
@@ -171,7 +172,9 @@ DeriveEntry read_derived(const Setting& entry) {
           .estimate = as_expression(required_entry(entry, "estimate")),
           .se = optional_expression(entry, "se"),
           .lower = optional_expression(entry, "lower"),
-          .upper = optional_expression(entry, "upper")};
+          .upper = optional_expression(entry, "upper"),
+          .df = optional_expression(entry, "df"),
+          .p_value = optional_expression(entry, "p_value")};
 }
 
 void read_derive(const Setting& value, MethodEntry& method) {
@@ -180,9 +183,10 @@ void read_derive(const Setting& value, MethodEntry& method) {
 
 CanonicalText derive_text(const MethodEntry& method) {
   CanonicalText text;
-  for (const auto& [name, estimate, se, lower, upper] : method.derive) {
+  for (const auto& [name, estimate, se, lower, upper, df, p_value] : method.derive) {
     text.insert(text.end(), {name.text, canonical(estimate)});
-    for (const auto* part : {&se, &lower, &upper}) text.push_back(canonical_or_empty(*part));
+    for (const auto* part : {&se, &lower, &upper, &df, &p_value})
+      text.push_back(canonical_or_empty(*part));
   }
   return text;
 }
@@ -300,6 +304,69 @@ CanonicalText integrate_text(const MethodEntry& method) {
   return {std::to_string(method.quadrature_points.value_or(0))};
 }
 
+// ---- test
+
+void read_tests(const Setting& value, MethodEntry& method) {
+  for (const Setting& entry : entries_of(value)) {
+    TestEntry& test = method.tests.emplace_back(TestEntry{entry.key});
+    if (entry.kind != Kind::table) {
+      test.restrictions = as_expression(entry);
+      continue;
+    }
+    check_keys(entry, keys::likelihood_ratio);
+    test.against.name = as_name(required_entry(entry, "against"));
+  }
+}
+
+CanonicalText tests_text(const MethodEntry& method) {
+  CanonicalText text;
+  for (const TestEntry& test : method.tests)
+    text.insert(text.end(),
+                {test.name.text, canonical_or_empty(test.restrictions), test.against.name.text});
+  return text;
+}
+
+void tests_code(const MethodEntry& method, MethodCode& code) {
+  for (const TestEntry& test : method.tests) {
+    if (test.restrictions) code.restrictions.push_back(&*test.restrictions);
+  }
+}
+
+// ---- hidden, missing, impute
+
+void read_hidden(const Setting& value, MethodEntry& method) {
+  if (value.kind != Kind::boolean) refuse(value, "true or false");
+  method.is_hidden = value.number != 0;
+}
+
+void read_missing(const Setting& value, MethodEntry& method) {
+  method.keeps_missing =
+      read_choice<std::size_t>(value, "rule for missing values", {"drop", "keep"}) == 1;
+  method.missing_where = value.where;
+}
+
+CanonicalText missing_text(const MethodEntry& method) {
+  return {method.keeps_missing ? "keep" : "drop"};
+}
+
+void read_impute(const Setting& value, MethodEntry& method) {
+  constexpr std::uint64_t most_times = 100'000, most_cycles = 1000;
+  check_keys(value, keys::impute);
+  ImputeEntry& impute = method.impute.emplace(ImputeEntry{value.where});
+  const Setting& from = required_entry(value, "from");
+  if (from.kind != Kind::list) impute.from.push_back({as_name(from)});
+  if (from.kind == Kind::list) {
+    for (const Setting& item : some_items_of(from)) impute.from.push_back({as_name(item)});
+  }
+  if (const Setting* times = value.find("times")) impute.times = as_count(*times, 2, most_times);
+  const Setting* const cycles = value.find("cycles");
+  if (cycles == nullptr) return;
+  if (impute.from.size() == 1)
+    throw InputError(cycles->key.where, "only a list of several imputers is cycled",
+                     "remove 'cycles'");
+  impute.cycles = as_count(*cycles, 1, most_cycles);
+}
+
 // ---- tune
 
 void read_tune(const Setting& value, MethodEntry& method) { method.tune = read_tuning(value); }
@@ -330,6 +397,12 @@ constexpr MethodKey table_of_method_keys[]{
     expression_key<&MethodEntry::penalty>("penalty"),
     expression_key<&MethodEntry::decision>("decision"),
     {"tune", read_tune, Resolved::tuning, tune_code},
+    {"test", read_tests, tests_text, tests_code},
+    expression_key<&MethodEntry::condition, &MethodCode::row_choices>("where"),
+    expression_key<&MethodEntry::weights, &MethodCode::row_choices>("weights"),
+    {"missing", read_missing, missing_text, no_code},
+    {"impute", read_impute, Resolved::stages, no_code},
+    {"hidden", read_hidden, OnlyLabels(), no_code},
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ enum class Resolved {
   optimizer,    ///< the plugin, which may be the estimator's default, and all its options
   tuning,       ///< the folds, the loss, and each candidate's values and options
   values_read,  ///< the scenario's values that the method in fact reads
+  stages,       ///< the keys of the methods that it reads, or imputes from
 };
 
 /// Marks a key that labels results and changes none.
@@ -45,12 +46,14 @@ struct MethodCode {
   std::vector<Name> parameters;  ///< in scope everywhere but in `truths`
   std::vector<Name> tuned;       ///< likewise, the names that `tune` defines
 
-  std::vector<const language::Expression*> shapes;       ///< of parameters; before any statement
-  std::vector<const language::Statements*> statements;   ///< each sees the earlier definitions
-  std::vector<const language::Expression*> expressions;  ///< see all the statements' definitions
-  std::vector<const ComponentChoice*> estimators;        ///< whose options may name columns
-  std::vector<const DeriveEntry*> derived;               ///< also see one another
-  std::vector<const language::Expression*> truths;       ///< see none of the method's own names
+  std::vector<const language::Expression*> row_choices;   ///< see none of the method's own names
+  std::vector<const language::Expression*> shapes;        ///< of parameters; before any statement
+  std::vector<const language::Statements*> statements;    ///< each sees the earlier definitions
+  std::vector<const language::Expression*> expressions;   ///< see all the statements' definitions
+  std::vector<const ComponentChoice*> estimators;         ///< whose options may name columns
+  std::vector<const DeriveEntry*> derived;                ///< also see one another
+  std::vector<const language::Expression*> restrictions;  ///< see those too
+  std::vector<const language::Expression*> truths;        ///< see none of the method's own names
 };
 
 /// The functions are references, so that an entry that omits one does not compile.

@@ -119,4 +119,25 @@ std::vector<Factor> read_grid(const Setting& grid, std::size_t sources) {
   return factors;
 }
 
+Factor stepped_factor(const Setting& setting, double from, double step, std::size_t count) {
+  constexpr int most_decimals = 15;
+  double scale = 1;
+  const auto is_whole = [&](double x) { return std::round(x * scale) / scale == x; };
+  for (int decimals = 0; decimals < most_decimals && !(is_whole(from) && is_whole(step));
+       ++decimals)
+    scale *= 10;
+  const bool are_decimals = is_whole(from) && is_whole(step);
+  Factor factor{.name = setting.key};
+  for (std::size_t k = 0; k < count; ++k) {
+    const auto steps = static_cast<double>(k);
+    const double level = are_decimals
+                             ? (std::round(from * scale) + steps * std::round(step * scale)) / scale
+                             : from + steps * step;
+    factor.levels.push_back(
+        {.kind = language::Expression::Kind::number, .number = level, .where = setting.where});
+    factor.labels.push_back(canonical(factor.levels.back()));
+  }
+  return factor;
+}
+
 }  // namespace thetahat::experiment

@@ -116,6 +116,12 @@ DataSource read_source(const Setting& data) {
   source.format = read_file_format(data);
   if (const Setting* columns = data.find("columns")) source.columns = read_inline_columns(*columns);
   if (const Setting* rows = data.find("rows")) source.rows = read_rows(*rows);
+  if (const Setting* sample = data.find("sample")) {
+    if (source.rows)
+      throw InputError(sample->key.where, "'sample' draws from given rows, and these are simulated",
+                       "remove it, or give a 'file' or 'columns' in place of 'rows'");
+    source.sample = read_rows(*sample);
+  }
   if (const Setting* draw = data.find("draw")) source.draw = as_statements(*draw);
   if (const Setting* simulate = data.find("simulate")) source.simulate = as_statements(*simulate);
   if (const Setting* where = data.find("where")) source.condition = as_expression(*where);

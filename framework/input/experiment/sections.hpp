@@ -33,6 +33,18 @@ Tuning read_tuning(const Setting& table);
 /// That those two fit the rest of the experiment.
 void check_prediction(const Experiment& experiment);
 
+/// `[solve]`, whose factor it adds to the grid.
+void read_solve(const Setting& table, Experiment& experiment);
+
+/// `[report]`.
+void read_report(const Setting& table, Experiment& experiment);
+
+/// The name of a measure, or of one of the experiment's losses.
+Name read_measure(const Setting& setting, const Experiment& experiment);
+
+/// A factor of `count` levels, which are as exact as their decimals allow.
+Factor stepped_factor(const Setting& setting, double from, double step, std::size_t count);
+
 /// A table of `name = value`.
 std::vector<Definition> read_definitions(const Setting& table);
 

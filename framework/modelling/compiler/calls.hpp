@@ -33,6 +33,11 @@ void expect_coefficients(Parameters& parameters, const language::Expression& exp
 
 Value compile_date(Compiler& compiler, const language::Expression& call);
 
+Value compile_is_missing(Compiler& compiler, const language::Expression& call);
+/// `se`, `lower`, `upper` or `p_value`.
+Value compile_result_part(Compiler& compiler, const language::Expression& call);
+const std::vector<std::string>& result_part_names();
+
 /// `sum`, `mean`, `quantile` and the like, of numbers. `first` is the call's first argument.
 Value compile_aggregate(Compiler& compiler, const language::Expression& call, const Value& first);
 const std::vector<std::string>& aggregate_names();

@@ -14,6 +14,7 @@
 #include "modelling/compiler/labels.hpp"
 #include "modelling/distributions/operation_names.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/missing.hpp"
 #include "modelling/graph/saturation.hpp"
 
 namespace thetahat::compiler {
@@ -27,6 +28,9 @@ LevelsPointer unify_text(std::span<Value> values, const Location& where) {
     return {};
   std::set<std::string> labels;
   for (const Value& value : values) {
+    if (!value.text && value.is_single() &&
+        value.nodes[0] == graph::missing_value(*value.nodes[0]->graph))
+      continue;
     if (!value.text) {
       throw InputError(where, "this mixes text with numbers",
                        "write text in single quotes, and a number without them");
@@ -34,11 +38,14 @@ LevelsPointer unify_text(std::span<Value> values, const Location& where) {
     labels.insert(value.text->labels.begin(), value.text->labels.end());
   }
   // If one value has all the levels, its order stands.
-  const auto whole = std::ranges::find(
-      values, labels.size(), [](const Value& value) { return value.text->labels.size(); });
+  const auto whole = std::ranges::find(values, labels.size(), [](const Value& value) {
+    return value.text ? value.text->labels.size() : 0;
+  });
   LevelsPointer levels =
       whole != values.end() ? whole->text : text_levels({labels.begin(), labels.end()});
-  for (Value& value : values) value = recoded(value, levels);
+  for (Value& value : values) {
+    if (value.text) value = recoded(value, levels);
+  }
   return levels;
 }
 
@@ -70,7 +77,7 @@ Value with_listed_levels(Value value, const LevelsPointer& listed) {
 }  // namespace
 
 const std::set<std::string>& built_in_values() {
-  static const std::set<std::string> names{"row", "rows", "level", "pi", "inf"};
+  static const std::set<std::string> names{"row", "rows", "level", "pi", "inf", "missing"};
   return names;
 }
 
@@ -250,6 +257,7 @@ Value Compiler::look_up(const Name& name) {
   if (auto outer = scope_->find(name)) return labelled(name.text, std::move(*outer));
   if (name.text == "pi") return Value::of(graph_->constant(std::numbers::pi));
   if (name.text == "inf") return Value::of(graph_->constant(infinity));
+  if (name.text == "missing") return Value::of(graph::missing_value(*graph_));
   if (name.text == "row" || name.text == "rows") {
     const Node size = rows(name.where).sample_size();
     return Value::of(name.text == "row" ? graph_->counter(per_row) : size);
@@ -346,6 +354,7 @@ Value Compiler::choice(const language::Expression& call) {
 Value Compiler::call(const language::Expression& call) {
   if (call.text == "if") return choice(call);
   if (call.text == "date") return compile_date(*this, call);
+  if (call.text == "is_missing") return compile_is_missing(*this, call);
   const auto is_among = [&](const std::vector<std::string>& names) {
     return std::ranges::count(names, call.text) > 0;
   };
@@ -368,12 +377,14 @@ Value Compiler::call(const language::Expression& call) {
   }
   if (auto value = compile_linear(*this, call)) return *value;
   if (auto value = compile_distribution(*this, call, {})) return *value;
+  if (is_among(result_part_names())) return compile_result_part(*this, call);
   if (call.text == "covariance") return compile_scaled_correlations(*this, call, std::nullopt);
 
   std::vector<std::string> known = distributions::elementwise_function_names();
   for (const auto& more :
-       {aggregate_names(), distribution_function_names(), distribution_names(*registry_),
-        std::vector<std::string>{"covariance", "date", "linear", "slopes"}}) {
+       {aggregate_names(), distribution_function_names(), result_part_names(),
+        distribution_names(*registry_),
+        std::vector<std::string>{"covariance", "date", "is_missing", "linear", "slopes"}}) {
     known.insert(known.end(), more.begin(), more.end());
   }
   throw InputError({call.where.file, call.where.offset, call.text.size()},

@@ -195,6 +195,25 @@ Value picked(const Value& array, Node place) {
   return result;
 }
 
+/// The estimated coefficients of a term that has several labels, such as arm=low and arm=high.
+std::optional<Value> coefficients_of_term(const Value& array, const language::Expression& term) {
+  if (array.shape.size() != 1 || !array.shape[0].has_coefficients() ||
+      !array.nodes[0]->has_parameters() || labelled_place(term, array.shape[0]))
+    return std::nullopt;
+  const std::string name = as_written(term);
+  Value found;
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < array.nodes.size(); ++i) {
+    const std::string& label = array.shape[0].levels->labels[i];
+    if (!label.starts_with(name + "=") && !label.starts_with(name + "[")) continue;
+    labels.push_back(label);
+    found.nodes.push_back(array.nodes[i]);
+  }
+  if (labels.empty()) return std::nullopt;
+  found.shape = {Axis::of(coefficient_labels(std::move(labels)))};
+  return found;
+}
+
 /// `u[g]`, defined for each level of g, holds each row's value already. Gives the other subscripts.
 std::span<const language::Expression> after_own_columns(Compiler& compiler, Value& value,
                                                         const language::Expression& expression) {
@@ -268,6 +287,7 @@ Value compile_index(Compiler& compiler, const language::Expression& expression) 
             : "");
   }
   for (const language::Expression& subscript : subscripts) {
+    if (std::optional<Value> term = coefficients_of_term(value, subscript)) return *term;
     value = picked(value, place_in(compiler, subscript, value));
   }
   return value;

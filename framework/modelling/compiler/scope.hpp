@@ -38,7 +38,7 @@ class Scope {
   /// Whether `column` is read from a file or from `columns`, and is not computed or simulated.
   virtual bool is_given(Node /*column*/) const { return false; }
 
-  /// True in the rows that miss a given column which `value` reads. No node if no row does.
+  /// True in the rows that miss a column which `value` reads. No node if no row does.
   virtual Node where_missing(Node /*value*/) const { return {}; }
 
   /// Whether a condition of the data is true in some row: for simulated data, of the first
@@ -48,6 +48,41 @@ class Scope {
   /// Throws an InputError, now or once the rows are known, unless every row of `condition` is 0 or
   /// 1. `code` is the condition as it was written.
   virtual void check_condition(Node /*condition*/, const Name& /*code*/) {}
+  /// Records that the code asks whether `value` is missing.
+  virtual void note_missing_test(Node /*value*/, const Location& /*where*/) {}
+  /// The "se", "lower", "upper" or "p_value" of an earlier method's estimand. No node if `estimate`
+  /// is anything else.
+  virtual Node part_of_result(const Name& /*part*/, Node /*estimate*/) { return {}; }
+};
+
+/// A scope that answers as another does, but for what a derived class overrides.
+class InnerScope : public Scope {
+ public:
+  explicit InnerScope(Scope& outer) : outer_(outer) {}
+
+  std::optional<Value> find(const Name& name) override { return outer_.find(name); }
+  std::vector<std::string> names() const override { return outer_.names(); }
+  LevelsPointer levels_of(Node column) override { return outer_.levels_of(column); }
+  void check_factor(Node column) const override { outer_.check_factor(column); }
+  LevelsPointer levels_listed_for(const std::string& name) const override {
+    return outer_.levels_listed_for(name);
+  }
+  void note_categorical(Node column) override { outer_.note_categorical(column); }
+  bool is_given(Node column) const override { return outer_.is_given(column); }
+  Node where_missing(Node value) const override { return outer_.where_missing(value); }
+  bool holds_in_some_row(Node condition) override { return outer_.holds_in_some_row(condition); }
+  void check_condition(Node condition, const Name& code) override {
+    outer_.check_condition(condition, code);
+  }
+  void note_missing_test(Node value, const Location& where) override {
+    outer_.note_missing_test(value, where);
+  }
+  Node part_of_result(const Name& part, Node estimate) override {
+    return outer_.part_of_result(part, estimate);
+  }
+
+ private:
+  Scope& outer_;
 };
 
 }  // namespace thetahat::compiler

@@ -30,9 +30,9 @@ Bounds Ranges::from_inputs(Node node) const {
     case Kind::row_count:
     case Kind::counter: return not_negative;
     case Kind::inv_logit: return unit;
-    case Kind::parameter: return of_parameters_.at(node->index);
+    case Kind::parameter: return of_parameter(node->index);
     case Kind::gather:
-      for (const std::uint32_t index : node->table) bounds = hull(bounds, of_parameters_.at(index));
+      for (const std::uint32_t index : node->table) bounds = hull(bounds, of_parameter(index));
       return bounds;
     case Kind::lookup:
       for (const Node option : NodeSpan(node->inputs).subspan(1)) {

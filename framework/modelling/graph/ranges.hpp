@@ -29,6 +29,11 @@ class Ranges {
   void assume(Node node, Bounds bounds) { known_[node->id] = bounds; }
 
  private:
+  /// Those past the model's parameters stand for other numbers, and have no bounds.
+  Bounds of_parameter(std::size_t i) const {
+    return i < of_parameters_.size() ? of_parameters_[i] : Bounds();
+  }
+
   Bounds from_inputs(Node node) const;
   Bounds of_operation(Node node) const;
 

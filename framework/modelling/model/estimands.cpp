@@ -13,11 +13,11 @@ constexpr std::size_t most_estimands = 100'000;
 
 /// Derived estimands may use one another in any order. Within an estimand's own definition, its
 /// name keeps the outer meaning.
-class DerivedScope final : public compiler::Scope {
+class DerivedScope final : public compiler::InnerScope {
  public:
   DerivedScope(const compiler::Compiler& compiler,
                const std::vector<experiment::DeriveEntry>& entries)
-      : outer_(compiler.scope()), compiler_(compiler.within(*this)), entries_(entries) {}
+      : InnerScope(compiler.scope()), compiler_(compiler.within(*this)), entries_(entries) {}
 
   compiler::Compiler& compiler() { return compiler_; }
 
@@ -25,7 +25,7 @@ class DerivedScope final : public compiler::Scope {
     const auto entry =
         std::ranges::find_if(entries_, [&](const auto& e) { return e.name.text == name.text; });
     if (entry == entries_.end() || (!open_.empty() && open_.back() == name.text))
-      return outer_.find(name);
+      return InnerScope::find(name);
     if (const auto done = values_.find(name.text); done != values_.end()) return done->second;
     if (std::ranges::count(open_, name.text) > 0 || open_.size() > 100) {
       throw InputError(
@@ -40,20 +40,12 @@ class DerivedScope final : public compiler::Scope {
   }
 
   std::vector<std::string> names() const override {
-    std::vector<std::string> all = outer_.names();
+    std::vector<std::string> all = InnerScope::names();
     for (const experiment::DeriveEntry& entry : entries_) all.push_back(entry.name.text);
     return all;
   }
 
-  compiler::LevelsPointer levels_of(Node column) override { return outer_.levels_of(column); }
-  void check_factor(Node column) const override { outer_.check_factor(column); }
-  bool holds_in_some_row(Node condition) override { return outer_.holds_in_some_row(condition); }
-  void check_condition(Node condition, const Name& code) override {
-    outer_.check_condition(condition, code);
-  }
-
  private:
-  compiler::Scope& outer_;
   compiler::Compiler compiler_;
   const std::vector<experiment::DeriveEntry>& entries_;
   std::map<std::string, compiler::Value> values_;
@@ -80,7 +72,7 @@ void assume_ranges_of_weighted_sums(NodeSpan values, const graph::Rows& rows,
   }
 }
 
-/// An entry's `se`, `lower` or `upper`.
+/// An entry's `se`, `lower`, `upper`, `df` or `p_value`.
 compiler::Value compile_part(compiler::Compiler& compiler,
                              const std::optional<language::Expression>& part,
                              const compiler::Value& estimate) {
@@ -112,6 +104,8 @@ void add_derived(std::vector<Estimand>& estimands, DerivedScope& scope,
   const compiler::Value se = compile_part(scope.compiler(), entry.se, value);
   const compiler::Value lower = compile_part(scope.compiler(), entry.lower, value);
   const compiler::Value upper = compile_part(scope.compiler(), entry.upper, value);
+  const compiler::Value df = compile_part(scope.compiler(), entry.df, value);
+  const compiler::Value p_value = compile_part(scope.compiler(), entry.p_value, value);
   const std::vector<std::string> names = element_names(name.text, shape);
   assume_ranges_of_weighted_sums(value.nodes, scope.compiler().rows(name.where), ranges);
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -120,6 +114,8 @@ void add_derived(std::vector<Estimand>& estimands, DerivedScope& scope,
         entry.se ? graph::Bounds() : interval_domain(value.node(i), ranges);
     estimands.push_back({names[i], name.text, value.node(i), se.node(i), lower.node(i),
                          upper.node(i), by_row ? i : 0, domain});
+    estimands.back().df = df.node(i);
+    estimands.back().p_value = p_value.node(i);
   }
 }
 
@@ -127,7 +123,7 @@ void add_derived(std::vector<Estimand>& estimands, DerivedScope& scope,
 
 std::vector<Estimand> compile_estimands(const ModelStatements& model,
                                         const std::vector<experiment::DeriveEntry>& derive,
-                                        std::size_t rows_per_column) {
+                                        std::size_t rows_per_column, compiler::Scope* outer) {
   std::vector<Estimand> estimands;
   for (const auto& [name, value] : model.parameters->groups()) {
     // The mirror elements of a covariance are one parameter under two names.
@@ -144,7 +140,7 @@ std::vector<Estimand> compile_estimands(const ModelStatements& model,
                            .is_parameter = true});
     }
   }
-  DerivedScope scope(model.compiler, derive);
+  DerivedScope scope(outer != nullptr ? model.compiler.within(*outer) : model.compiler, derive);
   graph::Ranges ranges(model.parameters->bounds());
   for (const experiment::DeriveEntry& entry : derive) {
     if (model.parameters->find(entry.name.text) != nullptr) {

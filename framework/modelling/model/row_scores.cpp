@@ -11,10 +11,11 @@ void RowScores::compile() {
   Nodes terms;
   for (const graph::Summation& term : likelihood_) terms.push_back(term.summand);
   if (units_.penalty) terms[0] = terms[0] - units_.penalty;
-  const RowGradients& gradients =
-      gradients_.emplace(evaluator_, terms, Nodes{units_.weights, units_.cluster});
+  const RowGradients& gradients = gradients_.emplace(
+      evaluator_, terms, Nodes{units_.weights, units_.cluster, units_.frequencies});
   weights_ = gradients.column(0);
   cluster_ = gradients.column(1);
+  frequencies_ = gradients.column(2);
   score_ = SparseVector(evaluator_.parameters().size());
 }
 

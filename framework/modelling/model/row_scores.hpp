@@ -18,6 +18,7 @@ struct ScoreUnits {
   /// Each row takes its part of it, so that the scores have a mean of 0 at the optimum.
   Node penalty;
   bool are_weights_counts = true;
+  Node frequencies;  ///< if they are not: how many units each row is
 };
 
 /// It compiles nothing until it is loaded.
@@ -36,10 +37,14 @@ class RowScores {
   std::span<const std::uint32_t> rows() const { return order_; }
   double weight(std::size_t row) const { return weights_ != nullptr ? weights_[row] : 1; }
   /// How many rows of the sample a row stands for.
-  double copies(std::size_t row) const { return units_.are_weights_counts ? weight(row) : 1; }
-  /// A row's weight within its unit: 1, if each of its copies is a unit.
+  double copies(std::size_t row) const {
+    return units_.are_weights_counts ? weight(row)
+           : frequencies_ != nullptr ? frequencies_[row]
+                                     : 1;
+  }
+  /// A row's weight within its unit: that of one copy, if each is a unit.
   double weight_in_unit(std::size_t row) const {
-    return is_clustered() || !units_.are_weights_counts ? weight(row) : 1;
+    return is_clustered() ? weight(row) : weight(row) / copies(row);
   }
   /// Adds `factor` times the score of a row of weight 1.
   void add_row(std::size_t row, double factor, SparseVector& sum) const {
@@ -65,7 +70,7 @@ class RowScores {
   std::vector<graph::Summation> likelihood_;
   ScoreUnits units_;
   std::optional<RowGradients> gradients_;
-  const double *weights_ = nullptr, *cluster_ = nullptr;
+  const double *weights_ = nullptr, *cluster_ = nullptr, *frequencies_ = nullptr;
   SparseVector score_;
   std::vector<std::uint32_t> order_;
   double unit_count_ = 0;

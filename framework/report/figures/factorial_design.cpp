@@ -67,7 +67,7 @@ void add_candidates(std::vector<Candidate>& candidates, const store::Catalogue& 
     const std::size_t count = end - first > longest_whole_array ? most_of_a_long_one : end - first;
     for (std::size_t element = 0; element < count; ++element, ++added) {
       const store::EstimandEntry& estimand = estimands[first + element];
-      if (estimand.is_check) continue;
+      if (estimand.is_check || estimand.is_test || !estimand.is_shown) continue;
       const Featured featured{estimand.name,
                               is_ambiguous(scenario, estimand) ? estimand.argument : ""};
       auto known = std::ranges::find(candidates, featured.label(),
@@ -160,7 +160,9 @@ std::vector<Featured> FactorialDesign::featured(std::size_t most) const {
 std::size_t FactorialDesign::count_estimands() const {
   std::set<std::string_view> names;
   for (const store::Cell& cell : catalogue_.scenarios[0].cells) {
-    for (const store::EstimandEntry& estimand : cell.estimands) names.insert(estimand.name);
+    for (const store::EstimandEntry& estimand : cell.estimands) {
+      if (estimand.is_shown && !estimand.is_test) names.insert(estimand.name);
+    }
   }
   return names.size();
 }

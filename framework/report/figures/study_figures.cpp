@@ -31,6 +31,21 @@ std::vector<PlottedQuantity> measures_of(const store::Catalogue& catalogue,
     const auto found = findings.measures.find(measure);
     return found == findings.measures.end() ? Readings() : found->second;
   };
+  if (!catalogue.report.measures.empty()) {
+    std::vector<PlottedQuantity> chosen;
+    for (std::string measure : catalogue.report.measures) {
+      PlottedQuantity quantity{
+          .readings = of(measure),
+          .is_proportion = measure.ends_with("coverage") || measure == "rejection"};
+      if (quantity.is_proportion) quantity.readings = within_unit(quantity.readings);
+      if (measure.ends_with("coverage")) quantity.reference = catalogue.level;
+      if (measure.ends_with("bias") || measure.ends_with("error")) quantity.reference = 0;
+      std::ranges::replace(measure, '_', ' ');
+      quantity.label = measure;
+      if (!quantity.readings.empty()) chosen.push_back(std::move(quantity));
+    }
+    return chosen;
+  }
   const bool has_truth = !of("bias").empty();
   const std::string level = percent(catalogue.level);
   std::vector<PlottedQuantity> all{
@@ -146,13 +161,13 @@ void illustrate_study(const StudyFindings& study, Page& page) {
     if (design.catalogue().predicts && !findings.measures.contains("bias")) continue;
     ++plotted;
     plot_measures(study, findings, page);
-    if (plotted > most_close) continue;
+    if (plotted > most_close || !design.catalogue().report.measures.empty()) continue;
     plot_sampling_distributions(design, findings, page.illustrations);
     plot_error_parts(design, findings, page.illustrations);
     plot_zips(design, findings, page.illustrations);
     plot_calibration(design, findings, page.illustrations);
   }
-  plot_convergence(study, page.illustrations);
+  if (design.catalogue().report.measures.empty()) plot_convergence(study, page.illustrations);
   plot_losses(study, true, page);
   plot_effort(study, page);
 

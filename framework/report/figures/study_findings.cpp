@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/errors/status.hpp"
+#include "report/shown.hpp"
 #include "study/measures/fit_times.hpp"
 
 namespace thetahat::report {
@@ -102,7 +103,9 @@ void StudyFindings::add(std::size_t scenario, std::size_t method,
       findings.details[scenario][method].performance = performance.estimands[*place];
   }
   for (std::size_t k = 0; k < cell.scores.size(); ++k) {
-    if (cell.scores[k].role == store::ScoreEntry::Role::measure)
+    const auto& [measure, estimand, role] = cell.scores[k];
+    if (role == store::ScoreEntry::Role::measure && shows_measure(design.catalogue(), measure) &&
+        (estimand.empty() || shows_estimand(design.catalogue(), estimand)))
       add_loss(losses, cell.scores[k], reading(performance.scores[k]));
   }
   failure_rates.push_back(reading(performance.failure_rate));

@@ -6,6 +6,7 @@
 #include "base/text/text.hpp"
 #include "report/number_text.hpp"
 #include "report/page/answer.hpp"
+#include "report/shown.hpp"
 
 namespace thetahat::report {
 namespace {
@@ -72,12 +73,15 @@ std::optional<StudyAnswer::Criterion> StudyAnswer::choose_criterion(const Factor
       return Criterion{score.measure, "", "test risk under " + score.measure + " loss", true};
   }
   for (const store::ScoreEntry& score : design.cell(0, 0).scores) {
-    if (!score.estimand.empty())
+    if (!score.estimand.empty() && shows_estimand(design.catalogue(), score.estimand) &&
+        shows_measure(design.catalogue(), score.measure))
       return Criterion{score.measure, score.estimand,
                        "mean " + score.measure + " for " + score.estimand, true};
   }
   const std::vector<Featured> featured = design.featured(1);
-  if (featured.empty()) return std::nullopt;
+  if (featured.empty() ||
+      !(shows_measure(design.catalogue(), "rmse") || shows_measure(design.catalogue(), "mse")))
+    return std::nullopt;
   return Criterion{"mse", featured[0].name, "RMSE for " + featured[0].name};
 }
 
@@ -85,8 +89,10 @@ void StudyAnswer::add(std::size_t scenario, const std::vector<measures::CellMeas
   for (std::size_t method = 0; method < cells.size(); ++method) {
     const std::vector<measures::EstimandPerformance>& estimands =
         cells[method].performance.estimands;
-    for (std::size_t place = 0; place < estimands.size(); ++place)
-      add_estimand(scenario, method, place, estimands[place]);
+    for (std::size_t place = 0; place < estimands.size(); ++place) {
+      if (design_.cell(scenario, method).estimands[place].is_shown)
+        add_estimand(scenario, method, place, estimands[place]);
+    }
     add_optimism(scenario, method, cells[method].performance);
     add_undefined(scenario, method, cells[method].performance);
   }
@@ -115,7 +121,7 @@ void StudyAnswer::add_undefined(std::size_t scenario, std::size_t method,
                                 const measures::Performance& performance) {
   for (std::size_t place = 0; place < performance.estimands.size(); ++place) {
     const std::uint64_t lacking = performance.fits_without_value(place);
-    if (lacking == 0) continue;
+    if (lacking == 0 || !design_.cell(scenario, method).estimands[place].is_shown) continue;
     ++undefined_;
     const double share = static_cast<double>(lacking) / performance.usable_fits;
     if (share <= most_undefined_.extremity) continue;
@@ -132,7 +138,8 @@ void StudyAnswer::add_estimand(std::size_t scenario, std::size_t method, std::si
     return design_.cell(scenario, method).estimands[place].name + design_.origin(scenario, method);
   };
   if (const measures::Figure* coverage = estimand.find("coverage");
-      coverage != nullptr && coverage->replications > 0) {
+      coverage != nullptr && coverage->replications > 0 &&
+      shows_measure(design_.catalogue(), "coverage")) {
     ++coverages_;
     const bool is_short = check_.falls_short(*coverage), is_over = check_.exceeds(*coverage);
     short_ += is_short ? 1 : 0;
@@ -143,7 +150,7 @@ void StudyAnswer::add_estimand(std::size_t scenario, std::size_t method, std::si
       record = {gap, percent_text(*coverage) + " for " + subject()};
   }
   if (const measures::Figure* bias = estimand.find("bias");
-      bias != nullptr && bias->replications > 1) {
+      bias != nullptr && bias->replications > 1 && shows_measure(design_.catalogue(), "bias")) {
     has_bias_ = true;
     const double errors = std::isinf(bias->value) ? INFINITY : std::abs(bias->value) / bias->mcse;
     const double spreads = errors / std::sqrt(static_cast<double>(bias->replications));

@@ -36,7 +36,9 @@ std::vector<std::vector<double>> sorted_lines(const StoredFit& fit) {
 }  // namespace
 
 bool has_risks(const store::Catalogue& catalogue) {
-  return catalogue.predicts && std::ranges::any_of(catalogue.scenarios[0].cells[0].scores, is_risk);
+  return catalogue.predicts &&
+         std::ranges::any_of(catalogue.scenarios[0].cells[catalogue.scenarios[0].baseline()].scores,
+                             is_risk);
 }
 
 bool has_predictions(const store::Catalogue& catalogue) {

@@ -78,7 +78,8 @@ void write_estimates(ResultsTable& table, std::uint64_t replication, const CellE
     for (const auto field : {estimate, se, lower, upper, truth, truth_cdf})
       row.number(fit.get(estimand, field));
     row.text(name_of(fit.status())).number(fit.degrees_of_freedom(estimand));
-    row.number(fit.p_value(estimand, cell.entries[estimand]));
+    row.number(fit.p_value(estimand, cell.entries[estimand]))
+        .number(fit.get(estimand, denominator));
     table.end_row();
   }
 }
@@ -105,7 +106,7 @@ void write_replications(const store::Store& store, const store::Catalogue& catal
                         OutputFolder& output, const std::string& digest) {
   ResultsTable estimates(output.stage(estimates_file, digest), catalogue,
                          {"replication", "method", "estimand", "estimate", "se", "lower", "upper",
-                          "truth", "truth_cdf", "status", "df", "p_value"});
+                          "truth", "truth_cdf", "status", "df", "p_value", "df2"});
   const std::vector<std::string> diagnostics = diagnostic_names(catalogue);
   const bool has_loo = any_has_loo(catalogue);
   ResultsTable fits(output.stage(fits_file, digest), catalogue, fit_columns(diagnostics, has_loo));

@@ -40,15 +40,18 @@ FitSummary::FitSummary(const store::Catalogue& catalogue)
                                    {"lower " + rounded(100 * catalogue.level) + "%"},
                                    {"upper " + rounded(100 * catalogue.level) + "%"},
                                    {"df"},
+                                   {"df2"},
                                    {"p-value"},
                                    {"truth"}})),
+      by_method_(catalogue, "figure"),
       fits_(labels_.headings(
           {{"status"}, {"log likelihood"}, {"AIC"}, {"rank"}, {"above best"}, {"KS"}, {"AD"}})) {}
 
 void FitSummary::add(std::size_t scenario, const store::Cell& cell, const StoredFit& fit) {
   const Status status = fit.status();
   const bool stands = usable(status);
-  if (stands) add_estimates(scenario, cell, fit);
+  add_estimates(scenario, cell, fit);
+  by_method_.end_cell(scenario, cell);
 
   const double log_likelihood = fit.get(store::FitField::log_likelihood);
   const bool show_status = has_estimands_ || status != Status::ok || std::isnan(log_likelihood);
@@ -101,30 +104,43 @@ void FitSummary::add_ranked_lines(std::size_t scenario) {
 void FitSummary::add_estimates(std::size_t scenario, const store::Cell& cell,
                                const StoredFit& fit) {
   for (std::size_t estimand = 0; estimand < cell.estimands.size(); ++estimand) {
-    if (cell.estimands[estimand].is_check) continue;
+    const store::EstimandEntry& entry = cell.estimands[estimand];
+    const double p_value = fit.p_value(estimand, entry);
+    if (entry.is_check || !entry.is_shown ||
+        !(usable(fit.status()) || (entry.is_test && p_value >= 0)))
+      continue;
     const double se = fit.get(estimand, store::EstimandField::se);
     const double lower = fit.get(estimand, store::EstimandField::lower);
     const double upper = fit.get(estimand, store::EstimandField::upper);
     // An interval is some four standard errors wide.
     const double error = std::isnan(se) ? (upper - lower) / 4 : se;
-    estimates_.add(
-        labels_.row(scenario, cell,
-                    {cell.estimands[estimand].name,
-                     rounded_to_error(fit.get(estimand, store::EstimandField::estimate), error),
-                     rounded_to_error(se, error), rounded_to_error(lower, error),
-                     rounded_to_error(upper, error), degrees_text(fit.degrees_of_freedom(estimand)),
-                     p_value_text(fit.p_value(estimand, cell.estimands[estimand])),
-                     rounded(fit.get(estimand, store::EstimandField::truth))}));
+    const double value = fit.get(estimand, store::EstimandField::estimate);
+    const std::vector<std::string> row{
+        entry.name,
+        entry.is_test && value != std::round(value) ? rounded_to_place(value, -2)
+                                                    : rounded_to_error(value, error),
+        rounded_to_error(se, error),
+        rounded_to_error(lower, error),
+        rounded_to_error(upper, error),
+        degrees_text(fit.degrees_of_freedom(estimand)),
+        degrees_text(fit.get(estimand, store::EstimandField::denominator)),
+        p_value_text(p_value),
+        rounded(fit.get(estimand, store::EstimandField::truth))};
+    estimates_.add(labels_.row(scenario, cell, row));
+    if (!catalogue_.report.has_method_columns) continue;
+    by_method_.add(cell, entry.name, "estimate (se)",
+                   row[2].empty() ? row[1] : row[1] + " (" + row[2] + ")");
+    by_method_.add(cell, entry.name, "p-value", p_value_text(p_value));
   }
 }
 
 void FitSummary::print(std::ostream& out) const {
   // Failed fits have no estimates, so fewer labels may vary among the estimates than among fits.
-  const std::string caption = estimates_.empty() ? fits_.caption() : estimates_.caption();
+  const std::string caption = estimates().empty() ? fits_.caption() : estimates().caption();
   if (!caption.empty()) out << Terminal::behind(out).paragraph(caption) << '\n';
-  if (!estimates_.empty()) estimates_.print(out, estimates_file);
+  if (!estimates().empty()) estimates().print(out, estimates_file);
   if (fits_worth_showing_) {
-    if (!estimates_.empty()) out << '\n';
+    if (!estimates().empty()) out << '\n';
     fits_.print(out, fits_file);
     const Terminal terminal = Terminal::behind(out);
     if (has_incomparable_aics_)
@@ -137,8 +153,8 @@ void FitSummary::print(std::ostream& out) const {
 void FitSummary::add_to(Page& page) const {
   failures_.add_to(page);
   notes_.add_to(page);
-  if (!estimates_.empty()) {
-    page.add_table("estimates", "Estimates", estimates_, estimates_file,
+  if (!estimates().empty()) {
+    page.add_table("estimates", "Estimates", estimates(), estimates_file,
                    "Standard errors set the digits that are shown.");
   }
   if (!fits_worth_showing_) return;

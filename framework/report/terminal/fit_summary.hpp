@@ -7,6 +7,7 @@
 #include "report/fit_reader.hpp"
 #include "report/tables/tables.hpp"
 #include "report/terminal/message_list.hpp"
+#include "report/terminal/method_columns.hpp"
 #include "report/terminal/text_table.hpp"
 #include "study/store/catalogue.hpp"
 
@@ -31,6 +32,9 @@ class FitSummary {
     std::vector<std::string> before_rank, after_rank;
   };
 
+  const TextTable& estimates() const {
+    return catalogue_.report.has_method_columns ? by_method_.table() : estimates_;
+  }
   void add_ranked_lines(std::size_t scenario);
   void add_estimates(std::size_t scenario, const store::Cell& cell, const StoredFit& fit);
 
@@ -42,6 +46,7 @@ class FitSummary {
   bool fits_worth_showing_ = false;
   bool has_incomparable_aics_ = false;
   TextTable estimates_;
+  MethodColumns by_method_;
   TextTable fits_;
   MessageList notes_{"Notes", fits_file, false};
   MessageList failures_{"Failed fits", fits_file, true};

@@ -8,6 +8,7 @@
 
 #include "base/text/text.hpp"
 #include "report/number_text.hpp"
+#include "report/shown.hpp"
 #include "report/terminal/terminal.hpp"
 
 namespace thetahat::report {
@@ -32,50 +33,88 @@ std::string proportion_text(const measures::Figure* proportion) {
   return rounded_to_error(proportion->value, std::min(proportion->value, 1 - proportion->value));
 }
 
+std::vector<std::string> measures_shown(const store::Catalogue& catalogue) {
+  if (!catalogue.report.measures.empty()) return catalogue.report.measures;
+  std::vector<std::string> measures{"mean",       "bias",        "empirical_se",
+                                    "rmse",       "coverage",    "rejection",
+                                    "efficiency", "no_interval", "failure_rate"};
+  if (catalogue.goal.levels > 0 && std::ranges::count(measures, catalogue.goal.measure) == 0)
+    measures.insert(measures.end() - 3, catalogue.goal.measure);
+  return measures;
+}
+
+TextTable::Heading heading_of(const std::string& measure, const store::Catalogue& catalogue) {
+  std::string text = measure == "coverage"       ? percent(catalogue.level) + " coverage"
+                     : measure == "failure_rate" ? "failed"
+                                                 : measure;
+  std::ranges::replace(text, '_', ' ');
+  const bool is_detail =
+      catalogue.report.measures.empty() && (measure == "empirical_se" || measure == "efficiency");
+  return {text, is_detail ? TextTable::Role::detail : TextTable::Role::value};
+}
+
+std::vector<TextTable::Heading> performance_headings(const std::vector<std::string>& measures,
+                                                     const store::Catalogue& catalogue) {
+  std::vector<TextTable::Heading> headings{{"estimand", TextTable::Role::context}, {"truth"}};
+  for (const std::string& measure : measures) headings.push_back(heading_of(measure, catalogue));
+  headings.push_back({"replications"});
+  return headings;
+}
+
+/// Unless the user has chosen the measures, it is empty for one that would say little.
+std::string measure_text(const std::string& measure, const store::EstimandEntry& entry,
+                         const measures::EstimandPerformance& estimand,
+                         const measures::Performance& performance,
+                         const store::Catalogue& catalogue) {
+  if (!catalogue.report.measures.empty())
+    return measure == "failure_rate" ? with_error(performance.failure_rate)
+                                     : figure_text(estimand, measure);
+  if (measure == "failure_rate") return proportion_text(&performance.failure_rate);
+  if (measure == "no_interval") return proportion_text(estimand.find(measure));
+  if (measure == "mean" && !truth_text(estimand).empty()) return "";
+  if (measure == "rejection" && !catalogue.tests_null && !entry.is_check && !entry.is_tested)
+    return "";
+  return figure_text(estimand, measure);
+}
+
 }  // namespace
 
 StudySummary::StudySummary(const store::Catalogue& catalogue)
     : catalogue_(catalogue),
       labels_(catalogue),
       coverage_check_(catalogue),
-      table_(labels_.headings({{"estimand", TextTable::Role::context},
-                               {"truth"},
-                               {"mean"},
-                               {"bias"},
-                               {"empirical se", TextTable::Role::detail},
-                               {"rmse"},
-                               {percent(catalogue.level) + " coverage"},
-                               {"rejection"},
-                               {"efficiency", TextTable::Role::detail},
-                               {"no interval"},
-                               {"failed"},
-                               {"replications"}})),
+      measures_(measures_shown(catalogue)),
+      table_(labels_.headings(performance_headings(measures_, catalogue))),
+      by_method_(catalogue, "measure"),
       risks_(labels_.headings(
           {{"estimand", TextTable::Role::context}, {"loss", TextTable::Role::context}, {"risk"}})) {
 }
 
+void StudySummary::add_estimand(std::size_t scenario, const store::Cell& cell, std::size_t place,
+                                const measures::Performance& performance) {
+  const measures::EstimandPerformance& estimand = performance.estimands[place];
+  const store::EstimandEntry& entry = cell.estimands[place];
+  std::vector<std::string> row{entry.name, truth_text(estimand)};
+  for (const std::string& measure : measures_) {
+    row.push_back(measure_text(measure, entry, estimand, performance, catalogue_));
+    if (catalogue_.report.has_method_columns)
+      by_method_.add(cell, entry.name, heading_of(measure, catalogue_).text, row.back());
+  }
+  const std::optional<std::uint64_t> stopped_at = catalogue_.scenarios[scenario].stopped_at;
+  row.push_back(stopped_at ? grouped(*stopped_at) : "");
+  table_.add(labels_.row(scenario, cell, row));
+  if (const measures::Figure* coverage = estimand.find("coverage");
+      coverage != nullptr && coverage_check_.falls_short(*coverage))
+    table_.flag(heading_of("coverage", catalogue_).text);
+}
+
 void StudySummary::add(std::size_t scenario, const store::Cell& cell,
                        const measures::Performance& performance) {
-  const std::optional<std::uint64_t> stopped_at = catalogue_.scenarios[scenario].stopped_at;
   for (std::size_t place = 0; place < cell.estimands.size(); ++place) {
     const measures::EstimandPerformance& estimand = performance.estimands[place];
     const std::string& name = cell.estimands[place].name;
-    const std::string truth = truth_text(estimand);
-    table_.add(labels_.row(
-        scenario, cell,
-        {name, truth, truth.empty() ? figure_text(estimand, "mean") : "",
-         figure_text(estimand, "bias"), figure_text(estimand, "empirical_se"),
-         figure_text(estimand, "rmse"), figure_text(estimand, "coverage"),
-         catalogue_.tests_null || cell.estimands[place].is_check
-             ? figure_text(estimand, "rejection")
-             : "",
-         figure_text(estimand, "efficiency"), proportion_text(estimand.find("no_interval")),
-         proportion_text(&performance.failure_rate), stopped_at ? grouped(*stopped_at) : ""}));
-    if (const measures::Figure* coverage = estimand.find("coverage");
-        coverage != nullptr && coverage_check_.falls_short(*coverage)) {
-      table_.flag(percent(catalogue_.level) + " coverage");
-    }
-
+    if (!cell.estimands[place].is_shown) continue;
+    add_estimand(scenario, cell, place, performance);
     if (!estimand.variance_in_doubt) continue;
     if (doubtful_variances_.size() == most_warnings) {
       ++further_doubtful_variances_;
@@ -86,10 +125,12 @@ void StudySummary::add(std::size_t scenario, const store::Cell& cell,
   }
   for (std::size_t k = 0; k < cell.scores.size(); ++k) {
     const auto& [measure, estimand, role] = cell.scores[k];
-    if (!estimand.empty())
+    if (!estimand.empty() && shows_estimand(catalogue_, estimand) &&
+        shows_measure(catalogue_, measure))
       risks_.add(
           labels_.row(scenario, cell, {estimand, measure, with_error(performance.scores[k])}));
   }
+  by_method_.end_cell(scenario, cell);
   add_failures(scenario, cell, performance);
   add_undefined(scenario, cell, performance);
 }
@@ -98,17 +139,20 @@ void StudySummary::add(std::size_t scenario, const store::Cell& cell,
 void StudySummary::add_undefined(std::size_t scenario, const store::Cell& cell,
                                  const measures::Performance& performance) {
   for (std::size_t place = 0; place < cell.estimands.size(); ++place) {
-    const std::uint64_t lacking = performance.fits_without_value(place);
-    if (lacking == 0) continue;
+    const bool is_test = cell.estimands[place].is_test;
+    const std::uint64_t lacking = is_test ? performance.estimands[place].without_p_value
+                                          : performance.fits_without_value(place);
+    if (lacking == 0 || !cell.estimands[place].is_shown) continue;
     const std::string& name = cell.estimands[place].name;
     if (undefined_.size() == most_warnings || undefined_.contains(name)) {
       ++further_undefined_;
       continue;
     }
     undefined_[name] = fmt::format(
-        "'{}' by {}: it has no value in {} of {}, so its mean, bias and spread leave those out",
-        text::printable(name), labels_.phrase(scenario, cell), grouped(lacking),
-        counted(performance.usable_fits, "usable fit"));
+        "'{}' by {}: it has no value in {} of {}, {}", text::printable(name),
+        labels_.phrase(scenario, cell), grouped(lacking),
+        counted(performance.usable_fits, "usable fit"),
+        is_test ? "which count as not rejecting" : "so its mean, bias and spread leave those out");
   }
 }
 
@@ -139,12 +183,12 @@ void StudySummary::add_failures(std::size_t scenario, const store::Cell& cell,
 }
 
 void StudySummary::print(std::ostream& out) const {
-  const std::string caption = table_.caption();
+  const std::string caption = table().caption();
   out << Terminal::behind(out).paragraph(fmt::format(
       "{}{}{}{} replications, with {}", caption, caption.empty() ? "" : "; ",
       catalogue_.scenarios[0].stopped_at ? "up to " : "", grouped(catalogue_.replications),
-      table_.empty() ? "no estimand to measure" : "Monte Carlo errors in brackets"));
-  if (!table_.empty()) table_.print(out << '\n', performance_file);
+      table().empty() ? "no estimand to measure" : "Monte Carlo errors in brackets"));
+  if (!table().empty()) table().print(out << '\n', performance_file);
   if (!risks_.empty()) print_section(out, "Risks", risks_, performance_file);
   failures_.print(out);
 }
@@ -156,8 +200,8 @@ void StudySummary::add_to(Page& page) const {
   if (!risks_.empty())
     page.add_table("losses", "Risks", risks_, performance_file,
                    "A risk is a mean loss. " + rounding);
-  if (table_.empty()) return;
-  page.add_table("performance", "Performance", table_, performance_file, rounding);
+  if (table().empty()) return;
+  page.add_table("performance", "Performance", table(), performance_file, rounding);
   const auto has_flag = [](const auto& column) {
     return std::ranges::count(column.flags, true) > 0;
   };

@@ -10,6 +10,7 @@
 #include "report/cell_labels.hpp"
 #include "report/tables/tables.hpp"
 #include "report/terminal/message_list.hpp"
+#include "report/terminal/method_columns.hpp"
 #include "report/terminal/text_table.hpp"
 #include "study/measures/coverage_check.hpp"
 #include "study/measures/performance.hpp"
@@ -31,6 +32,11 @@ class StudySummary {
   std::vector<std::string> warnings() const;
 
  private:
+  const TextTable& table() const {
+    return catalogue_.report.has_method_columns ? by_method_.table() : table_;
+  }
+  void add_estimand(std::size_t scenario, const store::Cell& cell, std::size_t place,
+                    const measures::Performance& performance);
   void add_failures(std::size_t scenario, const store::Cell& cell,
                     const measures::Performance& performance);
 
@@ -40,7 +46,9 @@ class StudySummary {
   const store::Catalogue& catalogue_;
   CellLabels labels_;
   measures::CoverageCheck coverage_check_;
+  std::vector<std::string> measures_;  ///< those of the table
   TextTable table_;
+  MethodColumns by_method_;
   TextTable risks_;
   MessageList failures_{"Failed fits, which the figures leave out", failures_file, true};
   std::map<std::string, std::string> undefined_;  ///< a warning by each estimand that lacks values

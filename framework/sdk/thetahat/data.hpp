@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace thetahat::sdk {
 
@@ -16,6 +17,13 @@ class Data {
 
   std::span<const th_column* const> columns() const {
     return {data_->columns, data_->column_count};
+  }
+  /// Null if none has that name.
+  const th_column* column(std::string_view name) const {
+    for (const th_column* each : columns()) {
+      if (name == each->name) return each;
+    }
+    return nullptr;
   }
   /// Null unless the estimator predicts.
   const th_column* target() const { return data_->target; }

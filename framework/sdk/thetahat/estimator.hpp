@@ -192,6 +192,12 @@ class EstimatorSetup {
   const Options& options() const { return options_; }
   /// Adds an estimand for `FitResult::set_value`. They count from 0.
   void declare(const char* name) const { setup_.declare(setup_.context, name); }
+  /// Likewise, for `FitResult::set_test`.
+  void declare_test(const char* name) const {
+    if (setup_.size <= offsetof(th_estimator_setup, declare_test))
+      throw std::runtime_error("it gives a test, which needs a newer thetahat");
+    setup_.declare_test(setup_.context, name);
+  }
   /// The TH_PREDICT questions that `predict` answers, joined by |.
   void declare_answers(std::uint32_t questions) const {
     setup_.declare_answers(setup_.context, questions);
@@ -223,6 +229,23 @@ class FitResult {
     result_.upper_ends[estimand] = upper;
   }
 
+  /// For a t interval. A host that is too old for these three passes over them.
+  void set_degrees_of_freedom(std::size_t estimand, double degrees_of_freedom) {
+    if (has_tests()) result_.degrees_of_freedom[estimand] = degrees_of_freedom;
+  }
+  void set_p_value(std::size_t estimand, double p_value) {
+    if (has_tests()) result_.p_values[estimand] = p_value;
+  }
+  /// The value of `[null]`, which is 0 by default.
+  double null_value(std::size_t estimand) const {
+    return has_tests() ? result_.null_values[estimand] : 0;
+  }
+  void set_test(std::size_t estimand, double statistic, double p_value,
+                double degrees_of_freedom = std::numeric_limits<double>::quiet_NaN()) {
+    set_value(estimand, statistic);
+    set_p_value(estimand, p_value);
+    set_degrees_of_freedom(estimand, degrees_of_freedom);
+  }
   void set_diagnostic(std::size_t diagnostic, double value) {
     result_.diagnostics[diagnostic] = value;
   }
@@ -246,6 +269,8 @@ class FitResult {
   void set_closed_form() { result_.kind = TH_RESULT_CLOSED_FORM; }
 
  private:
+  bool has_tests() const { return result_.size > offsetof(th_result, null_values); }
+
   th_result& result_;
 };
 

@@ -55,6 +55,11 @@ constexpr th_option list_option(uint32_t type, const char* name, const char* sum
   return option;
 }
 
+/// The name of one column, or of none.
+constexpr th_option column_option(const char* name, const char* summary) {
+  return list_option(TH_OPTION_COLUMN, name, summary);
+}
+
 /// A value for each option, already checked by the host. It lasts until the constructor returns.
 class Options {
  public:

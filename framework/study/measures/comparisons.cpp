@@ -15,7 +15,7 @@ struct PairedSide {
   const store::Block& chunk;
   std::size_t offset;
   std::size_t place;
-  double null_value;
+  const store::EstimandEntry* entry;  ///< null for a score
 
   const double* column(store::EstimandField field) const {
     return &chunk.column(place, field)[offset];
@@ -27,7 +27,8 @@ namespace {
 constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
 
 struct Estimated {
-  double estimate, lower, upper, truth, null_value;
+  double estimate, lower, upper, truth, p_value;
+  const store::EstimandEntry& entry;
 
   double error() const { return estimate - truth; }
   bool has_interval() const { return lower <= upper; }
@@ -42,7 +43,11 @@ double relative_error(const Estimated& e) { return e.truth != 0 ? e.error() / e.
 double squared_error(const Estimated& e) { return e.error() * e.error(); }
 double covers(const Estimated& e) { return std::isnan(e.truth) ? no_figure : e.holds(e.truth); }
 double width(const Estimated& e) { return e.has_interval() ? e.upper - e.lower : no_figure; }
-double rejects(const Estimated& e) { return int{e.has_interval()} - e.holds(e.null_value); }
+double rejects(const Estimated& e) {
+  if (e.p_value >= 0 && e.entry.size > 0 && !e.entry.is_check)
+    return e.entry.rejects(e.p_value) ? 1 : 0;
+  return int{e.has_interval()} - e.holds(e.entry.null_value);
+}
 double lacks_interval(const Estimated& e) { return e.has_interval() ? 0 : 1; }
 
 using Places = std::span<const std::size_t>;
@@ -67,8 +72,9 @@ std::size_t differences(const PairedSide& ours, const PairedSide& theirs, Places
         [estimates = side.column(store::EstimandField::estimate),
          lowers = side.column(store::EstimandField::lower),
          uppers = side.column(store::EstimandField::upper),
-         truths = side.column(store::EstimandField::truth), null = side.null_value](std::size_t i) {
-          return contribution({estimates[i], lowers[i], uppers[i], truths[i], null});
+         truths = side.column(store::EstimandField::truth),
+         p_values = side.column(store::EstimandField::p_value), entry = side.entry](std::size_t i) {
+          return contribution({estimates[i], lowers[i], uppers[i], truths[i], p_values[i], *entry});
         };
   };
   return gather(places, values,
@@ -80,6 +86,25 @@ std::size_t score_differences(const PairedSide& ours, const PairedSide& theirs, 
   const auto a = ours.chunk.score(ours.place).subspan(ours.offset);
   const auto b = theirs.chunk.score(theirs.place).subspan(theirs.offset);
   return gather(places, values, [=](std::size_t i) { return a[i] - b[i]; });
+}
+
+/// A test counts where its fit is usable, and also where it has a p-value without that.
+std::size_t test_differences(const PairedSide& ours, const PairedSide& theirs, Places /*usable*/,
+                             double* values) {
+  const auto rejection = [](const PairedSide& side, std::size_t i) {
+    const double p_value = side.column(store::EstimandField::p_value)[i];
+    const auto status =
+        static_cast<Status>(side.chunk.column(store::FitField::status)[side.offset + i]);
+    return side.entry->rejects(p_value) ? 1 : p_value >= 0 || usable(status) ? 0 : no_figure;
+  };
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < std::min(ours.chunk.range().count - ours.offset,
+                                       theirs.chunk.range().count - theirs.offset);
+       ++i) {
+    values[kept] = rejection(ours, i) - rejection(theirs, i);
+    kept += std::isnan(values[kept]) ? 0 : 1;
+  }
+  return kept;
 }
 
 struct Compared {
@@ -105,7 +130,7 @@ struct ComparisonTally::Pairing {
   std::string estimand, measure;
   Differences differences;
   std::size_t our_place, their_place;
-  double our_null = 0, their_null = 0;
+  const store::EstimandEntry *ours = nullptr, *theirs = nullptr;
   Moments moments;
 };
 
@@ -126,10 +151,16 @@ void ComparisonTally::pair_estimands(const store::Cell& method, const store::Cel
     const auto found = places.find(ours.name);
     if (found == places.end()) continue;
     const store::EstimandEntry& theirs = baseline.estimands[found->second];
-    for (const auto& [measure, differences, needs] : compared) {
-      if (needs != nullptr && !(ours.*needs && theirs.*needs)) continue;
-      pairings_.push_back({ours.name, measure, differences, place, found->second, ours.null_value,
-                           theirs.null_value});
+    const auto pair = [&](const char* measure, Differences of_fits) {
+      pairings_.push_back({ours.name, measure, of_fits, place, found->second, &ours, &theirs});
+    };
+    if (ours.is_test && theirs.is_test) pair("rejection", test_differences);
+    for (const auto& [measure, of_fits, needs] : compared) {
+      const bool are_tested =
+          measure == std::string_view("rejection") && ours.is_tested && theirs.is_tested;
+      if (!ours.is_test && !theirs.is_test &&
+          (needs == nullptr || are_tested || (ours.*needs && theirs.*needs)))
+        pair(measure, of_fits);
     }
   }
 }
@@ -168,8 +199,8 @@ void ComparisonTally::add(const store::Block& method, const store::Block& baseli
   failures_.merge(Moments::of(values_));
   for (Pairing& pairing : pairings_) {
     const std::size_t count = pairing.differences(
-        {method, ours, pairing.our_place, pairing.our_null},
-        {baseline, theirs, pairing.their_place, pairing.their_null}, paired_, values_.data());
+        {method, ours, pairing.our_place, pairing.ours},
+        {baseline, theirs, pairing.their_place, pairing.theirs}, paired_, values_.data());
     pairing.moments.merge(Moments::of({values_.data(), count}));
   }
 }

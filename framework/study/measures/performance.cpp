@@ -14,10 +14,10 @@ const Figure* EstimandPerformance::find(std::string_view name) const {
 
 Performance measure_performance(const store::Store& store, const store::Cell& cell,
                                 std::uint64_t replications) {
-  PerformanceTally tally(cell);
+  PerformanceTally tally(cell, replications);
   store::BlockReader reader(store, cell, replications);
   while (const store::Block* chunk = reader.next()) tally.add(*chunk);
-  return tally.performance();
+  return tally.finish(store);
 }
 
 }  // namespace thetahat::measures

@@ -32,6 +32,8 @@ struct EstimandPerformance {
   /// One replication among many supplies so much of the squared error that the estimator may have
   /// no variance, and then the Monte Carlo errors mean little.
   bool variance_in_doubt = false;
+  std::uint64_t without_p_value =
+      0;  ///< of a test: the usable fits that lack one, and so do not reject
 
   /// Null if the measure does not apply.
   const Figure* find(std::string_view name) const;

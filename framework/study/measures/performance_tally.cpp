@@ -1,14 +1,26 @@
 #include "study/measures/performance_tally.hpp"
 
 #include <cmath>
+#include "study/store/block_reader.hpp"
 
 namespace thetahat::measures {
 
-PerformanceTally::PerformanceTally(const store::Cell& cell)
-    : cell_(cell), scores_(cell.scores.size()) {
+namespace {
+
+/// The measures of order of one cell keep at most about so many numbers.
+constexpr double most_numbers_kept = 2e6;
+
+}  // namespace
+
+PerformanceTally::PerformanceTally(const store::Cell& cell, std::uint64_t replications)
+    : cell_(cell),
+      replications_(replications),
+      most_at_once_(1 + static_cast<std::size_t>(most_numbers_kept /
+                                                 (1 + 2 * MedianTally::memory_for(replications)))),
+      scores_(cell.scores.size()) {
   estimands_.reserve(cell.estimands.size());
   for (const store::EstimandEntry& estimand : cell.estimands)
-    estimands_.emplace_back(estimand, estimands_.size());
+    estimands_.emplace_back(estimand, estimands_.size(), estimands_.size() >= most_at_once_);
 }
 
 void PerformanceTally::add(const store::Block& chunk) {
@@ -43,7 +55,21 @@ void PerformanceTally::add_scores(const store::Block& chunk) {
   }
 }
 
-Performance PerformanceTally::performance() const {
+Performance PerformanceTally::finish(const store::Store& store) {
+  for (std::size_t first = 0; first < estimands_.size(); first += most_at_once_) {
+    std::vector<EstimandTally*> open;
+    for (std::size_t i = first; i < std::min(first + most_at_once_, estimands_.size()); ++i)
+      open.push_back(&estimands_[i]);
+    for (;;) {
+      std::erase_if(open, [](EstimandTally* tally) { return !tally->begin_another_pass(); });
+      if (open.empty()) break;
+      store::BlockReader reader(store, cell_, replications_);
+      while (const store::Block* chunk = reader.next()) {
+        usable_.select_from(*chunk);
+        for (EstimandTally* tally : open) tally->add_again(*chunk, usable_);
+      }
+    }
+  }
   Performance result{.usable_fits = usable_fits_,
                      .failure_rate = proportion(fits_ - usable_fits_, fits_),
                      .failures = failures_.groups(),

@@ -12,16 +12,19 @@ namespace thetahat::measures {
 class PerformanceTally {
  public:
   /// The cell must outlive the tally.
-  explicit PerformanceTally(const store::Cell& cell);
+  PerformanceTally(const store::Cell& cell, std::uint64_t replications);
 
   void add(const store::Block& chunk);
 
-  Performance performance() const;
+  /// Once every chunk is added. It may read them again, for the measures of order.
+  Performance finish(const store::Store& store);
 
  private:
   void add_scores(const store::Block& chunk);
 
   const store::Cell& cell_;
+  std::uint64_t replications_;
+  std::size_t most_at_once_;  ///< how many estimands have their measures of order taken in one pass
   std::vector<EstimandTally> estimands_;
   std::vector<Moments> scores_;
   Moments rows_, iterations_, evaluations_;

@@ -9,7 +9,7 @@ namespace thetahat::measures {
 namespace {
 
 bool is_proportion(const std::string& measure) {
-  return measure == "coverage" || measure == "rejection" || measure == "no_interval" ||
+  return measure.ends_with("coverage") || measure == "rejection" || measure == "no_interval" ||
          measure == "failure_rate";
 }
 

@@ -13,8 +13,8 @@ namespace {
 struct CellPass {
   CellPass(const store::Store& store, const store::Cell& cell, const store::Cell& baseline,
            std::uint64_t replications)
-      : reader(store, cell, replications), tally(cell) {
-    if (&cell != &baseline) comparison.emplace(cell, baseline);
+      : reader(store, cell, replications), tally(cell, replications) {
+    if (&cell != &baseline && !cell.is_hidden) comparison.emplace(cell, baseline);
   }
 
   store::BlockReader reader;
@@ -31,7 +31,7 @@ std::vector<CellMeasures> measure_scenario(const store::Store& store,
                                            std::uint64_t replications, const ChunkVisitor& visit) {
   std::deque<CellPass> passes;
   for (const store::Cell& cell : scenario.cells)
-    passes.emplace_back(store, cell, scenario.cells[0], replications);
+    passes.emplace_back(store, cell, scenario.cells[scenario.baseline()], replications);
 
   for (std::uint64_t at = 0, next = replications; at < replications;
        at = std::exchange(next, replications)) {
@@ -42,16 +42,17 @@ std::vector<CellMeasures> measure_scenario(const store::Store& store,
         pass.tally.add(*pass.chunk);
         if (visit) visit(method, *pass.chunk);
       }
-      const store::Block& baseline = *passes[0].chunk;
-      const bool is_new = pass.chunk->range().first == at || baseline.range().first == at;
-      if (pass.comparison && is_new) pass.comparison->add(*pass.chunk, baseline);
       next = std::min(next, pass.chunk->range().end());
+      if (!pass.comparison) continue;
+      const store::Block& baseline = *passes[scenario.baseline()].chunk;
+      if (pass.chunk->range().first == at || baseline.range().first == at)
+        pass.comparison->add(*pass.chunk, baseline);
     }
   }
 
   std::vector<CellMeasures> measures;
-  for (const CellPass& pass : passes) {
-    measures.push_back({pass.tally.performance()});
+  for (CellPass& pass : passes) {
+    measures.push_back({pass.tally.finish(store)});
     if (pass.comparison) measures.back().comparisons = pass.comparison->comparisons();
   }
   return measures;

@@ -12,7 +12,8 @@ namespace thetahat::measures {
 
 struct CellMeasures {
   Performance performance;
-  std::vector<Comparison> comparisons;  ///< with the scenario's first method, which itself has none
+  std::vector<Comparison>
+      comparisons;  ///< with the scenario's baseline; none for that, or if hidden
 };
 
 /// Called with each chunk of each cell, in order, with the cell's place in its scenario.

@@ -39,9 +39,18 @@ class UsableFits {
     return {values, kept};
   }
 
+  /// Likewise, but it outlasts the next `gather`.
+  template <typename Function>
+  std::span<double> gather_apart(Function value_at) {
+    const std::span<double> values = gather(value_at);
+    values_.swap(apart_);
+    values_.resize(places_.size());
+    return values;
+  }
+
  private:
   std::vector<std::size_t> places_;
-  std::vector<double> values_;
+  std::vector<double> values_, apart_;
 };
 
 }  // namespace thetahat::measures

@@ -32,7 +32,9 @@ loader::OptionValues options_of(const Descriptor& component,
     loader::GivenOption& entry = given.emplace_back(loader::GivenOption{setting.key});
     const th_option* option = loader::find_option(component, setting.key.text);
     if (option == nullptr) continue;  // OptionValues refuses it.
-    if (loader::is_list(*option)) {
+    if (option->type == TH_OPTION_COLUMN) {
+      entry.texts.push_back(as_text(setting).text);
+    } else if (loader::is_list(*option)) {
       for (const experiment::Setting& item : items_of(setting))
         entry.texts.push_back(as_text(item).text);
     } else if (option->type == TH_OPTION_CHOICE) {

@@ -100,16 +100,13 @@ void check_effects(const fit::Method& method, const experiment::MethodEntry& ent
 
 void check_levels(fit::Method& method, const experiment::MethodEntry& entry, Graph& graph,
                   const scenario::ScenarioData& data, const scenario::Slots& slots,
-                  const scenario::RowList& kept) {
-  if (!method.model.marginal || kept.size() == 0) return;
+                  const graph::RowChoice& chosen) {
+  if (!method.model.marginal || chosen.kept->size() == 0) return;
   const model::MarginalModel& marginal = *method.model.marginal;
   if (marginal.groupings.empty() && needs_groups(method) && !method.cluster)
     method.cluster = graph.counter(per_row);
   if (marginal.groupings.empty()) return;
-  scenario::DataGenerator generator(data, slots);
-  generator.generate(0);
-  scenario::MethodRows rows(data, generator.data(), slots, kept);
-  rows.load();
+  const scenario::TrialRows rows(data, chosen, slots);
   graph::Evaluator evaluator(rows.data(), 0);
   marginal::Levels levels(marginal, graph, evaluator);
   levels.load();

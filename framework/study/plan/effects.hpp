@@ -1,6 +1,7 @@
 // What a method with random effects, or with a restricted likelihood, can be combined with.
 #pragma once
 #include "inference/fit/method.hpp"
+#include "modelling/graph/evaluate/row_selection.hpp"
 #include "study/scenario/data_sets.hpp"
 #include "study/store/catalogue.hpp"
 
@@ -14,7 +15,7 @@ void check_effects(const fit::Method& method, const experiment::MethodEntry& ent
 /// need independent groups and there are none. Without clusters, it makes such groups the clusters.
 void check_levels(fit::Method& method, const experiment::MethodEntry& entry, Graph& graph,
                   const scenario::ScenarioData& data, const scenario::Slots& slots,
-                  const scenario::RowList& kept);
+                  const graph::RowChoice& chosen);
 
 std::vector<store::EffectEntry> effect_entries(const fit::Method& method, bool with_labels);
 

@@ -29,6 +29,8 @@ void check_posterior(const char* estimator, const experiment::MethodEntry& entry
   for (const experiment::DeriveEntry& derived : entry.derive) {
     if (derived.se || derived.lower || derived.upper)
       refuse(derived.name.where, "this estimand's 'se', 'lower' and 'upper'");
+    if (derived.df || derived.p_value)
+      refuse(derived.name.where, "this estimand's 'df' and 'p_value'");
   }
 }
 
@@ -46,6 +48,16 @@ void check_written_errors(const fit::Method& method, const experiment::MethodEnt
     throw InputError(entry.se_where,
                      fmt::format("these errors need a likelihood, and {} has none", estimator),
                      resample_rows);
+  }
+}
+
+void check_written_degrees(const experiment::MethodEntry& entry) {
+  for (const experiment::DeriveEntry& derived : entry.derive) {
+    if (!derived.df || derived.p_value ||
+        !(derived.lower || derived.upper || is_bootstrap(entry.interval)))
+      continue;
+    throw InputError(derived.df->where, "'df' makes a t interval, and this estimand has another",
+                     "remove one of them");
   }
 }
 
@@ -83,9 +95,13 @@ bool errors_use_clusters(const experiment::MethodEntry& entry,
 void choose_errors(fit::Method& method, const experiment::MethodEntry& entry, bool has_clusters) {
   if (method.traits.gives_posterior) check_posterior(method.estimator->name, entry);
   check_written_errors(method, entry);
+  check_written_degrees(entry);
   check_interval(method, entry, has_clusters);
 
   method.se = entry.se.value_or(ErrorKind::observed);
+  // The model's own errors would take the weights as counts.
+  if (entry.weights && entry.se == ErrorKind::observed && has_scores(entry, method.traits))
+    method.se = ErrorKind::sandwich;
   if (entry.se) return;
   const auto withhold = [&](std::string why) {
     method.se = ErrorKind::none;

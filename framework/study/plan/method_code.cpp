@@ -15,10 +15,17 @@
 #include "modelling/model/effects/effect_statements.hpp"
 #include "modelling/model/effects/marginal_model.hpp"
 #include "modelling/model/influence.hpp"
+#include "study/plan/declared.hpp"
 #include "study/plan/effects.hpp"
+#include "study/plan/fingerprints.hpp"
 #include "study/plan/parametric_bootstrap.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/posterior_code.hpp"
+#include "study/plan/stages/kept_missing.hpp"
+#include "study/plan/stages/stacking.hpp"
+#include "study/plan/stages/stage_reader.hpp"
+#include "study/plan/test_code.hpp"
+#include "study/plan/weights.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -38,32 +45,32 @@ bool has_formula_errors(const fit::Method& method, const model::ModelStatements&
          method.se != experiment::ErrorKind::none && !is_bootstrap(method.interval);
 }
 
-/// Gives the estimands of the user's parameters.
-std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodEntry& entry,
-                                  const model::ModelStatements& statements, std::size_t rows,
-                                  const Replacements& replacements = {},
-                                  model::ModelOptions options = {}) {
+Nodes fitted_nodes(const fit::Method& method, const model::ModelStatements& statements) {
+  Nodes nodes{method.weights, statements.loss, statements.penalty};
+  std::erase(nodes, Node());
+  for (const auto* list : {&statements.likelihood, &statements.conditional, &statements.prior}) {
+    for (const model::Observation& observation : *list)
+      std::ranges::copy(observation.nodes(), std::back_inserter(nodes));
+  }
+  for (const model::EffectTerm& term : statements.effects)
+    std::ranges::copy(term.distribution->operands(), std::back_inserter(nodes));
+  return nodes;
+}
+
+void set_model(fit::Method& method, const model::ModelStatements& statements,
+               const experiment::MethodEntry& entry, model::ModelOptions options) {
   options.fast_paths = std::getenv("THETAHAT_GENERAL_PATHS") == nullptr;
-  options.centres = method.traits.takes_centred_covariates;
+  // A centre would move with the earlier fits, and with it the meaning of the parameters.
+  options.centres = method.traits.takes_centred_covariates && !method.is_stacked;
   options.is_for_posterior = method.traits.gives_posterior;
   options.is_prior_only = method.estimator_options.is_set(loader::prior_only_option);
   options.restricts_likelihood = method.traits.restricts_likelihood;
   options.quadrature_points = entry.quadrature_points.value_or(0);
   method.model = build_model(statements, statements.compiler.rows(entry.where), options);
+}
 
-  method.inputs.columns = compile_columns(method.input_names, statements.compiler);
-  for (fit::PluginInputs::Column& column : method.inputs.columns)
-    column.values = replaced({&column.values, 1}, replacements)[0];
-
-  const bool by_row = method.traits.reads_row_expressions;
-  std::vector<model::Estimand> estimands =
-      rewritten(compile_estimands(statements, entry.derive, by_row ? 0 : std::max(rows, 1UL)),
-                [&](NodeSpan nodes) { return replaced(nodes, replacements); });
-  if (by_row) {
-    const auto derived = std::ranges::find(estimands, false, &model::Estimand::is_parameter);
-    method.row_expressions.assign(derived, estimands.end());
-    estimands.erase(derived, estimands.end());
-  }
+void refuse_effects_in(const std::vector<model::Estimand>& estimands,
+                       const model::ModelStatements& statements) {
   for (const model::Estimand& estimand : estimands) {
     if (statements.effects.empty() || !model::reads_effects({&estimand.value, 1})) continue;
     throw InputError(
@@ -71,16 +78,100 @@ std::vector<model::Estimand> fill(fit::Method& method, const experiment::MethodE
         fmt::format("'{}' reads a random effect, which is integrated out", estimand.group),
         "derive it from the parameters; effects.csv has each level's effects");
   }
-  if (has_formula_errors(method, statements)) {
-    find_influences(estimands, statements, statements.compiler.rows(entry.where),
-                    !uses_scores(method.se));
+}
+
+/// Takes out those that read what the estimator declares.
+std::vector<model::Estimand> take_late(std::vector<model::Estimand>& estimands,
+                                       std::size_t parameters) {
+  std::set<std::string> groups;
+  for (const model::Estimand& estimand : estimands) {
+    const std::vector<std::uint32_t> read = graph::parameters_of(estimand.nodes());
+    if (!read.empty() && read.back() >= parameters) groups.insert(estimand.group);
   }
-  method.estimands =
-      rewritten(estimands, [&](NodeSpan nodes) { return method.model.centring.to_working(nodes); });
-  if (method.interval == experiment::IntervalKind::wald) {
-    for (model::Estimand& estimand : method.estimands) estimand.domain = {};
+  const auto is_late = [&](const model::Estimand& estimand) {
+    return groups.contains(estimand.group);
+  };
+  std::vector<model::Estimand> late;
+  std::ranges::copy_if(estimands, std::back_inserter(late), is_late);
+  std::erase_if(estimands, is_late);
+  return late;
+}
+
+void set_estimands(fit::Method& method, CompiledCode& code,
+                   const model::ModelStatements& statements, const CodeContext& context) {
+  const auto working = [&](const std::vector<model::Estimand>& estimands) {
+    std::vector<model::Estimand> own = rewritten(
+        estimands, [&](NodeSpan nodes) { return method.model.centring.to_working(nodes); });
+    for (model::Estimand& estimand : own) {
+      if (method.interval == experiment::IntervalKind::wald) estimand.domain = {};
+    }
+    return own;
+  };
+  const auto allow_for_data = [&](std::vector<model::Estimand>& estimands) {
+    const bool is_of_model =
+        !context.declared || std::ranges::none_of(estimands, [&](const model::Estimand& each) {
+          const std::vector<std::uint32_t> read = graph::parameters_of({&each.value, 1});
+          return !read.empty() && read.back() >= method.model.parameters.size();
+        });
+    if (has_formula_errors(method, statements) && is_of_model) {
+      const fit::Method::DataWeights of_data = method.of_data();
+      find_influences(estimands, statements,
+                      method.data_weights ? graph::Rows(statements.compiler.graph(),
+                                                        of_data.weights, of_data.frequencies)
+                                          : statements.compiler.rows(context.entry.where),
+                      !uses_scores(method.se));
+    }
+    mark_stacked(estimands, method, statements, context);
+  };
+  method.restrictions = code.restrictions = take_restrictions(code.estimands, context.entry);
+  for (std::vector<model::Estimand>& test : method.restrictions) {
+    allow_for_data(test);
+    test = working(test);
   }
-  return estimands;
+  if (method.traits.reads_row_expressions) {
+    const auto derived = std::ranges::find(code.estimands, false, &model::Estimand::is_parameter);
+    method.row_expressions.assign(derived, code.estimands.end());
+    code.estimands.erase(derived, code.estimands.end());
+    for (const model::Estimand& expression : method.row_expressions)
+      code.fitted.push_back(expression.value);
+  }
+  if (context.declared)
+    code.late_estimands = take_late(code.estimands, method.model.parameters.size());
+  allow_for_data(code.estimands);
+  mark_stacked(code.late_estimands, method, statements, context);
+  method.estimands = working(code.estimands);
+  method.late_estimands = working(code.late_estimands);
+}
+
+/// Sets the method's model, columns and estimands.
+CompiledCode fill(fit::Method& method, model::ModelStatements& statements,
+                  const CodeContext& context, const Replacements& replacements = {},
+                  model::ModelOptions options = {}) {
+  CompiledCode code{.likelihood = statements.likelihood,
+                    .fitted = fitted_nodes(method, statements)};
+  pass_over_missing(statements, method, context);
+  set_model(method, statements, context.entry, options);
+  method.inputs.columns = compile_columns(method.input_names, statements.compiler);
+  for (fit::PluginInputs::Column& column : method.inputs.columns) {
+    column.values = replaced({&column.values, 1}, replacements)[0];
+    code.fitted.push_back(column.values);
+  }
+  DeclaredScope scope(method, context);
+  const std::size_t rows = method.traits.reads_row_expressions ? 0 : std::max(context.rows, 1UL);
+  code.estimands =
+      rewritten(compile_estimands(statements, derived_and_restricted(context.entry), rows, &scope),
+                [&](NodeSpan nodes) { return replaced(nodes, replacements); });
+  code.all = code.fitted;
+  for (const model::Estimand& estimand : code.estimands)
+    std::ranges::copy(estimand.nodes(), std::back_inserter(code.all));
+  show_missing(code.estimands, method, context);
+  refuse_effects_in(code.estimands, statements);
+  set_estimands(method, code, statements, context);
+  std::vector<procedures::EarlierResult>& results = context.reader.form().results;
+  if (!results.empty()) {
+    for (const std::size_t k : results_in(code.all, context.free_slot)) results[k].is_used = true;
+  }
+  return code;
 }
 
 Nodes tails_of(const std::vector<model::Observation>& likelihood, const model::Centring& centring) {
@@ -94,52 +185,6 @@ Nodes tails_of(const std::vector<model::Observation>& likelihood, const model::C
   } catch (const distributions::Unsupported&) {
     return {};  // It is censored, or its family has no distribution function.
   }
-}
-
-/// What a node of the data computes, in terms that hold in any method's graph.
-std::string fingerprint(Node root) {
-  std::map<Node, std::string, graph::ById> prints;
-  for (const Node node : graph::reachable({&root, 1})) {
-    std::vector<std::string> inputs;
-    for (const Node input : node->inputs) inputs.push_back(prints.at(input));
-    if (node->is(numerics::Operation::add) || node->is(numerics::Operation::multiply) ||
-        node->is(numerics::Operation::equal)) {
-      std::ranges::sort(inputs);
-    }
-    std::string text = fmt::format("{} {} {} {}", static_cast<int>(node->kind),
-                                   static_cast<int>(node->operation), node->index, node->number);
-    for (const std::string& input : inputs) text += input;
-    prints[node] = numerics::hash_text(text);
-  }
-  return prints.at(root);
-}
-
-std::string describe_outcomes(const std::vector<model::Observation>& likelihood) {
-  std::vector<std::string> outcomes;
-  for (const model::Observation& observation : likelihood) {
-    const distributions::Distribution& distribution = *observation.distribution;
-    std::string measure = distribution.is_discrete()   ? "counts"
-                          : distribution.outcome_sum() ? "shares"
-                                                       : "amounts";
-    for (const distributions::Argument& argument : distribution.arguments()) {
-      if (argument.domain == distributions::Domain::flag)
-        measure += fingerprint(argument.elements[0]);
-    }
-    for (const Node outcome : observation.outcomes())
-      outcomes.push_back(fingerprint(outcome) + measure);
-  }
-  std::ranges::sort(outcomes);
-  std::string all;
-  for (const std::string& outcome : outcomes) all += outcome;
-  return all;
-}
-
-/// Restricted likelihoods are of the same residuals only if they have the same covariates.
-std::string describe_fixed_part(const model::MarginalModel& marginal) {
-  std::vector<std::string> columns;
-  for (const Node column : marginal.linear.value().x) columns.push_back(fingerprint(column));
-  std::ranges::sort(columns);
-  return std::accumulate(columns.begin(), columns.end(), std::string("restricted"));
 }
 
 /// Throws an InputError if the estimator itself reads what a resample cannot have.
@@ -192,7 +237,7 @@ BootstrapPlan plan_parametric(const fit::Method& original,
                           without_errors(original)};
   leave_out_estimands(estimands, parametric, bootstrap.resampling);
   parametric.redirect(statements);
-  fill(bootstrap.refit, entry, statements, context.rows, parametric.replacements());
+  fill(bootstrap.refit, statements, context, parametric.replacements());
   return bootstrap;
 }
 
@@ -202,7 +247,7 @@ BootstrapPlan plan_bootstrap(const fit::Method& original,
   BootstrapPlan bootstrap = context.entry.interval == experiment::IntervalKind::parametric
                                 ? plan_parametric(original, estimands, context)
                                 : BootstrapPlan{{context.entry.resamples, context.free_slot},
-                                                reweighted(original, context, true)};
+                                                reweighted(original, context, Refit::resample)};
   bootstrap.refit.prediction = nullptr;
   bootstrap.refit.keeps_identified_estimands = true;
   return bootstrap;
@@ -213,6 +258,7 @@ BootstrapPlan plan_bootstrap(const fit::Method& original,
 fit::Method without_errors(fit::Method method) {
   method.se = experiment::ErrorKind::none;
   method.why_no_errors.clear();
+  method.is_stacked = method.keeps_bread = false;
   method.interval = experiment::IntervalKind::wald;
   method.tails = {};
   method.leaves_one_out = false;
@@ -221,35 +267,54 @@ fit::Method without_errors(fit::Method method) {
   return method;
 }
 
-fit::Method reweighted(const fit::Method& original, const CodeContext& context,
-                       bool repeats_groups) {
+fit::Method reweighted(const fit::Method& original, const CodeContext& of_data, Refit purpose) {
   fit::Method method = without_errors(original);
-  compiler::Compiler blank = context.blank;
-  method.frequencies = blank.graph().column(context.free_slot);
-  // Counts are replaced. Any other weight goes with each copy of its row.
-  method.weights = original.weights == original.frequencies
-                       ? method.frequencies
-                       : weigh(method.frequencies, original.weights);
+  if (purpose == Refit::stage_with_errors) {
+    method.se = original.se;
+    method.interval = original.interval;
+  }
+  compiler::Compiler blank = of_data.blank.within(of_data.resample_reader);
+  const CodeContext context{of_data.entry,
+                            blank,
+                            of_data.rows,
+                            of_data.free_slot,
+                            of_data.task,
+                            of_data.data,
+                            of_data.resample_reader,
+                            of_data.resample_reader,
+                            of_data.declared};
+  take_frequencies(method, blank.graph().column(context.free_slot));
+  add_own_weights(method, context.entry, blank);
   blank.set_rows(method.rows(blank.graph()));
-  const model::ModelStatements statements = model::compile_statements(blank, context.entry);
-  const Node copies =
-      original.weights ? method.frequencies / original.frequencies : method.frequencies;
-  fill(method, context.entry, statements, context.rows, {},
-       {.own_weights = original.weights,
-        .copies = repeats_groups && !statements.effects.empty() ? copies : Node()});
-  if (context.task != nullptr) compile_prediction(method, statements, *context.task);
+  model::ModelStatements statements = model::compile_statements(blank, context.entry);
+  const bool repeats_groups = purpose == Refit::resample && !statements.effects.empty();
+  const Node copies = !repeats_groups    ? Node()
+                      : original.weights ? method.frequencies / original.frequencies
+                                         : method.frequencies;
+  const CompiledCode code =
+      fill(method, statements, context, {}, {.own_weights = original.weights, .copies = copies});
+  if (purpose >= Refit::stage) {
+    method.prediction = nullptr;
+    add_definitions(context.reader.form(), statements, code.estimands);
+  } else if (context.task != nullptr) {
+    compile_prediction(method, statements, *context.task);
+  }
   return method;
 }
 
 CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   const experiment::MethodEntry& entry = context.entry;
-  const model::ModelStatements statements = model::compile_statements(context.blank, entry);
+  model::ModelStatements statements = model::compile_statements(context.blank, entry);
   refuse_too_many(statements.parameters->elements().size(), method, entry);
-  CompiledCode code{fill(method, entry, statements, context.rows), statements.likelihood,
-                    describe_outcomes(statements.likelihood)};
+  Form& form = context.reader.form();
+  if (!form.results.empty() &&
+      !results_in(fitted_nodes(method, statements), context.free_slot).empty())
+    choose_stacking(method, entry);
+  CompiledCode code = fill(method, statements, context);
+  code.outcomes = describe_outcomes(statements.likelihood);
   check_effects(method, entry);
   if (method.traits.restricts_likelihood)
-    code.outcomes += describe_fixed_part(*method.model.marginal);
+    code.fixed_part = describe_fixed_part(*method.model.marginal);
   if (method.traits.gives_posterior) {
     add_posterior_code(method, statements, context, code.estimands);
   } else if (statements.effects.empty()) {
@@ -258,6 +323,13 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
   if (is_bootstrap(entry.interval))
     code.bootstrap = plan_bootstrap(method, code.estimands, context);
+  if (!entry.is_read) return code;
+  method.keeps_bread = true;
+  add_definitions(form, statements, code.estimands);
+  const auto is_linearised = [&](std::size_t k) { return form.results[k].linearised.has_value(); };
+  if (!entry.impute &&
+      std::ranges::all_of(results_in(code.fitted, context.free_slot), is_linearised))
+    add_linearised(form, method, statements, code.estimands, context.free_slot);
   return code;
 }
 

@@ -82,8 +82,7 @@ class NewRowReader {
                           : text::shortest(value + 0.0);
   }
 
-  numerics::Buffer recoded(std::size_t slot, const scenario::RowList& used,
-                           bool takes_new_levels) const {
+  numerics::Buffer recoded(std::size_t slot, const RowList& used, bool takes_new_levels) const {
     const SlotColumn fitted = describe_slot(task_.data, slot);
     const data::Column& column = require(fitted.name);
     if (fitted.is_days)
@@ -138,7 +137,7 @@ class NewRowReader {
 };
 
 /// Drops the rows that miss one of the slots, with a warning.
-void keep_complete(scenario::RowList& rows, const scenario::Slots& slots, const NewRows& loaded,
+void keep_complete(RowList& rows, const scenario::Slots& slots, const NewRows& loaded,
                    const PredictionTask& task, const std::string& doing) {
   const std::size_t all = rows.size();
   std::vector<std::string> lacking;
@@ -163,7 +162,7 @@ NewRows load_new_rows(const SlotsNeeded& needed, const PredictionTask& task) {
   slots.insert(truths.begin(), truths.end());
 
   const NewRowReader reader(task, slots);
-  scenario::RowList rows(reader.rows());
+  RowList rows(reader.rows());
   for (const std::size_t slot : slots) reader.require(describe_slot(task.data, slot).name);
   if (const data::Column* group = source.by ? reader.find(source.by->text) : nullptr) {
     rows.keep_if([&](std::size_t row) {

@@ -28,30 +28,6 @@ std::set<Node, graph::ById> nodes_down_to(NodeSpan roots, Predicate is_end) {
 
 bool is_column(Node node) { return node->kind == graph::Kind::column; }
 
-/// If `outcome` is made from one column by logarithms and by arithmetic with constants: that
-/// column, and its value where the outcome's is `value`. Otherwise none.
-std::pair<Node, Node> solve_for_column(Node outcome, Node value) {
-  using numerics::Operation;
-  while (!is_column(outcome)) {
-    if (outcome->kind != graph::Kind::elementwise) return {};
-    const bool is_first = outcome->inputs.front()->is_vector();
-    const Node other = is_first ? outcome->inputs.back() : outcome->inputs.front();
-    if (outcome->inputs.size() > 1 && !other->is_constant()) return {};
-    switch (outcome->operation) {
-      case Operation::log: value = exp(value); break;
-      case Operation::log1p: value = apply(Operation::expm1, value); break;
-      case Operation::negate: value = -value; break;
-      case Operation::add: value = value - other; break;
-      case Operation::subtract: value = is_first ? value + other : other - value; break;
-      case Operation::multiply: value = value / other; break;
-      case Operation::divide: value = is_first ? value * other : other / value; break;
-      default: return {};
-    }
-    outcome = is_first ? outcome->inputs.front() : outcome->inputs.back();
-  }
-  return {outcome, value};
-}
-
 /// Adds that `outcome` is now `value`, and so the column behind it if that is in `redrawn`.
 void set_outcome(Node outcome, Node value, const Replacements& redrawn, Replacements& values) {
   values[outcome] = value;

@@ -34,6 +34,11 @@ class Plan {
   /// Its scenarios and cells are in the order of this plan's scenarios and methods.
   const store::Catalogue& catalogue() const { return catalogue_; }
 
+  /// Under [solve] it starts with the first level of each setting. This adds others, each by its
+  /// setting and level, and keeps the scenarios in that order. Throws an InputError.
+  using Levels = std::set<std::pair<std::size_t, std::size_t>>;
+  void add_levels(const Levels& levels);
+
   ScenarioPlan compile(std::size_t scenario) const {
     return {experiment_, registry_, scenarios_[scenario], trials_};
   }
@@ -43,17 +48,19 @@ class Plan {
     return experiment_.replications == 1 && scenario < store::plotted_scenarios;
   }
 
-  bool runs_a_program(std::size_t method) const {
-    return loader::EstimatorTraits(
-               *registry_.estimator(experiment_.methods[method].estimator.name).descriptor)
-        .runs_a_program;
-  }
+  /// Whether it does, or a method that it depends on.
+  bool runs_a_program(std::size_t method) const { return running_programs_.contains(method); }
 
   /// How many workers fit in the run's memory at once: at least 1.
   std::size_t most_workers() const { return most_workers_; }
 
  private:
-  void add_scenarios(const scenario::SourceTable& table, Review& review);
+  /// One for each group of `by`.
+  std::vector<scenario::Scenario> scenarios_at(const scenario::SourceTable& table,
+                                               std::size_t point,
+                                               scenario::RowGrouper& grouper) const;
+  scenario::Scenario at_level(std::size_t setting, std::size_t level) const;
+  store::ScenarioEntry examine(const scenario::Scenario& scenario, Review& review);
   store::ScenarioEntry entry_for(const scenario::Scenario& scenario, const ScenarioPlan& plan,
                                  Review& review) const;
   void require_memory(const ScenarioPlan& plan);
@@ -62,8 +69,10 @@ class Plan {
   const loader::Registry& registry_;
   std::deque<scenario::SourceTable> tables_;
   std::vector<scenario::Scenario> scenarios_;
-  mutable TrialFits trials_;  ///< all made by the constructor, and after that only looked up
+  std::vector<scenario::Scenario> settings_;  ///< under [solve], those of the first level
+  mutable TrialFits trials_;  ///< made as scenarios are added, and in `compile` only looked up
   store::Catalogue catalogue_;
+  std::set<std::size_t> running_programs_;
   std::size_t most_workers_ = SIZE_MAX;
 };
 

@@ -142,6 +142,10 @@ class Builder {
     const Nodes working = method_.model.centring.to_working({&node, 1});
     const Nodes moved = graph::substitute(working, [this](Node part) {
       if (part->kind == graph::Kind::counter && part->extent == per_row) return extra(Extra::row);
+      if (part->kind == graph::Kind::drawn && part->index >= prediction_.first_slot) {
+        method_.has_prediction_errors = task_.entry.se == experiment::ErrorKind::observed;
+        return freeze(part);  // It is an earlier method's result.
+      }
       if (!part->reads_rows || !(is_reduction(part->kind) || part->kind == graph::Kind::row_count))
         return Node();
       if (!part->has_parameters() || method_.traits.gives_posterior) return freeze(part);

@@ -65,6 +65,14 @@ void add_tuning(Fields& fields, const experiment::MethodEntry& entry, const Meth
   }
 }
 
+void add_stages(Fields& fields, const MethodPlan& plan) {
+  for (const std::string& key : plan.source_keys) fields << key;
+  for (const procedures::EarlierResult& result : plan.on_data.results)
+    fields << text::shortest(result.null_value);
+  if (plan.imputation)
+    fields << std::to_string(plan.imputation->times) << std::to_string(plan.imputation->cycles);
+}
+
 /// The switch has no default, so that the compiler warns of a resolved form that is left out.
 void add_resolved(Fields& fields, experiment::Resolved form, const scenario::MethodContext& context,
                   const MethodPlan& plan, const NamesUsed& used) {
@@ -73,6 +81,7 @@ void add_resolved(Fields& fields, experiment::Resolved form, const scenario::Met
     case experiment::Resolved::optimizer:
       return add_optimizer(fields, context.registry, plan.method);
     case experiment::Resolved::tuning: return add_tuning(fields, context.entry, plan);
+    case experiment::Resolved::stages: return add_stages(fields, plan);
     case experiment::Resolved::values_read: fields << context.data.values().canonical(used.values);
   }
 }
@@ -107,8 +116,9 @@ std::string result_key(const scenario::MethodContext& context, const MethodPlan&
   fields << loader::build_hash() << numerics::vector_arithmetic()
          << (plan.method.model.is_fast ? "" : "general") << text::shortest(experiment.level)
          << (plan.keeps_draws ? "draws" : "") << (plan.keeps_covariance ? "covariance" : "");
-  if (plan.stores_p_values()) {
-    for (const double value : plan.tested_values) fields << text::shortest(value);
+  for (std::size_t i = 0; i < plan.estimands.size(); ++i) {
+    if (plan.stores_p_values() || plan.estimands[i].stand_in)
+      fields << text::shortest(plan.tested_values[i]);
   }
   add_data(fields, data, plan);
   add_method_keys(fields, context, plan, used);

@@ -20,7 +20,11 @@ std::vector<std::string> listed(const scenario::NameSet& names) {
 void warn_of_other_rows(const experiment::Experiment& experiment, const ScenarioPlan& plan) {
   const MethodPlan* first = nullptr;
   for (const MethodPlan& method : plan.methods) {
-    if (method.method.model.likelihood.empty()) continue;
+    const experiment::MethodEntry& entry = experiment.methods[&method - plan.methods.data()];
+    // Whoever chooses a method's rows, or has it for a step, does not mean to compare it.
+    if (method.method.model.likelihood.empty() || !method.is_plain || entry.condition ||
+        entry.is_hidden)
+      continue;
     if (first == nullptr) first = &method;
     if (method.kept == first->kept) continue;
     const auto name = [&](const MethodPlan* one) {
@@ -55,17 +59,19 @@ void Review::add(const ScenarioPlan& plan) {
     add_read(data.values(), method.values_read);
     if (!data.table().columns().empty()) {
       Missing& missing = missing_[{&data.source(), data.point(), m}];
-      missing.rows += data.rows();
-      missing.dropped += data.rows() - method.kept.size();
+      missing.rows += method.rows_wanted;
+      missing.dropped += method.rows_wanted - method.kept.size();
       missing.columns.insert(method.lacking.begin(), method.lacking.end());
     }
     for (const truth::Loss& loss : method.losses.list) losses_compiled_.insert(loss.measure);
     loss_errors_.insert(method.losses.errors.begin(), method.losses.errors.end());
     for (const model::Estimand& each : method.estimands) estimands_.insert({each.name, each.group});
+    if (experiment_.solve && !experiment_.methods[m].is_hidden)
+      add_goal(*experiment_.solve, method);
     if (experiment_.replications > 1) warn_of_truths(experiment_.methods[m], method, data);
   }
   warn_of_other_rows(experiment_, plan);
-  has_random_data_ |= std::ranges::any_of(data.slots(), [](Node slot) { return slot->is_random; });
+  has_random_data_ |= data.is_random();
 }
 
 void Review::add_read(const scenario::ScenarioValues& values, const scenario::NameSet& names) {
@@ -74,7 +80,7 @@ void Review::add_read(const scenario::ScenarioValues& values, const scenario::Na
 
 void Review::warn_of_truths(const experiment::MethodEntry& entry, const MethodPlan& method,
                             const scenario::ScenarioData& data) const {
-  if (!entry.has_truths) return;
+  if (!entry.has_truths || entry.is_hidden) return;
   scenario::NameSet with, without, by_name;
   std::vector<const model::Estimand*> lacking;
   for (std::size_t i = 0; i < method.estimands.size(); ++i) {
@@ -119,6 +125,40 @@ void Review::refuse_misplaced_settings() const {
   }
 }
 
+void Review::require_estimand(const Name& name) const {
+  if (estimands_.contains(name.text)) return;
+  throw InputError(name.where, fmt::format("no method estimates '{}'", name.text),
+                   text::suggest(name.text, listed(estimands_)));
+}
+
+void Review::add_goal(const experiment::SolveEntry& goal, const MethodPlan& method) {
+  const std::string& measure = goal.measure.text;
+  for (const std::size_t i : truth::estimands_named(method.estimands, goal.estimand.text)) {
+    const model::Estimand& estimand = method.estimands[i];
+    const bool needs_truth = measure == "coverage" || measure.ends_with("mse");
+    const bool needs_error =
+        !measure.ends_with("mse") && measure != "variance" && measure != "empirical_se";
+    const bool may_have_error = !method.method.model.parameters.empty() || method.bootstrap ||
+                                i >= method.method.estimands.size() || estimand.nodes().size() > 1;
+    const char* const fault =
+        estimand.name != goal.estimand.text          ? "it is an array; name one element"
+        : estimand.is_test && measure != "rejection" ? "a test's only measure is 'rejection'"
+        : needs_truth && !method.truths[i].value     ? "it has no truth"
+        : needs_error && !may_have_error             ? "it has no error, interval or p-value"
+                                                     : "";
+    if (!goal_fault_ || *fault == '\0') goal_fault_ = fault;
+  }
+}
+
+void Review::check_goal(const experiment::SolveEntry& goal) const {
+  require_estimand(goal.estimand);
+  if (goal_fault_ == "") return;
+  throw InputError(
+      goal.estimand.where,
+      fmt::format("no method gives the {} of '{}'", goal.measure.text, goal.estimand.text),
+      goal_fault_.value_or("only hidden methods estimate it"));
+}
+
 void Review::finish() const {
   for (const auto& [place, missing] : missing_) {
     scenario::warn_of_missing(
@@ -144,11 +184,9 @@ void Review::finish() const {
                        text::suggest(name.text, listed(values_)));
     }
   }
-  for (const experiment::Definition& entry : experiment_.null_values) {
-    if (estimands_.contains(entry.name.text)) continue;
-    throw InputError(entry.name.where, fmt::format("no method estimates '{}'", entry.name.text),
-                     text::suggest(entry.name.text, listed(estimands_)));
-  }
+  for (const experiment::Definition& entry : experiment_.null_values) require_estimand(entry.name);
+  for (const Name& name : experiment_.report.estimands) require_estimand(name);
+  if (experiment_.solve) check_goal(*experiment_.solve);
   if (experiment_.replications > 1 && !has_random_data_) {
     errors::log_warning(
         "nothing is simulated, so every replication has the same data; add 'simulate' to the data, "

@@ -27,6 +27,9 @@ class Review {
   void warn_of_truths(const experiment::MethodEntry& entry, const MethodPlan& method,
                       const scenario::ScenarioData& data) const;
   void refuse_misplaced_settings() const;
+  void require_estimand(const Name& name) const;
+  void add_goal(const experiment::SolveEntry& goal, const MethodPlan& method);
+  void check_goal(const experiment::SolveEntry& goal) const;
 
   const experiment::Experiment& experiment_;
   const loader::Registry& registry_;
@@ -35,6 +38,7 @@ class Review {
   std::map<std::tuple<const experiment::DataSource*, std::size_t, std::size_t>, Missing> missing_;
   std::map<std::string, std::exception_ptr> loss_errors_;
   bool has_random_data_ = false;
+  std::optional<std::string> goal_fault_;  ///< why [solve] has no measure; empty if it has one
 };
 
 }  // namespace thetahat::plan

@@ -11,6 +11,7 @@
 #include "base/os/channel.hpp"
 #include "base/os/process.hpp"
 #include "inference/fit/single_fit.hpp"
+#include "study/plan/procedure.hpp"
 #include "study/scenario/data_sets.hpp"
 
 namespace thetahat::plan {
@@ -27,13 +28,15 @@ struct TrialOutcome {
 
 /// A resample's frequencies, with as little change as will show a 2 and a 0 to the estimator.
 numerics::Buffer trial_frequencies(const graph::DataSet& data, const double* weights,
-                                   bool are_counts) {
-  numerics::Buffer frequencies(data.rows + 1);
-  std::vector<std::size_t> present;
+                                   bool are_counts, const RowList& kept) {
+  numerics::Buffer frequencies(data.capacity + 1);
   for (std::size_t row = 0; row < data.rows; ++row) {
     const double weight = weights != nullptr ? weights[row] : 1;
-    frequencies[row] = are_counts || weight == 0 ? weight : 1;
-    if (weight > 0) present.push_back(row);
+    frequencies[row] = !(weight > 0) ? 0 : are_counts ? weight : 1;
+  }
+  std::vector<std::size_t> present;
+  for (std::size_t i = 0; i < kept.size(); ++i) {
+    if (frequencies[kept[i]] > 0) present.push_back(kept[i]);
   }
   if (present.size() < 2) return frequencies;
   // Another row in each replication, in case the fit cannot do without one.
@@ -45,22 +48,36 @@ numerics::Buffer trial_frequencies(const graph::DataSet& data, const double* wei
 
 TrialOutcome fit_here(const fit::Method& method, bool is_refit, const TrialSetting& setting,
                       std::uint32_t replication) {
-  const scenario::ScenarioData& scenario = setting.data;
-  scenario::DataGenerator generator(scenario, setting.slots);
-  scenario::MethodRows rows(scenario, generator.data(), setting.slots, setting.kept);
+  const scenario::ScenarioData& scenario = setting.of_method.data;
+  const MethodPlan& plan = setting.plan;
+  scenario::Slots slots = plan.slots;
+  for (const MethodPlan& earlier : setting.of_method.earlier)
+    slots.insert(earlier.slots.begin(), earlier.slots.end());
+  scenario::DataGenerator generator(scenario, slots);
   generator.generate(replication);
-  rows.load();
-  graph::DataSet data = rows.data();
+  graph::DataSet data = generator.data();
   numerics::Buffer frequencies;
   if (is_refit) {
-    frequencies =
-        trial_frequencies(data, setting.weights ? data.columns[setting.weights->index] : nullptr,
-                          scenario.are_weights_counts());
+    const Node weights = plan.method.of_data().weights;
+    frequencies = trial_frequencies(data, weights ? data.columns[weights->index] : nullptr,
+                                    scenario.are_weights_counts(), plan.kept);
     data.columns.push_back(frequencies.data());
   }
-  fit::SingleFit single(method, {setting.graph, data});
-  TrialOutcome outcome{single.fit().status, single.estimator().has_read_weights()};
-  if (usable(outcome.status)) outcome.has_own_objective = single.estimator().has_own_objective();
+  const std::span<const MethodPlan> earlier = setting.of_method.earlier;
+  procedures::Stages stages(earlier.size(), [&](std::size_t m, procedures::Stages& all) {
+    const fit::Context context{*earlier[m].graph, data, nullptr, {}, earlier[m].tested_values};
+    return is_refit ? make_refit(earlier[m], context, all)
+                    : make_procedures(earlier.first(m + 1), context, nullptr, all);
+  });
+  fit::SingleFit* single = nullptr;
+  const auto make = [&](const fit::Context& context) {
+    auto made = std::make_unique<fit::SingleFit>(method, context);
+    single = made.get();
+    return made;
+  };
+  procedures::Staged staged(stage_of(plan, method, is_refit), make, {*plan.graph, data}, &stages);
+  TrialOutcome outcome{staged.fit().status, single->estimator().has_read_weights()};
+  if (usable(outcome.status)) outcome.has_own_objective = single->estimator().has_own_objective();
   return outcome;
 }
 
@@ -81,7 +98,7 @@ TrialOutcome fit_in_child(const fit::Method& method, bool is_refit, const TrialS
   auto [to_child, to_parent] = os::Channel::pair();
   const os::Process child = start_trial(
       [&] { return fit_here(method, is_refit, setting, replication); }, std::move(to_parent));
-  if (const std::optional<double> seconds = setting.experiment.timeout) {
+  if (const std::optional<double> seconds = setting.of_method.experiment.timeout) {
     const auto limit =
         std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(*seconds));
     if (!to_child.wait_for_input(limit)) return {Status::timeout};
@@ -128,22 +145,24 @@ TrialFindings TrialFits::of(const fit::Method& method, bool is_refit, const Tria
   if (setting.is_bundled || traits.runs_a_program || evidence.is_complete())
     return {evidence.takes_weights.value_or(true), evidence.has_own_objective.value_or(false)};
 
-  const scenario::ScenarioData& data = setting.data;
-  const std::string for_all = fmt::format("{}\n{}\n{}", data.source().name, setting.entry.name.text,
-                                          method.estimator_options.canonical());
+  const scenario::ScenarioData& data = setting.of_method.data;
+  const std::string for_all =
+      fmt::format("{}\n{}\n{}", data.source().name, setting.of_method.entry.name.text,
+                  method.estimator_options.canonical());
   const std::string for_scenario = fmt::format("{}\n{}\n{}", for_all, data.point(), data.group());
   for (const std::string& key : {for_scenario, for_all}) {
     if (findings_.contains(key)) return findings_.at(key);
   }
 
-  const bool is_random = std::ranges::any_of(data.slots(), [](Node x) { return x->is_random; });
+  const bool is_random = data.is_random();
   const std::uint64_t trials = is_random || is_refit ? most_trial_replications : 1;
   for (std::uint32_t k = 0; k < trials && !evidence.is_complete() && !evidence.has_timed_out; ++k)
     evidence.add_trial(method, is_refit, setting, k);
   // Counts written out are right for any estimator. An objective that was never seen may be any,
   // which matters only if some later data set can be fitted.
   const TrialFindings findings{
-      evidence.takes_weights.value_or(evidence.has_read_weights && !data.are_weights_counts()),
+      evidence.takes_weights.value_or(evidence.has_read_weights &&
+                                      (!data.are_weights_counts() || method.data_weights)),
       evidence.has_own_objective.value_or(is_random)};
   return findings_[evidence.is_complete() || evidence.has_timed_out ? for_all : for_scenario] =
              findings;
@@ -151,14 +170,20 @@ TrialFindings TrialFits::of(const fit::Method& method, bool is_refit, const Tria
 
 void check_findings(const fit::Method& method, const TrialFindings& findings,
                     const TrialSetting& setting) {
-  const experiment::MethodEntry& entry = setting.entry;
+  const experiment::MethodEntry& entry = setting.of_method.entry;
   const char* const estimator = method.estimator->name;
-  if (!findings.takes_weights && !setting.data.are_weights_counts()) {
+  if (!findings.takes_weights && entry.weights) {
+    throw InputError(
+        entry.weights->where,
+        fmt::format("{} takes no weights, and a method's own are never counts", estimator),
+        "choose an estimator that takes weights");
+  }
+  if (!findings.takes_weights && !setting.of_method.data.are_weights_counts()) {
     throw InputError(
         entry.estimator.name.where,
         fmt::format("{} takes no weights, and '{}' has some that are not whole, so its rows "
                     "cannot be written out",
-                    estimator, setting.data.source().weights.value().text),
+                    estimator, setting.of_method.data.source().weights.value().text),
         "give whole numbers as weights, or choose an estimator that takes weights");
   }
   if (!findings.has_own_objective || method.traits.solves_equations ||

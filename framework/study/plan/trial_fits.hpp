@@ -17,15 +17,13 @@ struct TrialFindings {
   bool has_own_objective = false;
 };
 
+struct MethodPlan;
+struct MethodSetting;
+
 struct TrialSetting {
-  const experiment::Experiment& experiment;
-  const experiment::MethodEntry& entry;
-  const scenario::ScenarioData& data;
-  Graph& graph;
-  const scenario::Slots& slots;  ///< those that the method reads
-  const scenario::RowList& kept;
-  Node weights;     ///< the data's, or none
-  bool is_bundled;  ///< a bundled estimator needs no trial
+  const MethodSetting& of_method;
+  const MethodPlan& plan;  ///< with its rows, slots and the results that it reads
+  bool is_bundled;         ///< a bundled estimator needs no trial
 };
 
 /// Remembers its findings, so that a scenario gets the same ones whenever it is compiled.

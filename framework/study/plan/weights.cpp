@@ -21,8 +21,9 @@ bool simulates_whole_numbers(const scenario::ScenarioData& data, std::size_t slo
   scenario::DataGenerator generator(data, {slot});
   for (std::uint32_t replication = 0; replication < most_replications_to_judge; ++replication) {
     generator.generate(replication);
-    if (!scenario::are_all_whole({generator.data().columns[slot], data.rows()})) return false;
-    if (!data.slots()[slot]->is_random || (replication + 1) * data.rows() >= values_wanted) break;
+    if (!scenario::are_all_whole({generator.data().columns[slot], generator.data().rows}))
+      return false;
+    if (!data.is_random(slot) || (replication + 1) * data.rows() >= values_wanted) break;
   }
   return true;
 }
@@ -67,7 +68,7 @@ void read_weights(fit::Method& method, const experiment::MethodEntry& entry,
   method.are_weights_counts = data.are_weights_counts() || takes_weights_as_counts(entry);
   if (data.made().contains(name->text)) return;
   const data::Column& column = data.table().columns()[weights.nodes[0]->index];
-  for (std::size_t i = 0; i < data.rows(); ++i) {
+  for (std::size_t i = 0; i < data.table_rows().size(); ++i) {
     const double weight = column.values[data.table_rows()[i]];
     if (!(weight < 0 || weight == infinity)) continue;
     throw InputError(
@@ -78,19 +79,48 @@ void read_weights(fit::Method& method, const experiment::MethodEntry& entry,
   }
 }
 
+void take_frequencies(fit::Method& method, Node frequencies) {
+  const fit::Method::DataWeights given = method.of_data();
+  method.weights =
+      given.weights == given.frequencies ? frequencies : weigh(frequencies, given.weights);
+  method.frequencies = frequencies;
+  method.data_weights.reset();
+}
+
+void add_own_weights(fit::Method& method, const experiment::MethodEntry& entry,
+                     compiler::Compiler compiler) {
+  if (!entry.weights) return;
+  compiler.set_rows({compiler.graph(), method.weights, method.frequencies});
+  const compiler::Value value = compiler.numbers(*entry.weights);
+  if (!value.is_single())
+    throw InputError(entry.weights->where,
+                     "the weights must be one number for each row, not an array");
+  const Node own = broadcast(value.nodes[0], per_row);
+  method.data_weights = {method.weights, method.frequencies};
+  method.weights = method.weights ? weigh(method.weights, own) : own;
+  method.frequencies = method.frequencies ? weigh(less(0, own), method.frequencies) : less(0, own);
+  method.are_weights_counts = false;
+}
+
 std::vector<model::DataCheck> weight_checks(const fit::Method& method,
                                             const scenario::ScenarioData& data) {
-  const std::optional<Name>& name = data.source().weights;
-  if (!name || !data.made().contains(name->text)) return {};
-  const Node weights = method.weights;
-  const std::string subject = "the weight " + name->text;
-  std::vector<model::DataCheck> checks{
-      {distributions::is_valid({"", distributions::Domain::nonnegative, {weights}}), weights,
-       subject, "must be 0 or more"}};
-  if (data.are_weights_counts()) {
-    checks.push_back({equal(floor(weights), weights), weights, subject,
-                      "is not whole, though the first replications had counts"});
+  std::vector<model::DataCheck> checks;
+  const auto require_nonnegative = [&](Node weights, const std::string& subject,
+                                       const char* complaint) {
+    checks.push_back({distributions::is_valid({"", distributions::Domain::nonnegative, {weights}}),
+                      weights, subject, complaint});
+  };
+  if (const std::optional<Name>& name = data.source().weights;
+      name && data.made().contains(name->text)) {
+    const Node weights = method.of_data().weights;
+    require_nonnegative(weights, "the weight " + name->text, "must be 0 or more");
+    if (data.are_weights_counts()) {
+      checks.push_back({equal(floor(weights), weights), weights, checks[0].subject,
+                        "is not whole, though the first replications had counts"});
+    }
   }
+  if (method.data_weights)
+    require_nonnegative(method.weights, "the method's weight", "must be finite, and 0 or more");
   return checks;
 }
 

@@ -1,9 +1,10 @@
-// The column that `weights` names, and whether its numbers are counts.
+// The column that the data's `weights` names, whether its numbers are counts, and a method's own.
 #pragma once
 
 #include <span>
 
 #include "inference/fit/method.hpp"
+#include "modelling/compiler/compiler.hpp"
 #include "study/scenario/method_scope.hpp"
 
 namespace thetahat::plan {
@@ -19,7 +20,15 @@ bool are_weights_counts(const experiment::Experiment& experiment, const loader::
 void read_weights(fit::Method& method, const experiment::MethodEntry& entry,
                   const scenario::ScenarioData& data, scenario::MethodScope& scope);
 
-/// What simulated weights must satisfy in each replication.
+/// Gives the method the data's weights alone, in a resample with these frequencies. Counts are
+/// replaced, and any other weight goes with each copy of its row.
+void take_frequencies(fit::Method& method, Node frequencies);
+
+/// Multiplies the data's weights by the method's own, if it has any. Throws an InputError.
+void add_own_weights(fit::Method& method, const experiment::MethodEntry& entry,
+                     compiler::Compiler compiler);
+
+/// What simulated weights, and the method's own, must satisfy in each replication.
 std::vector<model::DataCheck> weight_checks(const fit::Method& method,
                                             const scenario::ScenarioData& data);
 

@@ -9,6 +9,7 @@
 #include "study/plot_data/fit_plots.hpp"
 #include "study/plot_data/learned.hpp"
 #include "study/runner/scorer.hpp"
+#include "study/runner/true_values.hpp"
 #include "study/store/effects.hpp"
 
 namespace thetahat::runner {
@@ -55,6 +56,7 @@ void record(const fit::Fit& fit, std::size_t estimands, store::Block& block, std
     block.column(i, store::EstimandField::truth_cdf)[place] = estimate.truth_cdf;
     block.column(i, store::EstimandField::degrees_of_freedom)[place] = estimate.degrees_of_freedom;
     block.column(i, store::EstimandField::p_value)[place] = estimate.p_value;
+    block.column(i, store::EstimandField::denominator)[place] = estimate.denominator;
   }
 }
 
@@ -94,52 +96,48 @@ void attach_effects(const marginal::FittedEffects& fitted, store::Attachments& a
 
 }  // namespace
 
-class ScenarioRun::MethodRun {
+class ScenarioRun::MethodRun final : public fit::Procedure {
  public:
-  MethodRun(const plan::MethodPlan& plan, const ScenarioRun& scenario)
-      : plan_(plan),
+  MethodRun(std::size_t method, ScenarioRun& scenario)
+      : plan_(scenario.plan_.methods[method]),
         plotted_(scenario.has_plots_ ? &scenario.plan_.data : nullptr),
-        rows_(scenario.plan_.data, scenario.generator_.data(), plan.slots, plan.kept),
-        truth_evaluator_(rows_.data(), plan.method.model.parameters.size()),
-        scorer_(plan, rows_.data()) {
+        truths_(plan_, scenario.plan_.data, scenario.generator_.data()) {
     if (const std::optional<scenario::DataGenerator>& fresh = scenario.fresh_) {
-      all_fresh_ = scenario::RowList(fresh->data().rows);
-      fresh_rows_.emplace(*scenario.plan_.fresh, fresh->data(), plan.slots, all_fresh_);
+      all_fresh_ = RowList(fresh->data().rows);
+      fresh_rows_.emplace(fresh->data(), row_choice(*scenario.plan_.fresh, plan_.slots, all_fresh_,
+                                                    plan_.completeness));
     }
-    Nodes values;
-    for (const truth::Truth& truth : plan.truths) {
-      values.push_back(truth.value ? truth.value : plan.graph->constant(not_a_number));
-    }
-    truth_tape_ = &truth_evaluator_.compile(values);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      truths_.push_back(truth_tape_->result(i) + plan.truths[i].row);
-    }
-    procedure_ = make_procedure(plan,
-                                {*plan.graph, rows_.data(), &scenario.trace_, truths_,
-                                 plan.tested_values, plan.keeps_covariance},
-                                fresh_rows_ ? &fresh_rows_->data() : nullptr);
+    procedures_ = make_procedures(std::span(scenario.plan_.methods).first(method + 1),
+                                  {*plan_.graph, scenario.generator_.data(), &scenario.trace_,
+                                   truths_.places(), plan_.tested_values, plan_.keeps_covariance},
+                                  fresh_rows_ ? &fresh_rows_->data() : nullptr, scenario.stages_);
+    scorer_.emplace(plan_, procedures_.staged->rows());
   }
 
-  void fit(store::Block& block, std::size_t place) {
-    rows_.load();
+  procedures::Staged* staged() const { return procedures_.staged; }
+
+  const fit::Fit& fit() override {
     if (fresh_rows_) fresh_rows_->load();
-    truth_evaluator_.data_changed();
-    truth_tape_->run();
-    const fit::Fit& fit = procedure_->fit();
-    record(fit, truths_.size(), block, place);
-    for (std::size_t i = 0; i < truths_.size(); ++i)
-      block.column(i, store::EstimandField::truth)[place] = *truths_[i];
+    truths_.load();
+    return procedures_.whole->fit();
+  }
+
+  void write(const fit::Fit& fit, store::Block& block, std::size_t place) {
+    const std::span<const double* const> truths = truths_.places();
+    record(fit, truths.size(), block, place);
+    for (std::size_t i = 0; i < truths.size(); ++i)
+      block.column(i, store::EstimandField::truth)[place] = *truths[i];
     record_scores(fit, block, place);
     attach(fit, block.attachments());
   }
 
-  void finish(store::Block& block) { scorer_.finish(block); }
+  void finish(store::Block& block) { scorer_.value().finish(block); }
 
  private:
   /// The losses of the estimates, then the estimator's diagnostics, then any `loo_scores`, then the
   /// risks of predictions.
   void record_scores(const fit::Fit& fit, store::Block& block, std::size_t place) {
-    scorer_.score(block, place);
+    scorer_.value().score(block, place);
     std::size_t next = plan_.losses.list.size();
     for (std::size_t k = 0; k < plan_.diagnostics.size(); ++k)
       block.score(next++)[place] = k < fit.diagnostics.size() ? fit.diagnostics[k] : not_a_number;
@@ -165,26 +163,30 @@ class ScenarioRun::MethodRun {
     if (plotted_ == nullptr) return;
     if (!fit.replicates.empty() && usable(fit.status))
       attachments[store::replicates_attachment] = fit.replicates;
+    if (!plan_.is_plain) return;
     plot_data::attach_plot_data(plan_, *plotted_, fit, attachments);
     plot_data::attach_learned_plot_data(plan_, *plotted_, fit, attachments);
   }
 
   const plan::MethodPlan& plan_;
   const scenario::ScenarioData* plotted_;  ///< null unless the fit is to have plot data
-  scenario::MethodRows rows_;
-  scenario::RowList all_fresh_;
-  std::optional<scenario::MethodRows> fresh_rows_;
-  graph::Evaluator truth_evaluator_;
-  Scorer scorer_;
-  graph::Tape* truth_tape_;
-  std::vector<const double*> truths_;
-  std::unique_ptr<fit::Procedure> procedure_;
+  TrueValues truths_;
+  RowList all_fresh_;
+  std::optional<graph::RowSelection> fresh_rows_;
+  procedures::Stages::Procedures procedures_;
+  std::optional<Scorer> scorer_;
 };
 
 ScenarioRun::ScenarioRun(const plan::Plan& plan, std::size_t scenario)
     : plan_(plan.compile(scenario)),
       generator_(plan_.data, slots_read(plan_)),
       methods_(plan_.methods.size()),
+      stages_(methods_.size(),
+              [this](std::size_t method, procedures::Stages& /*all*/) {
+                auto run = std::make_unique<MethodRun>(method, *this);
+                methods_[method] = run.get();
+                return procedures::Stages::Procedures{std::move(run), methods_[method]->staged()};
+              }),
       has_plots_(plan.has_plots(scenario)),
       is_timed_(plan.catalogue().compares_optimizers()) {
   if (plan_.fresh) fresh_.emplace(*plan_.fresh, slots_read(plan_));
@@ -194,20 +196,26 @@ ScenarioRun::~ScenarioRun() = default;
 
 void ScenarioRun::fit(std::size_t method, store::Block& block, std::size_t place) {
   // A method's first fit also compiles it, so that one is not timed.
-  const bool is_timed =
-      is_timed_ && methods_[method] && block.range().first + place < store::timed_replications;
-  if (!methods_[method]) {
-    methods_[method] = std::make_unique<MethodRun>(plan_.methods[method], *this);
-  }
-  if (!is_timed) return methods_[method]->fit(block, place);
-  const auto start = std::chrono::steady_clock::now();
-  methods_[method]->fit(block, place);
+  const bool is_timed = is_timed_ && methods_[method] != nullptr &&
+                        block.range().first + place < store::timed_replications;
+  const auto start =
+      is_timed ? std::chrono::steady_clock::now() : std::chrono::steady_clock::time_point();
+  const fit::Fit& fit = stages_.fit(method);
+  methods_[method]->write(fit, block, place);
+  if (!is_timed) return;
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   block.attachments()[store::seconds_attachment].push_back(time.count());
 }
 
 void ScenarioRun::finish(std::size_t method, store::Block& block) {
   methods_[method]->finish(block);
+}
+
+std::set<std::string> ScenarioRun::files_loaded(std::size_t method) const {
+  std::set<std::string> all;
+  for (const auto& files : plan_.methods[method].files_loaded)
+    all.insert(files->begin(), files->end());
+  return all;
 }
 
 }  // namespace thetahat::runner

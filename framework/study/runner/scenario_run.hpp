@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "inference/procedures/stages.hpp"
 #include "study/plan/plan.hpp"
 #include "study/scenario/data_sets.hpp"
 #include "study/store/block.hpp"
@@ -17,6 +18,7 @@ class ScenarioRun {
 
   void generate(std::uint64_t replication) {
     generator_.generate(replication);
+    stages_.data_changed();
     if (fresh_) fresh_->generate(replication);
   }
 
@@ -27,10 +29,9 @@ class ScenarioRun {
   void fit(std::size_t method, store::Block& block, std::size_t place);
   /// Completes a block, all of whose places have been fitted.
   void finish(std::size_t method, store::Block& block);
-  /// Those that the method's estimator has named so far.
-  const std::set<std::string>& files_loaded(std::size_t method) const {
-    return *plan_.methods[method].method.inputs.files_loaded;
-  }
+  /// Those that the method's estimator has named so far, and those of the methods that it depends
+  /// on.
+  std::set<std::string> files_loaded(std::size_t method) const;
 
  private:
   class MethodRun;
@@ -38,8 +39,10 @@ class ScenarioRun {
   plan::ScenarioPlan plan_;
   scenario::DataGenerator generator_;
   std::optional<scenario::DataGenerator> fresh_;
-  std::vector<std::unique_ptr<MethodRun>> methods_;  ///< each made when it is first fitted
+  /// Each is made when it is first fitted, and belongs to `stages_`.
+  std::vector<MethodRun*> methods_;
   solve::Trace trace_;
+  procedures::Stages stages_;
   bool has_plots_, is_timed_;
 };
 

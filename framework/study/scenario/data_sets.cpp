@@ -2,8 +2,23 @@
 
 namespace thetahat::scenario {
 
+namespace {
+
+graph::DataSet room_for_sample(const ScenarioData& scenario,
+                               std::vector<numerics::Buffer>& columns) {
+  graph::DataSet sample{
+      .rows = scenario.rows(), .capacity = scenario.rows(), .stream = {scenario.stream_key()}};
+  columns.assign(scenario.table().columns().size(), numerics::Buffer(scenario.rows() + 1));
+  for (const numerics::Buffer& column : columns) sample.columns.push_back(column.data());
+  return sample;
+}
+
+}  // namespace
+
 graph::DataSet given_rows(const ScenarioData& scenario, std::vector<numerics::Buffer>& gathered) {
-  graph::DataSet given{.rows = scenario.rows(), .capacity = scenario.rows()};
+  const std::size_t size =
+      scenario.population() != nullptr ? scenario.table_rows().size() : scenario.rows();
+  graph::DataSet given{.rows = size, .capacity = size};
   given.stream.key = scenario.stream_key();
   const RowList& rows = scenario.table_rows();
   for (const data::Column& column : scenario.table().columns()) {
@@ -14,8 +29,13 @@ graph::DataSet given_rows(const ScenarioData& scenario, std::vector<numerics::Bu
   return given;
 }
 
-DataGenerator::DataGenerator(const ScenarioData& scenario, Slots wanted)
-    : given_(given_rows(scenario, gathered_)), evaluator_(given_, 0), data_(given_) {
+DataGenerator::DataGenerator(const ScenarioData& scenario, Slots wanted, Rows rows)
+    : population_(rows == Rows::sample ? scenario.population() : nullptr),
+      uniforms_(population_ != nullptr ? population_->size() : 0),
+      given_(population_ != nullptr ? room_for_sample(scenario, gathered_)
+                                    : given_rows(scenario, gathered_)),
+      evaluator_(given_, 0),
+      data_(given_) {
   if (scenario.condition_slot()) wanted.insert(*scenario.condition_slot());
   Nodes results;
   for (const std::size_t slot : wanted) results.push_back(scenario.slots()[slot]);
@@ -29,40 +49,25 @@ DataGenerator::DataGenerator(const ScenarioData& scenario, Slots wanted)
 
 void DataGenerator::generate(std::uint32_t replication) {
   data_.stream.replication = given_.stream.replication = replication;
+  if (population_ != nullptr)
+    data_.rows = given_.rows = population_->draw(given_.stream, uniforms_, gathered_);
   evaluator_.data_changed();
   tape_->run();
 }
 
-MethodRows::MethodRows(const ScenarioData& scenario, const graph::DataSet& shared,
-                       const Slots& slots, const RowList& kept, bool obeys_condition)
-    : shared_(shared),
-      kept_(kept),
-      condition_(obeys_condition && scenario.condition_slot()
-                     ? shared.columns[*scenario.condition_slot()]
-                     : nullptr),
-      data_(shared) {
-  data_.rows = data_.capacity = kept.size();
-  if (kept.is_all() && condition_ == nullptr) return;
-  chosen_.reserve(kept.size());
-  for (const std::size_t slot : slots) {
-    if (!scenario.slots()[slot]->is_vector()) continue;
-    copies_.push_back(
-        {shared.columns[slot], numerics::Buffer(std::max<std::size_t>(kept.size(), 1))});
-    data_.columns[slot] = copies_.back().to.data();
-  }
+graph::RowChoice row_choice(const ScenarioData& scenario, const Slots& slots, const RowList& kept,
+                            Node condition) {
+  graph::RowChoice choice{&kept, slots, scenario.condition_slot(), condition};
+  std::erase_if(choice.columns,
+                [&](std::size_t slot) { return !scenario.slots()[slot]->is_vector(); });
+  return choice;
 }
 
-void MethodRows::load() {
-  data_.stream = shared_.stream;
-  if (kept_.is_all() && condition_ == nullptr) return;
-  chosen_.clear();
-  for (std::size_t i = 0; i < kept_.size(); ++i) {
-    if (condition_ == nullptr || condition_[kept_[i]] != 0) chosen_.push_back(kept_[i]);
-  }
-  data_.rows = chosen_.size();
-  for (auto& [from, to] : copies_) {
-    for (std::size_t i = 0; i < chosen_.size(); ++i) to[i] = from[chosen_[i]];
-  }
+TrialRows::TrialRows(const ScenarioData& scenario, const graph::RowChoice& choice,
+                     const Slots& slots, DataGenerator::Rows rows)
+    : generator_(scenario, slots, rows), rows_(generator_.data(), choice) {
+  generator_.generate(0);
+  rows_.load();
 }
 
 }  // namespace thetahat::scenario

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "modelling/graph/evaluate/evaluator.hpp"
+#include "modelling/graph/evaluate/row_selection.hpp"
 #include "study/scenario/scenario_data.hpp"
 
 namespace thetahat::scenario {
@@ -14,13 +15,18 @@ graph::DataSet given_rows(const ScenarioData& scenario, std::vector<numerics::Bu
 /// Simulates the data set that all methods share, computing only the `wanted` slots.
 class DataGenerator {
  public:
-  DataGenerator(const ScenarioData& scenario, Slots wanted);
+  /// Under `sample`, it can take the whole population in place of each draw from it.
+  enum class Rows { sample, population };
+
+  DataGenerator(const ScenarioData& scenario, Slots wanted, Rows rows = Rows::sample);
 
   void generate(std::uint32_t replication);
 
   const graph::DataSet& data() const { return data_; }
 
  private:
+  const Population* population_;  ///< null if nothing is drawn from the table
+  numerics::Buffer uniforms_;
   std::vector<numerics::Buffer> gathered_;
   graph::DataSet given_;
   graph::Evaluator evaluator_;
@@ -28,30 +34,25 @@ class DataGenerator {
   graph::DataSet data_;
 };
 
-/// One method's view of the shared data set. Columns are copied only if the method drops rows.
-class MethodRows {
+/// The `kept` rows, which count among the scenario's, less those that a simulated `where` of the
+/// data or the `condition` leaves out. `kept` must outlive any selection that is made from it.
+graph::RowChoice row_choice(const ScenarioData& scenario, const Slots& slots, const RowList& kept,
+                            Node condition = {});
+
+/// Such rows of one replication, for what must be known before the run.
+class TrialRows {
  public:
-  /// `kept` counts among the scenario's rows, and must outlive this object.
-  MethodRows(const ScenarioData& scenario, const graph::DataSet& shared, const Slots& slots,
-             const RowList& kept, bool obeys_condition = true);
+  TrialRows(const ScenarioData& scenario, const graph::RowChoice& choice, const Slots& slots,
+            DataGenerator::Rows rows = DataGenerator::Rows::sample);
+  TrialRows(const ScenarioData& scenario, const Slots& slots, const RowList& kept,
+            Node condition = {})
+      : TrialRows(scenario, row_choice(scenario, slots, kept, condition), slots) {}
 
-  /// Copies the kept rows of the current replication. Call after each DataGenerator::generate.
-  void load();
-
-  const graph::DataSet& data() const { return data_; }
+  const graph::DataSet& data() const { return rows_.data(); }
 
  private:
-  struct Copy {
-    const double* from;
-    numerics::Buffer to;
-  };
-
-  const graph::DataSet& shared_;
-  const RowList& kept_;
-  const double* condition_;
-  std::vector<Copy> copies_;
-  std::vector<std::size_t> chosen_;
-  graph::DataSet data_;
+  DataGenerator generator_;
+  graph::RowSelection rows_;
 };
 
 }  // namespace thetahat::scenario

@@ -12,6 +12,8 @@ std::vector<Name> items_of_options(const experiment::ComponentChoice& estimator,
   std::vector<Name> items;
   for (const experiment::Setting& given : estimator.options) {
     const th_option* option = loader::find_option(descriptor, given.key.text);
+    if (option != nullptr && option->type == TH_OPTION_COLUMN && type == TH_OPTION_COLUMNS)
+      items.push_back(as_text(given));
     if (option == nullptr || option->type != type) continue;
     for (const experiment::Setting& item : items_of(given)) items.push_back(as_text(item));
   }

@@ -9,7 +9,7 @@
 
 namespace thetahat::scenario {
 
-/// The items of the options of type TH_OPTION_COLUMNS.
+/// The items of the options of type TH_OPTION_COLUMNS or TH_OPTION_COLUMN.
 std::vector<Name> columns_named(const experiment::ComponentChoice& estimator,
                                 const loader::Registry& registry);
 

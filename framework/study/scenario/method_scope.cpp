@@ -8,6 +8,7 @@
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/missing.hpp"
 #include "study/scenario/conditions.hpp"
 #include "study/scenario/data_sets.hpp"
 
@@ -86,8 +87,7 @@ void MethodScope::refuse_leak(const Name& name) const {
 compiler::Value MethodScope::given(std::size_t column) {
   if (const auto known = given_.find(column); known != given_.end()) return known->second;
   slots_read_.insert(column);
-  const compiler::Value value =
-      data_.table().value(column, in_table(kept_, data_.table_rows()), graph_);
+  const compiler::Value value = data_.given(column, in_table(kept_, data_.table_rows()), graph_);
   if (value.listed) levels_[value.nodes[0]] = value.listed;
   return given_[column] = value;
 }
@@ -97,18 +97,52 @@ compiler::Value MethodScope::made(const Name& name, const ScenarioData::Made& ma
   compiler::Value value = made.value;
   const std::vector<std::string> names = element_names(name.text, value.shape);
   for (std::size_t i = 0; i < value.nodes.size(); ++i) {
-    const std::size_t slot = made.first_slot + i;
-    const Node x = data_.read(slot, graph_);
-    value.nodes[i] = x;
-    if (!slots_read_.insert(slot).second || is_guard_lifted_) continue;
-    if (!x->is_logical) {
-      checks_.push_back({equal(x, x), {}, names[i], "was simulated as NaN; check the simulator"});
-    }
-    if (made.levels) levels_[x] = made.levels;
-    if (!made.is_listed) continue;
-    checks_.push_back({is_among(*made.levels, x), {}, names[i], "is none of its listed levels"});
+    value.nodes[i] = data_.read(made.first_slot + i, graph_);
+    read_made(made.first_slot + i, names[i], made);
   }
   return value;
+}
+
+void MethodScope::read_made(std::size_t slot, const std::string& name,
+                            const ScenarioData::Made& made) {
+  if (!slots_read_.insert(slot).second || is_guard_lifted_) return;
+  const Node x = data_.read(slot, graph_);
+  const Node is_missing = data_.missing_in(slot, graph_);
+  const auto require = [&](Node holds, const char* complaint) {
+    checks_.push_back({is_missing ? either(is_missing, holds) : holds, {}, name, complaint});
+  };
+  if (!x->is_logical) require(equal(x, x), "was simulated as NaN; check the simulator");
+  if (made.levels) levels_[x] = made.levels;
+  if (made.is_listed) require(is_among(*made.levels, x), "is none of its listed levels");
+}
+
+Node MethodScope::read(std::size_t slot) {
+  for (const auto& [name, made] : data_.made()) {
+    if (slot >= made.first_slot && slot < made.first_slot + made.value.nodes.size())
+      read_made(slot, element_names(name, made.value.shape)[slot - made.first_slot], made);
+  }
+  slots_read_.insert(slot);
+  return data_.read(slot, graph_);
+}
+
+void MethodScope::note_missing_test(Node value, const Location& where) {
+  for (const std::size_t slot : slots_in({&value, 1})) slots_tested_.emplace(slot, where);
+}
+
+std::vector<model::DataCheck> MethodScope::level_checks() const {
+  std::vector<model::DataCheck> checks;
+  for (const auto& [column, value] : given_) {
+    if (value.text)
+      checks.push_back(
+          {negation(less(value.nodes[0], 0)), {}, data_.table().columns()[column].name});
+  }
+  for (const auto& [column, levels] : levels_) {
+    if (!levels || levels->numbers.empty()) continue;
+    checks.push_back({either(graph::lacks_value(column), is_among(*levels, column)),
+                      {},
+                      is_given(column) ? data_.table().columns()[column->index].name : "a factor"});
+  }
+  return checks;
 }
 
 std::vector<std::string> MethodScope::names() const {
@@ -155,10 +189,8 @@ compiler::LevelsPointer MethodScope::levels_of(Node column) {
 Node MethodScope::where_missing(Node value) const {
   Node is_missing;
   for (const Node part : graph::reachable({&value, 1})) {
-    if (!is_given(part)) continue;
-    const numerics::Buffer& cells = data_.table().columns()[part->index].values;
-    if (std::ranges::none_of(cells, [](double cell) { return std::isnan(cell); })) continue;
-    const Node lacks = negation(equal(part, part));
+    if (part->kind != graph::Kind::column || !data_.may_miss(part->index)) continue;
+    const Node lacks = graph::lacks_value(part);
     is_missing = is_missing ? either(is_missing, lacks) : lacks;
   }
   return is_missing;
@@ -168,10 +200,7 @@ bool MethodScope::holds_in_some_row(Node condition) {
   const Slots slots = slots_in({&condition, 1});
   if (kept_.size() == 0 || (!slots.empty() && *slots.rbegin() >= data_.slots().size()))
     return false;
-  DataGenerator generator(data_, slots);
-  generator.generate(0);
-  MethodRows rows(data_, generator.data(), slots, kept_);
-  rows.load();
+  const TrialRows rows(data_, slots, kept_);
   graph::Evaluator evaluator(rows.data(), 0);
   graph::Tape& count = evaluator.compile(Nodes{reduce(graph::Kind::sum, condition)});
   count.run();
@@ -188,10 +217,7 @@ void MethodScope::check_condition(Node condition, const Name& code) {
   const Slots slots = slots_in({&condition, 1});
   // Later slots belong to resamples, whose code has been checked on the rows themselves.
   if (!slots.empty() && *slots.rbegin() >= data_.slots().size()) return;
-  DataGenerator generator(data_, slots);
-  generator.generate(0);
-  MethodRows rows(data_, generator.data(), slots, kept_);
-  rows.load();
+  const TrialRows rows(data_, slots, kept_);
   require_zero_or_one(condition, code, rows.data());
 }
 
@@ -211,12 +237,18 @@ compiler::LevelsPointer MethodScope::computed_levels(Node column) const {
   if (std::ranges::any_of(slots, is_random)) return nullptr;
   if (kept_.size() == 0) return compiler::counting_levels(1);
 
-  DataGenerator generator(data_, slots);
-  generator.generate(0);
-  const std::optional<std::size_t> condition = data_.condition_slot();
-  MethodRows rows(data_, generator.data(), slots, kept_,
-                  condition && !data_.slots()[*condition]->is_random);
-  rows.load();
+  const Population* const population = data_.population();
+  if (population != nullptr && is_given(column) &&
+      column->index == Population::cluster_column(data_.table()))
+    return compiler::counting_levels(population->size());
+  // What follows from the table takes its levels from the whole population.
+  const bool is_of_population = population != nullptr && !data_.given_behind(slots).empty();
+  const RowList all(data_.table_rows().size());
+  graph::RowChoice choice = row_choice(data_, slots, is_of_population ? all : kept_);
+  if (choice.flag_slot && data_.slots()[*choice.flag_slot]->is_random) choice.flag_slot.reset();
+  const TrialRows rows(
+      data_, choice, slots,
+      is_of_population ? DataGenerator::Rows::population : DataGenerator::Rows::sample);
   graph::Evaluator evaluator(rows.data(), 0);
   graph::Tape& tape = evaluator.compile(Nodes{broadcast(column, per_row)});
   tape.run();

@@ -35,6 +35,16 @@ class MethodScope final : public ValueScope {
   bool holds_in_some_row(Node condition) override;
   void check_condition(Node condition, const Name& code) override;
 
+  void note_missing_test(Node value, const Location& where) override;
+
+  /// The slots that the code has put to is_missing, each with a place where it has.
+  const std::map<std::size_t, Location>& slots_tested() const { return slots_tested_; }
+  /// Reads a slot for code that comes from another method.
+  Node read(std::size_t slot);
+  void add_check(model::DataCheck check) { checks_.push_back(std::move(check)); }
+  /// For each factor that the code has used, that a row has one of the levels that it knows.
+  std::vector<model::DataCheck> level_checks() const;
+
   /// Whether the model scores a column of numbers by the places of its values among its levels.
   bool is_categorical(Node column) const { return categorical_.contains(column); }
 
@@ -54,13 +64,15 @@ class MethodScope final : public ValueScope {
   /// The levels of a slot that the method uses as a factor; null for a slot used as a number.
   compiler::LevelsPointer levels_seen(std::size_t slot) const;
 
+  const ScenarioData& data() const { return data_; }
   const Slots& slots_read() const { return slots_read_; }
-  /// The checks that each replication must pass: no simulated column that was read may be NaN, or
-  /// have an unlisted level.
+  /// The checks that each replication must pass: no simulated column that was read may have an
+  /// unlisted level, or be NaN without being missing.
   const std::vector<model::DataCheck>& checks() const { return checks_; }
 
  private:
   compiler::Value given(std::size_t column);
+  void read_made(std::size_t slot, const std::string& name, const ScenarioData::Made& made);
   compiler::Value made(const Name& name, const ScenarioData::Made& made);
   /// Why reading the value would leak the truth, worded for a message; empty if there is no leak.
   std::string leak_in(const std::string& name) const;
@@ -73,6 +85,7 @@ class MethodScope final : public ValueScope {
   NameSet known_;
   bool is_guard_lifted_ = false;
   Slots slots_read_;
+  std::map<std::size_t, Location> slots_tested_;
   std::vector<model::DataCheck> checks_;
   std::map<std::size_t, compiler::Value> given_;
   std::map<Node, compiler::LevelsPointer, graph::ById> levels_;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "input/experiment/method_keys.hpp"
+#include "input/experiment/method_links.hpp"
 #include "study/scenario/estimator_options.hpp"
 
 namespace thetahat::scenario {
@@ -50,6 +52,11 @@ class OuterNames {
 
   /// Leaves out `tuned` and `truths`, whose scopes differ by caller.
   void read(const experiment::MethodCode& code) {
+    for (const language::Expression* choice : code.row_choices) {
+      const NameSet tuned = std::exchange(own_, {});
+      read(*choice);
+      own_ = tuned;
+    }
     for (const Name& parameter : code.parameters) own(parameter);
     for (const language::Expression* size : code.shapes) read_subscript(*size);
     for (const language::Statements* statements : code.statements) read(*statements, true);
@@ -59,7 +66,15 @@ class OuterNames {
         if (!own_.contains(column.text)) outer.insert(column.text);
       }
     }
+    NameSet earlier = std::exchange(outer, {});
     for (const experiment::DeriveEntry* entry : code.derived) read(*entry, code.derived);
+    // Like a label, such a name need be no column: the estimator may declare it.
+    in_brackets.merge(outer);
+    outer = std::move(earlier);
+    const NameSet before = own_;
+    for (const experiment::DeriveEntry* entry : code.derived) own(entry->name);
+    for (const language::Expression* restriction : code.restrictions) read(*restriction);
+    own_ = before;
   }
 
   bool owns(const std::string& name) const { return own_.contains(name); }
@@ -78,7 +93,7 @@ class OuterNames {
   }
 
   NameSet outer;                          ///< those that are read outside square brackets
-  NameSet in_brackets;                    ///< those that are read as subscripts, or in them
+  NameSet in_brackets;                    ///< those that are read in subscripts, or by `derive`
   std::map<std::string, Location> dates;  ///< the outer names that stand alone in a date(...)
   /// For a name left of `~` in a model, those in its first bracket. A column there makes it an
   /// effect.
@@ -115,7 +130,8 @@ class OuterNames {
     }
     read(entry.estimate);
     own(entry.name);
-    for (const auto* part : {&entry.se, &entry.lower, &entry.upper}) read(*part);
+    for (const auto* part : {&entry.se, &entry.lower, &entry.upper, &entry.df, &entry.p_value})
+      read(*part);
     own_ = before;
   }
 
@@ -149,7 +165,7 @@ OuterNames read_after_simulating(const experiment::Experiment& experiment,
     const experiment::MethodCode code = code_of(method);
     for (const Name& tuned : code.tuned) reader.own(tuned);
     reader.read(code);
-    if (experiment.predict && !reader.owns(experiment.predict->target.text)) {
+    if (experiment.predicts_by(method) && !reader.owns(experiment.predict->target.text)) {
       rest.outer.insert(experiment.predict->target.text);
     }
     rest.merge(reader);
@@ -203,8 +219,10 @@ data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
 
   data::WantedColumns wanted;
   for (const std::string& name : names) {
-    const bool has_meaning =
-        values.contains(name) || effects.contains(name) || registry.distributions().contains(name);
+    const auto is_its_result = [&](const auto& method) { return is_result_of(method, name); };
+    const bool has_meaning = values.contains(name) || effects.contains(name) ||
+                             registry.distributions().contains(name) ||
+                             std::ranges::any_of(experiment.methods, is_its_result);
     (has_meaning ? wanted.optional : wanted.required).push_back(name);
   }
   return wanted;
@@ -253,6 +271,14 @@ NameSet families_in(const language::Statements& statements, const loader::Regist
     if (statement.random) add_families(statement.value, registry, families);
   }
   return families;
+}
+
+NameSet names_tested_in(const language::Expression& code) {
+  NameSet names;
+  if (code.kind == language::Expression::Kind::call && code.text == "is_missing")
+    collect_names(code, names);
+  for (const language::Expression& operand : code.operands) names.merge(names_tested_in(operand));
+  return names;
 }
 
 }  // namespace thetahat::scenario

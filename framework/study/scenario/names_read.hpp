@@ -16,7 +16,8 @@ data::WantedColumns wanted_columns(const experiment::Experiment& experiment,
                                    const experiment::DataSource& source,
                                    const loader::Registry& registry);
 
-/// Those of the wanted columns that are read only in square brackets, where a name may be a label.
+/// Those of the wanted columns that are read only in square brackets, where a name may be a label,
+/// or by `derive`, where it may be an estimand that the estimator declares.
 NameSet possible_labels(const experiment::Experiment& experiment,
                         const experiment::DataSource& source, const loader::Registry& registry);
 
@@ -37,5 +38,8 @@ bool condition_is_simulated(const experiment::DataSource& source);
 
 /// The families that stand right of a `~`.
 NameSet families_in(const language::Statements& statements, const loader::Registry& registry);
+
+/// The names within any is_missing(...).
+NameSet names_tested_in(const language::Expression& code);
 
 }  // namespace thetahat::scenario

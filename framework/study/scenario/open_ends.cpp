@@ -16,7 +16,8 @@ OpenEnds::OpenEnds(const ScenarioData& data, const std::vector<model::Observatio
     Slots columns;
     for (const Node part : graph::reachable({&end, 1})) {
       const bool is_column = part->kind == graph::Kind::column;
-      if (is_column && part->index < data.table().columns().size()) {
+      if (is_column &&
+          (part->index < data.table().columns().size() || data.may_miss(part->index))) {
         columns.insert(part->index);
       } else if (is_column || is_reduction(part->kind)) {
         others.push_back(part);
@@ -34,13 +35,35 @@ OpenEnds::OpenEnds(const ScenarioData& data, const std::vector<model::Observatio
                           columns_of(observation.further_outcomes[0])});
   }
   if (intervals_.empty()) return;
-  for (const std::size_t column : data.given_behind(slots_in(others))) optional_.erase(column);
+  Slots needed = slots_in(others);
+  std::erase_if(needed, [&](std::size_t slot) { return slot >= data.slots().size(); });
+  needed.merge(data.given_behind(needed));
+  for (const std::size_t slot : needed) optional_.erase(slot);
+}
+
+Nodes OpenEnds::without_ends(Graph& graph) const {
+  const auto misses = [&](const Slots& slots) {
+    Node any = graph.constant(0);
+    for (const std::size_t slot : slots) {
+      if (const Node is_missing = data_.missing_in(slot, graph)) any = either(any, is_missing);
+    }
+    return any;
+  };
+  const auto is_early = [&](std::size_t slot) { return data_.misses_with_table(slot); };
+  Nodes conditions;
+  for (const Interval& interval : intervals_) {
+    if (!std::ranges::all_of(interval.lower, is_early) ||
+        !std::ranges::all_of(interval.upper, is_early))
+      conditions.push_back(both(misses(interval.lower), misses(interval.upper)));
+  }
+  return conditions;
 }
 
 void OpenEnds::drop_rows_without_ends(RowList& rows, std::vector<std::string>& lacking) const {
   const auto misses = [&](const Slots& columns, std::size_t row) {
     return std::ranges::any_of(columns, [&](std::size_t column) {
-      return std::isnan(data_.table().columns()[column].values[data_.table_rows()[row]]);
+      return column < data_.table().columns().size() && data_.population() == nullptr &&
+             std::isnan(data_.table().columns()[column].values[data_.table_rows()[row]]);
     });
   };
   for (const Interval& interval : intervals_) {

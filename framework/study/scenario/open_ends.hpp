@@ -15,8 +15,10 @@ class OpenEnds {
   OpenEnds(const ScenarioData& data, const std::vector<model::Observation>& likelihood,
            Nodes others);
 
-  /// Whether the fit reads the table's column only for the end of an interval.
-  bool may_miss(std::size_t column) const { return optional_.contains(column); }
+  /// Whether the fit reads the slot only for the end of an interval.
+  bool may_miss(std::size_t slot) const { return optional_.contains(slot); }
+  /// For each interval whose ends are missing at random: true in the rows that miss both.
+  Nodes without_ends(Graph& graph) const;
 
   /// Drops those of the scenario's `rows` that miss both ends of an interval, and adds the
   /// interval's name to `lacking` if there are any.
@@ -25,7 +27,7 @@ class OpenEnds {
  private:
   struct Interval {
     std::string name;
-    Slots lower, upper;  ///< the table's columns that each end reads
+    Slots lower, upper;  ///< the slots that each end reads
   };
 
   const ScenarioData& data_;

@@ -71,12 +71,15 @@ graph::Rows rows_with_weights(const SourceTable& table, std::size_t column, Node
 
 }  // namespace
 
-Node as_condition(const compiler::Value& condition, const language::Expression& code) {
+Node as_condition(const compiler::Value& condition, const language::Expression& code,
+                  const graph::MayMiss& may_miss) {
   if (!condition.is_single()) {
     throw InputError(code.where, "'where' must be one condition for each row, not an array");
   }
   const Node value = condition.nodes[0];
-  return broadcast(both(value, equal(value, value)), per_row);
+  const Node holds = both(value, equal(value, value));
+  const Node is_missing = graph::where_missing({&value, 1}, may_miss);
+  return broadcast(is_missing ? both(holds, negation(is_missing)) : holds, per_row);
 }
 
 void warn_of_missing(const std::string& who, std::size_t dropped, std::size_t rows,
@@ -123,11 +126,12 @@ RowList RowGrouper::rows_where(const language::Expression& condition,
 
   NameSet names;
   collect_names(condition, names);
+  const NameSet tested = names_tested_in(condition);
   std::vector<std::string> columns;
   Node is_complete = graph.constant(1);
   for (const std::string& name : names) {
     const std::optional<std::size_t> place = table_.find(name);
-    if (!place) continue;
+    if (!place || tested.contains(name)) continue;
     columns.push_back(name);
     is_complete = both(is_complete, equal(graph.column(*place), graph.column(*place)));
   }
@@ -140,7 +144,9 @@ RowList RowGrouper::rows_where(const language::Expression& condition,
   compiler::Compiler compiler(graph, registry_, scope);
   compiler.set_rows(weight ? rows_with_weights(table_, *weight, is_counted)
                            : graph::Rows(graph, is_counted));
-  const Node holds = as_condition(compiler.numbers(condition), condition);
+  const Node holds = as_condition(compiler.numbers(condition), condition, [&](Node column) {
+    return tested.contains(table_.columns()[column->index].name);
+  });
   values_read_ = scope.values_read();
   RowList rows = weighted_rows();
   const std::size_t all = rows.size();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "modelling/graph/missing.hpp"
 #include "study/scenario/source_table.hpp"
 
 namespace thetahat::scenario {
@@ -42,9 +43,10 @@ class RowGrouper {
   std::map<std::string, RowGroups> by_values_;
 };
 
-/// The compiled `where` as a logical column, in which NaN counts as false. Throws an InputError at
-/// `code` if `condition` is an array.
-Node as_condition(const compiler::Value& condition, const language::Expression& code);
+/// The compiled `where` as a logical column, in which NaN and missing count as false. Throws an
+/// InputError at `code` if `condition` is an array.
+Node as_condition(const compiler::Value& condition, const language::Expression& code,
+                  const graph::MayMiss& may_miss);
 
 /// Warns that `who` has lost rows for lack of a value in one of `columns`.
 void warn_of_missing(const std::string& who, std::size_t dropped, std::size_t rows,

@@ -6,9 +6,11 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/numerics/hash.hpp"
+#include "base/numerics/special.hpp"
 #include "base/text/text.hpp"
 #include "modelling/compiler/labels.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/missing.hpp"
 #include "study/scenario/conditions.hpp"
 #include "study/scenario/data_sets.hpp"
 #include "study/scenario/names_read.hpp"
@@ -19,13 +21,13 @@ namespace {
 class SimulatorScope final : public ValueScope {
  public:
   SimulatorScope(const ScenarioData& data, Graph& graph)
-      : ValueScope(data.values(), graph), table_(data.table()), rows_(data.table_rows()) {}
+      : ValueScope(data.values(), graph), data_(data), table_(data.table()) {}
 
   std::optional<compiler::Value> find(const Name& name) override {
     const std::optional<std::size_t> column = table_.find(name.text);
     if (!column) return ValueScope::find(name);
     refuse_clash(name);
-    return table_.value(*column, rows_, graph_);
+    return data_.given(*column, data_.table_rows(), graph_);
   }
 
   std::vector<std::string> names() const override {
@@ -44,6 +46,11 @@ class SimulatorScope final : public ValueScope {
     conditions_.emplace(condition, code);
   }
 
+  void note_missing_test(Node value, const Location& /*where*/) override {
+    tested_.merge(slots_in({&value, 1}));
+  }
+  const Slots& tested() const { return tested_; }
+
   /// Judges the conditions by the first replication, once the rows and the stream are known.
   void check_conditions(const ScenarioData& data) const {
     constexpr std::size_t most_rows_checked = 1'000'000;
@@ -58,8 +65,9 @@ class SimulatorScope final : public ValueScope {
   using ValueScope::refuse_clash;
 
  private:
+  const ScenarioData& data_;
   const SourceTable& table_;
-  const RowList& rows_;
+  Slots tested_;
   std::map<Node, Name, graph::ById> conditions_;
 };
 
@@ -87,12 +95,17 @@ ScenarioData::ScenarioData(const experiment::Experiment& experiment,
   if (const auto& code = source().condition;
       code && (source().rows || condition_is_simulated(source()))) {
     condition_slot_ = slots_.size();
-    slots_.push_back(as_condition(compiler.numbers(*code), *code));
+    slots_.push_back(as_condition(compiler.numbers(*code), *code,
+                                  [this](Node column) { return may_miss(column->index); }));
   }
+  tested_ = scope.tested();
+  add_masks();
   values_read_ = scope.values_read();
   families_ = compiler.families();
   if (const std::optional<language::Expression>& code = source().rows)
     rows_ = count_rows(*code, registry);
+  if (const std::optional<language::Expression>& code = source().sample)
+    read_sample(*code, registry);
   label_coefficients(compiler.coefficients());
   find_true_values();
   identify(experiment.seed, read_by_simulator);
@@ -104,12 +117,86 @@ ScenarioData::ScenarioData(const experiment::Experiment& experiment,
 }
 
 std::size_t ScenarioData::count_rows(const language::Expression& code,
-                                     const loader::Registry& registry) {
+                                     const loader::Registry& registry, const char* key) {
   ValueScope scope(values_, graph_);
   const std::size_t rows =
-      compiler::Compiler(graph_, registry, scope).count(code, "'rows'", data::most_rows);
+      compiler::Compiler(graph_, registry, scope).count(code, key, data::most_rows);
   values_read_.insert(scope.values_read().begin(), scope.values_read().end());
   return rows;
+}
+
+void ScenarioData::read_sample(const language::Expression& code, const loader::Registry& registry) {
+  const std::size_t size = count_rows(code, registry, "'sample'");
+  rows_ = population_.emplace(table(), table_rows(), are_weights_counts(), size).most_rows();
+  if (rows_ <= data::most_rows) return;
+  throw InputError(code.where, fmt::format("{} clusters may have {} rows", size, rows_),
+                   fmt::format("the limit is {}", data::most_rows));
+}
+
+compiler::Value ScenarioData::given(std::size_t column, const RowList& rows, Graph& graph) const {
+  if (column == Population::cluster_column(table()))
+    return compiler::Value::of(graph.column(column));
+  return table().value(column, rows, graph);
+}
+
+void ScenarioData::add_masks() {
+  const auto has_gaps = [this](Node column) { return may_miss(column->index); };
+  const auto is_tested = [&](Node column) {
+    return has_gaps(column) && tested_.contains(column->index);
+  };
+  const std::size_t end = condition_slot_.value_or(slots_.size());
+  // Most simulators make no missing value, which one pass over them all shows.
+  if (!graph::where_missing(NodeSpan(slots_).subspan(table().columns().size()), has_gaps)) return;
+  for (std::size_t slot = table().columns().size(); slot < end; ++slot) {
+    const Node value = slots_[slot];
+    const Node found = graph::where_missing({&value, 1}, has_gaps);
+    if (!found || !value->is_vector()) continue;
+    const Node mask = broadcast(found, per_row);
+    const std::size_t place =
+        std::find(slots_.begin() + static_cast<std::ptrdiff_t>(end), slots_.end(), mask) -
+        slots_.begin();
+    if (place == slots_.size()) slots_.push_back(mask);
+    masks_[slot] = {place, value->is_logical, !graph::where_missing({&value, 1}, is_tested)};
+    slots_[slot] = select(mask, not_a_number, value);
+  }
+}
+
+bool ScenarioData::may_miss(std::size_t slot) const {
+  return slot < table().columns().size() ? table().has_missing_values(slot) : masks_.contains(slot);
+}
+
+Node ScenarioData::missing_in(std::size_t slot, Graph& graph) const {
+  if (!may_miss(slot)) return {};
+  return masks_.contains(slot) ? read(masks_.at(slot).slot, graph)
+                               : graph::lacks_value(graph.column(slot));
+}
+
+bool ScenarioData::misses_with_table(std::size_t slot) const {
+  return !population_ && (!masks_.contains(slot) || masks_.at(slot).follows_table);
+}
+
+Slots ScenarioData::needed_behind(const Slots& slots) const {
+  if (population_) return {};
+  Slots needed = given_behind(slots);
+  std::erase_if(needed, [&](std::size_t column) {
+    return tested_.contains(column) && !slots.contains(column);
+  });
+  return needed;
+}
+
+Slots ScenarioData::with_masks(Slots slots) const {
+  for (const auto& [slot, mask] : masks_) {
+    if (slots.contains(slot)) slots.insert(mask.slot);
+  }
+  return slots;
+}
+
+bool ScenarioData::is_random() const {
+  return population_ || std::ranges::any_of(slots_, [](Node slot) { return slot->is_random; });
+}
+
+bool ScenarioData::is_random(std::size_t slot) const {
+  return slots_[slot]->is_random || (population_ && slots_[slot]->reads_rows);
 }
 
 void ScenarioData::add(const model::Simulated& simulated, bool is_drawn) {
@@ -168,6 +255,7 @@ void ScenarioData::find_true_values() {
   for (const language::Statement& statement : source().simulate)
     collect_names(statement.value, read);
   if (source().rows) collect_names(*source().rows, in_rows);
+  if (source().sample) collect_names(*source().sample, in_rows);
   true_values_ = values_in(read);
   NameSet dependencies = values_.with_dependencies(true_values_);
   for (const std::string& name : values_.with_dependencies(values_in(in_rows))) {
@@ -181,7 +269,15 @@ void ScenarioData::identify(std::uint64_t seed, const NameSet& read_by_simulator
   identity_ = fmt::format("seed={}\ndraw={}\nsimulate={}\nrows={}\ngroup={}\nvalues={}", seed,
                           canonical(source().draw), canonical(source().simulate), rows_,
                           scenario_.group->label, values_.canonical(read_by_simulator));
+  if (population_) identity_ += fmt::format("\nsample={}", population_->size());
   stream_key_ = numerics::hash64(identity_);
+  for (const std::optional<Name>* name : {&source().cluster, &source().weights}) {
+    const std::optional<std::size_t> column =
+        population_ && *name ? table().find((*name)->text) : std::nullopt;
+    if (column)
+      identity_ += fmt::format("\n{}={}", name == &source().cluster ? "clusters" : "weights",
+                               table().hash(*column));
+  }
 
   identity_ += "\n" + scenario_.group->hash;
   if (condition_slot_) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "modelling/model/simulator.hpp"
+#include "study/scenario/population.hpp"
 #include "study/scenario/row_groups.hpp"
 #include "study/scenario/slots.hpp"
 
@@ -43,7 +44,16 @@ class ScenarioData {
   std::size_t point() const { return scenario_.point; }
   /// The scenario's level of `by`.
   const std::string& group() const { return scenario_.group->label; }
+  /// Under `sample` with clusters, the most that a replication can have.
   std::size_t rows() const { return rows_; }
+  /// Null without `sample`. With it, a replication's rows are not those of `table_rows`.
+  const Population* population() const { return population_ ? &*population_ : nullptr; }
+  /// Whether anything differs between replications.
+  bool is_random() const;
+  /// Whether a slot's values do.
+  bool is_random(std::size_t slot) const;
+  /// A column of the table as code sees it: see SourceTable::value.
+  compiler::Value given(std::size_t column, const RowList& rows, Graph& graph) const;
   bool are_weights_counts() const { return scenario_.are_weights_counts; }
 
   const std::map<std::string, Made>& made() const { return made_; }
@@ -51,13 +61,26 @@ class ScenarioData {
   const Nodes& slots() const { return slots_; }
   /// The node that reads a slot in another graph, such as a method's.
   Node read(std::size_t slot, Graph& graph) const {
-    return slots_[slot]->is_vector() ? graph.column(slot, slots_[slot]->is_logical)
-                                     : graph.drawn(slot);
+    return slots_[slot]->is_vector()
+               ? graph.column(slot, slots_[slot]->is_logical ||
+                                        (masks_.contains(slot) && masks_.at(slot).hides_logical))
+               : graph.drawn(slot);
   }
   /// The slot that holds `where`, if the rows to keep are known only once they are simulated.
   std::optional<std::size_t> condition_slot() const { return condition_slot_; }
   /// The table's columns that these slots, and the condition, are computed from.
   Slots given_behind(Slots slots) const;
+
+  /// True in the rows where a slot's value is missing, in another graph; none if it never is.
+  Node missing_in(std::size_t slot, Graph& graph) const;
+  bool may_miss(std::size_t slot) const;
+  /// Whether the rows that miss the slot's value are just those that miss a `needed_behind` it.
+  bool misses_with_table(std::size_t slot) const;
+  /// The table's columns without which a row has no value in these slots, or in the condition.
+  Slots needed_behind(const Slots& slots) const;
+  /// The slots, and those that `missing_in` reads for them.
+  Slots with_masks(Slots slots) const;
+
   /// Whether a slot differs at random from row to row.
   bool is_random_by_row(std::size_t slot) const;
 
@@ -74,7 +97,17 @@ class ScenarioData {
   const std::string& identity() const { return identity_; }
 
  private:
-  std::size_t count_rows(const language::Expression& code, const loader::Registry& registry);
+  /// Where a made slot is missing. Its value there is NaN, but another NaN is a fault.
+  struct Mask {
+    std::size_t slot;
+    bool hides_logical;
+    bool follows_table;  ///< see `misses_with_table`
+  };
+
+  void add_masks();
+  void read_sample(const language::Expression& code, const loader::Registry& registry);
+  std::size_t count_rows(const language::Expression& code, const loader::Registry& registry,
+                         const char* key = "'rows'");
   void add(const model::Simulated& simulated, bool is_drawn);
   void list_levels(const experiment::LevelOrder& order);
   void label_coefficients(const std::map<std::string, compiler::LevelsPointer>& labels);
@@ -88,6 +121,9 @@ class ScenarioData {
   std::map<std::string, Made> made_;
   Nodes slots_;
   std::optional<std::size_t> condition_slot_;
+  std::map<std::size_t, Mask> masks_;
+  Slots tested_;  ///< the table's columns that the simulator puts to is_missing
+  std::optional<Population> population_;
   NameSet values_read_, true_values_, families_;
   std::uint64_t stream_key_ = 0;
   std::string identity_;

@@ -104,6 +104,8 @@ SourceTable::SourceTable(const experiment::Experiment& experiment,
     std::string parts = column.name + '\0' + lines + hash_numbers(column.values);
     for (const std::string& label : column.levels) parts += '\0' + label;
     hashes_.push_back(numerics::hash_text(parts));
+    has_missing_values_.push_back(
+        std::ranges::any_of(column.values, [](double x) { return std::isnan(x); }));
   }
 }
 

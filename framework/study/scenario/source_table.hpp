@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/numerics/hash.hpp"
-#include "study/scenario/row_list.hpp"
+#include "modelling/graph/evaluate/row_list.hpp"
 #include "study/scenario/scenario_values.hpp"
 
 namespace thetahat::scenario {
@@ -45,6 +45,7 @@ class SourceTable {
   /// Every name in the header, read or not, for suggestions in messages.
   std::vector<std::string> names() const;
 
+  bool has_missing_values(std::size_t column) const { return has_missing_values_[column]; }
   /// Null unless the user listed the column's levels.
   const compiler::LevelsPointer& listed(std::size_t column) const { return listed_[column]; }
 
@@ -80,6 +81,7 @@ class SourceTable {
   data::Table table_;
   std::vector<compiler::LevelsPointer> listed_;
   std::vector<std::string> hashes_;
+  std::vector<bool> has_missing_values_;
   mutable std::set<std::size_t> checked_factors_;
   mutable std::map<std::vector<std::string>, data::Table> others_;
 };

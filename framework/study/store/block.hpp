@@ -41,9 +41,10 @@ enum class EstimandField {
   truth,
   truth_cdf,
   degrees_of_freedom,  ///< infinite for the normal
-  p_value,             ///< unless the estimand has a `wald_scale`
+  p_value,             ///< if it cannot be made on the estimand's `wald_scale`
+  denominator,         ///< the other degrees of freedom of an F
 };
-inline constexpr std::size_t estimand_field_count = 8;
+inline constexpr std::size_t estimand_field_count = 9;
 
 /// Named lists of numbers that go with a block, most of them with the one fit of an experiment that
 /// is no study.

@@ -19,6 +19,10 @@ static void to_json(json& row, const EstimandEntry& estimand) {
   row["has_fixed_truth"] = estimand.has_fixed_truth;
   row["is_parameter"] = estimand.is_parameter;
   if (estimand.is_check) row["is_check"] = true;
+  if (estimand.is_test) row["is_test"] = true;
+  row["size"] = estimand.size;
+  if (estimand.is_tested) row["is_tested"] = true;
+  if (estimand.is_null_true) row["is_null_true"] = *estimand.is_null_true;
   if (!estimand.argument.empty()) row["argument"] = estimand.argument;
   if (const auto& ends = estimand.wald_scale)
     row["wald_scale"] = json::array({text::shortest((*ends)[0]), text::shortest((*ends)[1])});
@@ -37,6 +41,10 @@ static void from_json(const json& row, EstimandEntry& estimand) {
   row.at("has_fixed_truth").get_to(estimand.has_fixed_truth);
   estimand.is_parameter = row.value("is_parameter", false);
   estimand.is_check = row.value("is_check", false);
+  estimand.is_test = row.value("is_test", false);
+  estimand.size = row.value("size", 0.0);
+  estimand.is_tested = row.value("is_tested", false);
+  if (row.contains("is_null_true")) estimand.is_null_true = row["is_null_true"].get<bool>();
   estimand.argument = row.value("argument", "");
   if (row.contains("least_variance")) estimand.least_variance = row["least_variance"].get<double>();
 }
@@ -46,13 +54,15 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScoreEntry, measure, estimand, r
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(EffectEntry, name, labels)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cell, method, key, estimands, scores, aic_group,
                                                 evidence_group, outcomes, optimizer, loo_group,
-                                                effects)
+                                                effects, is_hidden)
 
 static void to_json(json& row, const ScenarioEntry& scenario) {
   row["source"] = scenario.source;
   row["levels"] = scenario.levels;
   row["cells"] = scenario.cells;
   if (scenario.stopped_at) row["stopped_at"] = *scenario.stopped_at;
+  if (scenario.setting > 0) row["setting"] = scenario.setting;
+  if (scenario.level > 0) row["level"] = scenario.level;
 }
 
 static void from_json(const json& row, ScenarioEntry& scenario) {
@@ -60,10 +70,16 @@ static void from_json(const json& row, ScenarioEntry& scenario) {
   row.at("levels").get_to(scenario.levels);
   row.at("cells").get_to(scenario.cells);
   if (row.contains("stopped_at")) scenario.stopped_at = row["stopped_at"].get<std::uint64_t>();
+  scenario.setting = row.value("setting", 0UL);
+  scenario.level = row.value("level", 0UL);
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Goal, factor, from, step, levels, estimand, measure,
+                                                target, rises)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ReportChoice, estimands, measures, methods,
+                                                has_method_columns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Catalogue, title, level, replications, factors,
-                                                predicts, tests_null, warnings)
+                                                predicts, tests_null, warnings, goal, report)
 
 void write_catalogue_rows(Database& database, const Catalogue& catalogue) {
   database.execute("DELETE FROM catalogue");
@@ -86,6 +102,8 @@ Catalogue read_catalogue_rows(Database& database) {
   }
   try {
     auto catalogue = json::parse(rows.text(0)).get<Catalogue>();
+    if (catalogue.goal.levels > 0 && catalogue.goal.factor >= catalogue.factors.size())
+      database.report_damage("its solved factor is none of its factors");
     while (rows.next()) {
       catalogue.scenarios.push_back(json::parse(rows.text(0)).get<ScenarioEntry>());
       if (catalogue.scenarios.back().levels.size() != catalogue.factors.size()) {

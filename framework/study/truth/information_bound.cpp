@@ -256,8 +256,7 @@ std::string value_behind(const model::Estimand& estimand, const Truth& truth,
 std::vector<double> information_bounds(const scenario::MethodContext& method,
                                        const std::vector<model::Estimand>& estimands,
                                        const std::vector<Truth>& truths,
-                                       const scenario::Slots& slots,
-                                       const scenario::RowList& kept) {
+                                       const scenario::Slots& slots, const RowList& kept) {
   const scenario::ScenarioData& data = method.data;
   const experiment::MethodEntry& entry = method.entry;
   std::vector<double> bounds(estimands.size(), not_a_number);

@@ -20,6 +20,6 @@ namespace thetahat::truth {
 std::vector<double> information_bounds(const scenario::MethodContext& method,
                                        const std::vector<model::Estimand>& estimands,
                                        const std::vector<Truth>& truths,
-                                       const scenario::Slots& slots, const scenario::RowList& kept);
+                                       const scenario::Slots& slots, const RowList& kept);
 
 }  // namespace thetahat::truth

@@ -52,6 +52,7 @@ Losses compile_losses(const std::vector<experiment::Definition>& definitions,
       for (; end < estimands.size() && estimands[end].group == estimands[first].group; ++end) {
         has_truths = has_truths && truths[end].value;
       }
+      if (estimands[first].is_test) continue;
       try {
         const std::size_t known = losses.list.size();
         add_loss_of_group(losses.list, loss, std::span(estimands).subspan(first, end - first),

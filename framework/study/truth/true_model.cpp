@@ -16,7 +16,7 @@ class TrueScope final : public scenario::ValueScope {
   std::optional<compiler::Value> find(const Name& name) override {
     if (stand_ins_.contains(name.text)) return stand_ins_.at(name.text);
     const std::optional<std::size_t> column = data_.table().find(name.text);
-    return column ? data_.table().value(*column, data_.table_rows(), graph_)
+    return column ? data_.given(*column, data_.table_rows(), graph_)
                   : scenario::ValueScope::find(name);
   }
 
@@ -71,7 +71,7 @@ void add_statement(TrueModel& model, const language::Statement& statement,
 std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& graph,
                                     const loader::Registry& registry,
                                     const std::map<std::string, compiler::Value>& stand_ins) {
-  if (data.condition_slot()) return std::nullopt;
+  if (data.condition_slot() || data.population() != nullptr) return std::nullopt;
   std::optional<TrueModel> model = simulator_statements(data, graph, registry, stand_ins);
   if (model && model->shares_draws) model.reset();
   return model;

@@ -17,7 +17,7 @@ struct TrueModel {
 };
 
 /// Compiles the true model in `graph`, with `stand_ins` in place of the scenario's values of the
-/// same names. Gives nothing if simulated rows are filtered by `where` or share draws, or if a
+/// same names. Gives nothing if rows are sampled, are filtered by `where` or share draws, or if a
 /// stand-in is read where a constant is needed.
 std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& graph,
                                     const loader::Registry& registry,

@@ -63,11 +63,16 @@ class TruthFinder {
  public:
   explicit TruthFinder(const std::vector<model::Estimand>& estimands)
       : truths(estimands.size()), estimands_(estimands) {
-    for (std::size_t i = 0; i < truths.size(); ++i) truths[i].is_false = estimands[i].is_check;
+    for (std::size_t i = 0; i < truths.size(); ++i)
+      truths[i].is_false = estimands[i].is_check || estimands[i].is_test;
   }
 
   void take_entry(const experiment::Definition& entry, compiler::Compiler& compiler) {
     const std::vector<std::size_t> named = require_named(entry.name);
+    if (estimands_[named[0]].is_test)
+      throw InputError(entry.name.where,
+                       fmt::format("'{}' is a test, which has no truth", entry.name.text),
+                       "remove it");
     const compiler::Value value = compiler.numbers(entry.value);
     const Places places = places_for(value, estimands_, named, true);
     if (places.empty()) refuse_shape(entry, value, named.size());
@@ -97,12 +102,19 @@ class TruthFinder {
     }
   }
 
-  void derive_the_rest() {
+  /// The data have so many `slots`.
+  void derive_the_rest(std::size_t slots) {
+    const auto reads_result = [&](Node value) {
+      const scenario::Slots read = scenario::slots_in({&value, 1});
+      return !read.empty() && *read.rbegin() >= slots;
+    };
     std::map<std::uint32_t, Node> of_parameters;
     for (std::size_t i = 0; i < estimands_.size(); ++i) {
       if (estimands_[i].is_parameter && estimands_[i].value->has_parameters() && truths[i].value) {
         of_parameters[estimands_[i].value->index] = truths[i].value;
       }
+      if (estimands_[i].stand_in && truths[i].value)
+        of_parameters[estimands_[i].stand_in->index] = truths[i].value;
     }
     const auto at_truth = [&](Node node) {
       const auto found = of_parameters.find(node->index);
@@ -111,7 +123,9 @@ class TruthFinder {
     };
     for (std::size_t i = 0; i < estimands_.size(); ++i) {
       const Node value = estimands_[i].value;
-      if (is_settled(i) || !value || !value->has_parameters() || value->reads_rows) continue;
+      if (is_settled(i) || !value || !value->has_parameters() || value->reads_rows ||
+          reads_result(value))
+        continue;
       const Node truth = graph::substitute({&value, 1}, at_truth)[0];
       if (!truth->has_parameters()) truths[i].value = truth;
     }
@@ -178,7 +192,7 @@ std::vector<Truth> find_truths(const experiment::MethodEntry& method,
   for (const experiment::Definition& entry : method.truth) finder.take_entry(entry, compiler);
   for (const Name& name : method.without_truth) finder.take_false(name);
   finder.take_by_name(scope);
-  finder.derive_the_rest();
+  finder.derive_the_rest(scope.data().slots().size());
   return finder.truths;
 }
 
@@ -199,6 +213,11 @@ std::vector<double> null_values(const std::vector<experiment::Definition>& entri
       throw InputError(entry.name.where,
                        fmt::format("'{}' is a check, which has no null value", entry.name.text),
                        "remove it: a check's p-value compares the data with their replicates");
+    }
+    if (estimands[named[0]].is_test) {
+      throw InputError(
+          entry.name.where, fmt::format("'{}' is a test, which has no null value", entry.name.text),
+          R"(give the value to the estimand that it tests, or write it in the test, as "b - 1")");
     }
     const compiler::Value value = compiler.numbers(entry.value);
     const Places places = places_for(value, estimands, named, true);

@@ -34,7 +34,8 @@ class Command {
 
   void fit(sdk::FitResult result) {
     try {
-      read_answer(ask(write_request(model_, data_)), estimands_, result, shared().loaded);
+      read_answer(ask(write_request(model_, data_, estimands_, result)), estimands_, result,
+                  shared().loaded);
     } catch (const ProgramEnded& ended) {
       shared().program.reset();
       throw sdk::Failure(TH_FAILURE_CRASHED, ended.what());

@@ -15,6 +15,7 @@ using nlohmann::json;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double none = std::numeric_limits<double>::quiet_NaN();
+constexpr double p_value_rounding = 1e-9;
 
 std::string quoted(const char* text) {
   return json(text).dump(-1, ' ', false, json::error_handler_t::replace);
@@ -46,7 +47,7 @@ void append_cells(std::string& line, const th_column& column, std::size_t rows) 
   for (const char* level : std::span(column.levels, column.level_count))
     levels.push_back(quoted(level));
   for (std::size_t row = 0; row < rows; ++row) {
-    if (levels.empty()) {
+    if (levels.empty() || std::isnan(column.values[row])) {
       append_number(line, column.values[row]);
     } else {
       line += levels.at(static_cast<std::size_t>(column.values[row]));
@@ -88,7 +89,8 @@ json parse_answer(const std::string& line, std::string& repeated_key) {
 
 }  // namespace
 
-std::string write_request(const sdk::Model& model, const sdk::Data& data) {
+std::string write_request(const sdk::Model& model, const sdk::Data& data,
+                          const std::vector<std::string>& estimands, const sdk::FitResult& result) {
   std::string line = R"({"columns":{)";
   for (const th_column* column : data.columns()) {
     line += quoted(column->name) + ":[";
@@ -113,6 +115,13 @@ std::string write_request(const sdk::Model& model, const sdk::Data& data) {
   close(line, ']');
   line += R"("values":{)";
   for (const th_value* value : data.values()) append_value(line, *value);
+  close(line, '}');
+  line += R"("null":{)";
+  for (std::size_t i = 0; i < estimands.size(); ++i) {
+    line += quoted(estimands[i].c_str()) + ':';
+    append_number(line, result.null_value(i));
+    line += ',';
+  }
   close(line, '}');
   line += R"("level":)";
   append_number(line, data.level());
@@ -148,6 +157,12 @@ void read_answer(const std::string& line, const std::vector<std::string>& estima
     if (se < 0) throw std::runtime_error("the program's se of " + name + " is negative");
     result.set_value(i, number_in(entry, "estimate", name), se);
     result.set_interval(i, number_in(entry, "lower", name), number_in(entry, "upper", name));
+    const double df = number_in(entry, "df", name), p_value = number_in(entry, "p_value", name);
+    if (df <= 0) throw std::runtime_error("the program's df of " + name + " is not above 0");
+    if (p_value < 0 || p_value > 1 + p_value_rounding)
+      throw std::runtime_error("the program's p_value of " + name + " is not from 0 to 1");
+    result.set_degrees_of_freedom(i, df);
+    result.set_p_value(i, p_value);
   }
 }
 

@@ -9,7 +9,8 @@
 namespace thetahat::command {
 
 /// The host writes counts out as rows, so a program need know nothing of weights.
-std::string write_request(const sdk::Model& model, const sdk::Data& data);
+std::string write_request(const sdk::Model& model, const sdk::Data& data,
+                          const std::vector<std::string>& estimands, const sdk::FitResult& result);
 
 /// Thrown for a line that is no answer at all. The program is then out of step.
 struct NoAnswer : std::runtime_error {

@@ -43,12 +43,19 @@ const std::vector<KeyTrial> key_trials{
     {"decision", "'x'", "", true},
     {"tune", "{ k = [1, 2], loss = 'squared' }", "tuned_knn"},
     {"tune", "{ unused = [1, 2], loss = 'squared' }", "", true},
+    {"test.joint", "'c[g]'", "normal"},
+    {"test.joint", "'mean(x)'", "", true},
+    {"where", "'x > median(x)/2'", "normal", true},
+    {"weights", "'1 + (x > mean(x))'", "poisson", true},
+    {"impute", "{ from = 'absent' }", "", true},
 };
 
 /// `known` has a test below, as it needs a simulator, and `starts` has its own in
-/// end_to_end/hard, as it needs several optima. So has `integrate`, in end_to_end/mixed. The others
-/// are tried as variants.
-const Strings keys_tried_otherwise{"known", "se", "interval", "starts", "integrate"};
+/// end_to_end/hard, as it needs several optima. So has `integrate`, in end_to_end/mixed, and so
+/// have the keys that need a second method or missing values, in end_to_end/stages. The others are
+/// tried as variants.
+const Strings keys_tried_otherwise{"known",     "se",     "interval", "starts",
+                                   "integrate", "hidden", "missing",  "impute"};
 
 Analysis with_one_variant(const ModelKind& kind, const Keys& keys) {
   Analysis analysis(kind, plain_design);

@@ -109,7 +109,7 @@ TEST(RandomNumbers, IgnoreTheSpacingOfTheSimulator) {
   EXPECT_EQ(draws_of("x~normal(0,1)"), draws_of(" x ~ normal( 0.0, 1 )  # standard"));
 }
 
-TEST(MethodRows, AreTheKeptRowsThatASimulatedConditionLeaves) {
+TEST(RowChoice, IsOfTheKeptRowsThatASimulatedConditionLeaves) {
   const Scenarios study(R"toml(
 [data]
 columns.x = [1, 2, 3, 4, 5, 6]
@@ -120,8 +120,8 @@ model = "y ~ normal")toml");
   const scenario::ScenarioData data = study.data_at(0);
   const std::size_t y = data.made().at("y").first_slot;
   scenario::DataGenerator generator(data, {y});
-  const scenario::RowList kept(std::vector<std::uint32_t>{0, 3, 5});
-  scenario::MethodRows rows(data, generator.data(), {y}, kept);
+  const RowList kept(std::vector<std::uint32_t>{0, 3, 5});
+  graph::RowSelection rows(generator.data(), row_choice(data, {y}, kept));
   generator.generate(0);
   rows.load();
   const double* column = rows.data().columns[y];

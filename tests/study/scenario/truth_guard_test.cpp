@@ -21,7 +21,7 @@ constants = { n = 9, v = 4, s = "sqrt(v)", twice = "2*s", effect = "1/n", trim =
 data = { rows = "n", draw = "m ~ normal(0, 1)", simulate = "x ~ normal(m + effect, s)" }
 method = [{ model = "x ~ normal" }])toml"};
   const scenario::ScenarioData data = study.data_at(0);
-  const scenario::RowList kept{data.rows()};
+  const RowList kept{data.rows()};
   Graph graph;
 };
 

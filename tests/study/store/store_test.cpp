@@ -64,33 +64,59 @@ class StoreTest : public ::testing::Test {
 };
 
 TEST_F(StoreTest, KeepsTheLatestCatalogue) {
-  const Cell stored{
-      "m",
-      "k",
-      {{"mu", -inf, true, true, 0.3, true, "mu of normal", {{0, inf}}, true}, {"s", 0.1}},
-      {{"log", "", ScoreEntry::Role::test_risk}},
-      2,
-      3,
-      {"no", "yes"},
-      "newton",
-      4,
-      {{"u", {{"north", "south"}, {}}}}};
-  const ScenarioEntry scenario{"θ'); --", {"10"}, {stored}, 700};
+  const Cell stored{"m",
+                    "k",
+                    {{"mu",
+                      -inf,
+                      true,
+                      true,
+                      0.3,
+                      true,
+                      "mu of normal",
+                      {{0, inf}},
+                      true,
+                      true,
+                      0.1,
+                      true,
+                      false},
+                     {"s", 0.1}},
+                    {{"log", "", ScoreEntry::Role::test_risk}},
+                    2,
+                    3,
+                    {"no", "yes"},
+                    "newton",
+                    4,
+                    {{"u", {{"north", "south"}, {}}}},
+                    true};
+  const ScenarioEntry scenario{"θ'); --", {"10"}, {stored}, 700, std::nullopt, 2, 17};
   writer().set_catalogue({"old", 0.5, 1, {"n"}, {scenario, scenario, scenario}});
-  writer().set_catalogue(
-      {"new \"one\"", 0.9, 1'000'000'000, {"n"}, {scenario}, false, true, {"beware"}});
-  const auto estimands = ElementsAre(
-      FieldsAre("mu", -inf, true, true, 0.3, true, "mu of normal", std::array{0.0, inf}, true),
-      FieldsAre("s", 0.1, false, false, std::nullopt, false, "", std::nullopt, false));
+  writer().set_catalogue({"new \"one\"",
+                          0.9,
+                          1'000'000'000,
+                          {"n"},
+                          {scenario},
+                          false,
+                          true,
+                          {"beware"},
+                          {0, 10, 0.5, 40, "mu", "width", 0.25, false},
+                          {{"mu"}, {"bias"}, {"m"}, true}});
+  const auto estimands =
+      ElementsAre(FieldsAre("mu", -inf, true, true, 0.3, true, "mu of normal", std::array{0.0, inf},
+                            true, true, 0.1, true, false, true),
+                  FieldsAre("s", 0.1, false, false, std::nullopt, false, "", std::nullopt, false,
+                            false, 0, false, std::nullopt, true));
   const auto cells = ElementsAre(FieldsAre(
       "m", "k", estimands, ElementsAre(FieldsAre("log", "", ScoreEntry::Role::test_risk)), 2, 3,
       ElementsAre("no", "yes"), "newton", 4,
-      ElementsAre(FieldsAre("u", ElementsAre(ElementsAre("north", "south"), ElementsAre())))));
+      ElementsAre(FieldsAre("u", ElementsAre(ElementsAre("north", "south"), ElementsAre()))),
+      true));
   EXPECT_THAT(
       reader().catalogue(),
-      FieldsAre("new \"one\"", 0.9, 1'000'000'000, ElementsAre("n"),
-                ElementsAre(FieldsAre("θ'); --", ElementsAre("10"), cells, 700, std::nullopt)),
-                false, true, ElementsAre("beware")));
+      FieldsAre(
+          "new \"one\"", 0.9, 1'000'000'000, ElementsAre("n"),
+          ElementsAre(FieldsAre("θ'); --", ElementsAre("10"), cells, 700, std::nullopt, 2, 17)),
+          false, true, ElementsAre("beware"), FieldsAre(0, 10, 0.5, 40, "mu", "width", 0.25, false),
+          FieldsAre(ElementsAre("mu"), ElementsAre("bias"), ElementsAre("m"), true)));
 }
 
 TEST_F(StoreTest, ListsTheGapsBelowTheWantedCount) {

@@ -21,7 +21,7 @@ struct CompiledMethod {
   scenario::ScenarioData data = study.data_at(0);
   scenario::MethodContext context{study.experiment, study.experiment.methods[0], data,
                                   bundled_plugins()};
-  scenario::RowList kept{data.rows()};
+  RowList kept{data.rows()};
   Graph graph;
   scenario::MethodScope scope{data, kept, context.entry.known, graph};
   compiler::Compiler compiler{graph, bundled_plugins(), scope};

@@ -9,7 +9,7 @@ typedef struct th_column {
   uint32_t level_count; /* if it is not 0, the values are places among `levels` */
   const char* name;
   const char* const* levels;
-  const double* values; /* one for each row, and never NaN */
+  const double* values; /* one for each row; NaN, for a missing one, only with TH_OPTION_PROGRAM */
   /* The fields from here on are not in version 1. */
   uint64_t has_ordered_levels; /* 1 if the user gave their order; otherwise they are sorted */
 } th_column;

@@ -19,6 +19,9 @@ typedef struct th_estimator_setup {
   void (*declare_answers)(void* context, uint32_t questions);
   /* Declares the next number that `fit` will record of itself, as a column of fits.csv. */
   void (*declare_diagnostic)(void* context, const char* name);
+  /* The fields from here on are not in version 1. */
+  /* As `declare`, for a test: its estimate is the statistic, and it has a p-value but no error. */
+  void (*declare_test)(void* context, const char* name);
 } th_estimator_setup;
 
 #define TH_ESTIMATOR_LIKELIHOOD 1u      /* it needs a `model`, and estimates its parameters */

@@ -14,6 +14,7 @@
 #define TH_OPTION_PROGRAM 4u
 #define TH_OPTION_FLAG 5u   /* true or false, as 1 or 0 */
 #define TH_OPTION_CHOICE 6u /* one of `choices`, as its place from 0 */
+#define TH_OPTION_COLUMN 7u /* as TH_OPTION_COLUMNS, but at most one. It is not in version 1 */
 
 typedef struct th_option {
   uint32_t size;

@@ -73,6 +73,10 @@ typedef struct th_result {
   /* The plugin's, until the next `fit`. Beside an optimum it is read only after `conclude`. */
   const th_posterior* posterior;
   double* diagnostics; /* one for each that is declared; NaN until set, and kept if `fit` fails */
+  /* The fields from here on are not in version 1. Each has a number for each declared estimand. */
+  double* degrees_of_freedom; /* of a t interval, or of a test; NaN until set */
+  double* p_values;           /* NaN until set; without one, the host tests as its interval does */
+  const double* null_values;  /* in: what a p-value is to test */
 } th_result;
 
 /* An optimum that the host has accepted, as the host would report it. */

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "app/services/compute/reuse.hpp"
+#include "app/services/compute/solving.hpp"
 #include "app/services/compute/store_writer.hpp"
 #include "app/services/results/manifest.hpp"
 #include "app/services/results/manifest_changes.hpp"
@@ -32,10 +33,13 @@ std::string identity_of(const plan::Plan& plan) {
   std::string hash = numerics::hash_text(fmt::format(
       "{} {} {} {} {}", catalogue.replications, target.mcse, experiment.timeout.value_or(0),
       target.measure.text, fmt::join(catalogue.factors, "\n")));
+  if (const store::Goal& goal = catalogue.goal; goal.levels > 0)
+    hash += fmt::format("{} {} {} {} {}", goal.step, goal.levels, goal.estimand, goal.measure,
+                        goal.target);
   for (const store::ScenarioEntry& scenario : catalogue.scenarios) {
     hash += fmt::format("{}\n{}\n", scenario.source, fmt::join(scenario.levels, "\n"));
     for (const store::Cell& cell : scenario.cells) {
-      hash += cell.key + cell.method;
+      hash += cell.key + cell.method + (cell.is_hidden ? "\nhidden" : "");
       for (const store::EstimandEntry& estimand : cell.estimands) {
         hash += '\n' + text::shortest(estimand.null_value);
       }
@@ -127,7 +131,7 @@ void explain_recomputing(const plan::Plan& plan, const store::StoredRun& run,
 
 void begin_run(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
                const CompletionOptions& options) {
-  keep_reusable(plan, run, store, options);
+  keep_reusable(plan, plan.catalogue(), run, store, options);
   with_salvage(store, [&] {
     explain_recomputing(plan, run, store);
     const experiment::ExperimentText& text = plan.experiment().text;
@@ -137,9 +141,24 @@ void begin_run(const plan::Plan& plan, const store::StoredRun& run, store::Store
   });
 }
 
-RunStatistics compute_rounds(const plan::Plan& plan, const std::optional<store::Shard>& shard,
-                             store::Store& store, StoreWriter& writer,
-                             const CompletionOptions& options) {
+/// Adds the levels that [solve] tries next, and gives whether there are any.
+bool extend_search(plan::Plan& plan, LevelChooser& chooser, const store::StoredRun& run,
+                   store::Store& store, const CompletionOptions& options) {
+  const plan::Plan::Levels levels = chooser.next(plan.catalogue(), store);
+  if (levels.empty()) return false;
+  plan.add_levels(levels);
+  store::Catalogue added = plan.catalogue();
+  std::erase_if(added.scenarios, [&](const store::ScenarioEntry& entry) {
+    return !levels.contains({entry.setting, entry.level});
+  });
+  keep_reusable(plan, added, run, store, options);
+  store.set_catalogue(plan.catalogue());
+  return true;
+}
+
+RunStatistics compute_rounds(plan::Plan& plan, const store::StoredRun& run, store::Store& store,
+                             StoreWriter& writer, const CompletionOptions& options) {
+  const std::optional<store::Shard>& shard = run.shard;
   RunStatistics statistics{.started = std::chrono::system_clock::now(),
                            .jobs = std::min(options.jobs, plan.most_workers())};
   const auto start = std::chrono::steady_clock::now();
@@ -156,9 +175,14 @@ RunStatistics compute_rounds(const plan::Plan& plan, const std::optional<store::
     store.set_catalogue(catalogue);
   } else {
     compute_missing();
+    for (LevelChooser chooser;
+         plan.experiment().solve && extend_search(plan, chooser, run, store, options);) {
+      catalogue = plan.catalogue();
+      compute_missing();
+    }
   }
-  statistics.fits_reused =
-      count_fits(runner::all_work(catalogue, shard)) - statistics.fits_computed;
+  const std::uint64_t all_fits = count_fits(runner::all_work(catalogue, shard));
+  statistics.fits_reused = all_fits - std::min(all_fits, statistics.fits_computed);
   statistics.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return statistics;
@@ -171,7 +195,7 @@ store::StoredRun describe_run(const plan::Plan& plan, std::optional<store::Shard
   return {identity_of(plan), runner::time_limit_of(plan.experiment()), shard};
 }
 
-void complete_store(const plan::Plan& plan, store::StoredRun run, store::Store& store,
+void complete_store(plan::Plan& plan, store::StoredRun run, store::Store& store,
                     const CompletionOptions& options, ProgressListener& progress) {
   begin_run(plan, run, store, options);
   RunStatistics statistics;
@@ -183,12 +207,15 @@ void complete_store(const plan::Plan& plan, store::StoredRun run, store::Store& 
       store.commit();
     };
     try {
-      statistics = compute_rounds(plan, run.shard, store, writer, options);
+      statistics = compute_rounds(plan, run, store, writer, options);
     } catch (const os::Interrupted&) {
       save();
       throw;
     } catch (const runner::WorkerFailure&) {
       save();
+      throw;
+    } catch (const InputError&) {
+      if (plan.experiment().solve) save();  // A later level may be a mistake.
       throw;
     }
     run.manifest = finish_manifest(run.manifest, run.shard, statistics);

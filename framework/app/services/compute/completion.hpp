@@ -22,8 +22,8 @@ store::StoredRun describe_run(const plan::Plan& plan, std::optional<store::Shard
 
 /// Computes what the store lacks, to the experiment's precision target if it has one, notes what
 /// was reused, and finishes the run's manifest. After an interruption or a worker's failure, the
-/// work so far is in the store.
-void complete_store(const plan::Plan& plan, store::StoredRun run, store::Store& store,
+/// work so far is in the store. Under [solve], the plan gains the levels that are tried.
+void complete_store(plan::Plan& plan, store::StoredRun run, store::Store& store,
                     const CompletionOptions& options, ProgressListener& progress);
 
 }  // namespace thetahat::services

@@ -17,8 +17,8 @@ constexpr std::array fit_field_names{
     "status",     "message",     "rows", "weight", "free parameters", "log likelihood", "objective",
     "iterations", "evaluations", "ks",   "ad",     "log evidence",    "max R-hat",      "min ESS",
     "divergences"};
-constexpr std::array estimand_field_names{"estimate", "se",        "lower", "upper",
-                                          "truth",    "truth cdf", "df",    "p-value"};
+constexpr std::array estimand_field_names{"estimate",  "se", "lower",   "upper", "truth",
+                                          "truth cdf", "df", "p-value", "df2"};
 static_assert(fit_field_names.size() == store::fit_field_count);
 static_assert(estimand_field_names.size() == store::estimand_field_count);
 

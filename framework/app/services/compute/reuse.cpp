@@ -17,10 +17,10 @@ bool is_crash(Status status) { return status == Status::crashed; }
 
 class ReuseFilter {
  public:
-  ReuseFilter(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
-              const CompletionOptions& options)
+  ReuseFilter(const plan::Plan& plan, const store::Catalogue& scenarios,
+              const store::StoredRun& run, store::Store& store, const CompletionOptions& options)
       : plan_(plan),
-        catalogue_(plan.catalogue()),
+        catalogue_(scenarios),
         run_(run),
         store_(store),
         options_(options),
@@ -143,9 +143,10 @@ class ReuseFilter {
 
 }  // namespace
 
-void keep_reusable(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
+void keep_reusable(const plan::Plan& plan, const store::Catalogue& scenarios,
+                   const store::StoredRun& run, store::Store& store,
                    const CompletionOptions& options) {
-  ReuseFilter reuse(plan, run, store, options);
+  ReuseFilter reuse(plan, scenarios, run, store, options);
   with_salvage(store, [&] { reuse.drop_unusable(); });
   if (options.copy_from) reuse.copy_from(*options.copy_from);
   reuse.note_retries();

@@ -5,10 +5,12 @@
 
 namespace thetahat::services {
 
-/// Leaves under the plan's keys only results that still stand, with a note of the others. Dropped
-/// are damaged blocks, crashes, timeouts that would now have more time, and the methods to be
-/// redone. Stale results are set aside, and earlier versions that are current again are restored.
-void keep_reusable(const plan::Plan& plan, const store::StoredRun& run, store::Store& store,
+/// Leaves under the keys of some of the plan's `scenarios` only results that still stand, with a
+/// note of the others. Dropped are damaged blocks, crashes, timeouts that would now have more time,
+/// and the methods to be redone. Stale results are set aside, and earlier versions that are current
+/// again are restored.
+void keep_reusable(const plan::Plan& plan, const store::Catalogue& scenarios,
+                   const store::StoredRun& run, store::Store& store,
                    const CompletionOptions& options);
 
 /// Whether a run would find nothing to do, as far as can be told without running a program.

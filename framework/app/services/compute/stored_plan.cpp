@@ -43,6 +43,13 @@ std::unique_ptr<plan::Plan> plan_again(const store::Store& store, const loader::
   try {
     if (!allows_commands) plan::refuse_programs(experiment, registry);
     plan = std::make_unique<plan::Plan>(std::move(experiment), registry);
+    plan::Plan::Levels tried;
+    const store::Catalogue stored = store.catalogue();
+    for (const store::ScenarioEntry& entry : stored.scenarios) {
+      if (entry.level > 0 && entry.setting < plan->catalogue().scenarios.size())
+        tried.emplace(entry.setting, entry.level);
+    }
+    plan->add_levels(tried);
   } catch (const InputError&) {
     errors::log_warning(
         "recomputing needs the data files where the run found them, and its options");

@@ -26,7 +26,9 @@ std::vector<Field> fields_of(const scenario::ScenarioData& data) {
   for (std::size_t slot = 0; slot < data.table().columns().size(); ++slot) {
     const data::Column& column = data.table().columns()[slot];
     if (by && by->text == column.name) continue;
-    fields.push_back({column.name, slot, column.is_text ? &column.levels : nullptr});
+    const bool has_labels =
+        column.is_text && slot != scenario::Population::cluster_column(data.table());
+    fields.push_back({column.name, slot, has_labels ? &column.levels : nullptr});
   }
   for (const auto& [name, made] : data.made()) {
     std::size_t slot = made.first_slot;
@@ -80,8 +82,8 @@ void write_scenario(report::ResultsTable& table, const std::vector<std::string>&
   scenario::Slots slots;
   for (const Field& field : fields) slots.insert(field.slot);
   scenario::DataGenerator generator(data, slots);
-  const scenario::RowList all_rows(data.rows());
-  scenario::MethodRows kept(data, generator.data(), slots, all_rows);
+  const RowList all_rows(data.rows());
+  graph::RowSelection kept(generator.data(), row_choice(data, slots, all_rows));
 
   std::map<std::string_view, Source> by_name;
   for (const auto& [name, slot, labels] : fields) {

@@ -70,7 +70,7 @@ as_frame <- function(request) {
 
 as_json <- function(number) {
   if (!(is.numeric(number) || is.logical(number)) || length(number) != 1) {
-    stop("each estimate, se, lower and upper must be one number")
+    stop("each part of an estimand must be one number")
   }
   text <- sprintf(if (is.finite(number)) "%.17g" else '"%g"', as.double(number))
   structure(if (is.na(number)) "null" else tolower(text), class = "json")
@@ -80,16 +80,17 @@ as_json <- function(number) {
 as_entry <- function(entry) {
   parts <- sub("[.].*", "", names(entry))
   if (length(entry) == 1 && !identical(parts, "estimate")) parts <- "estimate"
-  if (length(parts) == 0 || !all(parts %in% c("estimate", "se", "lower", "upper"))) {
-    stop("give one number for an estimand, or name its parts estimate, se, lower and upper")
+  if (length(parts) == 0 || !all(parts %in% c("estimate", "se", "lower", "upper", "df", "p_value"))) {
+    stop("give one number for an estimand, or name its parts estimate, se, lower, upper, df and p_value")
   }
-  if (anyDuplicated(parts)) stop("each estimate, se, lower and upper must be one number")
+  if (anyDuplicated(parts)) stop("each part of an estimand must be one number")
   stats::setNames(lapply(entry, as_json), parts)
 }
 
 answer <- function(fit, request) {
   set.seed(request$seed)
-  extras <- list(values = lapply(request$values, as_vector), level = request$level)
+  extras <- list(values = lapply(request$values, as_vector), null = lapply(request$null, as_vector),
+                 level = request$level)
   result <- do.call(fit, c(list(as_frame(request)), extras[names(extras) %in% names(formals(fit))]))
   if (anyDuplicated(names(result), incomparables = "")) stop("an estimand is given twice")
   list(estimates = lapply(result, as_entry))

@@ -7,8 +7,8 @@
 
     thetahat.serve(fit)
 
-The function gets a pandas data frame and, if it names them, `values`, `level` and `seed`. It
-returns a dictionary: for each estimand a number, or its estimate, se, lower and upper.
+The function gets a pandas data frame and, if it names them, `values`, `null`, `level` and `seed`.
+It returns a dictionary: for each estimand a number, or its estimate, se, lower, upper, df and p_value.
 """
 
 import contextlib
@@ -66,7 +66,7 @@ _loaded = _LoadedFiles()
 
 def _as_json(value: Any) -> float | str | None:
     if isinstance(value, (list, tuple)) or getattr(value, "size", 1) != 1:
-        raise ValueError("each estimate, se, lower and upper must be one number")
+        raise ValueError("each part of an estimand must be one number")
     number = math.nan if value is None else float(value.item() if hasattr(value, "item") else value)
     if math.isnan(number):
         return None
@@ -75,8 +75,8 @@ def _as_json(value: Any) -> float | str | None:
 
 def _as_entry(entry: Any) -> dict[str, float | str | None]:
     parts = entry if isinstance(entry, Mapping) else {"estimate": entry}
-    if not set(parts) <= {"estimate", "se", "lower", "upper"}:
-        raise ValueError("name the parts of an estimand estimate, se, lower and upper")
+    if not set(parts) <= {"estimate", "se", "lower", "upper", "df", "p_value"}:
+        raise ValueError("name the parts of an estimand estimate, se, lower, upper, df and p_value")
     return {part: _as_json(value) for part, value in parts.items()}
 
 
@@ -91,7 +91,7 @@ def _as_value(value: Any) -> Any:
 
 def _as_data(frame: Frame, request: dict[str, Any]) -> Any:
     data = frame({
-        name: cells if name in request["levels"] else [float(cell) for cell in cells]
+        name: cells if name in request["levels"] else [math.nan if cell is None else float(cell) for cell in cells]
         for name, cells in request["columns"].items()
     })
     pandas = sys.modules.get("pandas")
@@ -107,7 +107,7 @@ def _answer(fit: Fit, frame: Frame, request: dict[str, Any]) -> dict[str, Any]:
         sys.modules["numpy"].random.seed(request["seed"])
     request["values"] = {name: _as_value(value) for name, value in request["values"].items()}
     wanted = inspect.signature(fit).parameters
-    extras = {name: request[name] for name in ("values", "level", "seed") if name in wanted}
+    extras = {name: request[name] for name in ("values", "null", "level", "seed") if name in wanted}
     entries = list(fit(_as_data(frame, request), **extras).items())
     if len(dict(entries)) < len(entries):
         raise ValueError("an estimand is given twice")

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace thetahat::scenario {
+namespace thetahat::graph {
 
 /// A subset of a table's rows, in order. The list of all rows is stored as just a count.
 class RowList {
@@ -40,4 +40,9 @@ class RowList {
   std::vector<std::uint32_t> some_;
 };
 
-}  // namespace thetahat::scenario
+}  // namespace thetahat::graph
+
+namespace thetahat {
+// Every layer above uses this name, so it needs no qualifier.
+using graph::RowList;
+}  // namespace thetahat
