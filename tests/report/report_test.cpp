@@ -84,13 +84,13 @@ TEST_F(Report, ExportsByScenarioReplicationMethodAndEstimand) {
   store.set_catalogue(catalogue);
   export_replications();
   EXPECT_EQ(table("estimates.csv"), R"(
-scenario,data,grid.se,replication,method,estimand,estimate,se,lower,upper,truth,truth_cdf,status,df,p_value
-1,sample,-1,1,one,a,0.1,1,-inf,2,0,,ok,,
-1,sample,-1,1,one,b,2,,,,,,ok,,
-1,sample,-1,1,two,a,5,,,,,,ok,,
-1,sample,-1,2,one,a,3,,,,,,ok,,
-1,sample,-1,2,one,b,4,,,,,,ok,,
-1,sample,-1,2,two,a,,,,,,,error,,
+scenario,data,grid.se,replication,method,estimand,estimate,se,lower,upper,truth,truth_cdf,status,df,p_value,df2
+1,sample,-1,1,one,a,0.1,1,-inf,2,0,,ok,,,
+1,sample,-1,1,one,b,2,,,,,,ok,,,
+1,sample,-1,1,two,a,5,,,,,,ok,,,
+1,sample,-1,2,one,a,3,,,,,,ok,,,
+1,sample,-1,2,one,b,4,,,,,,ok,,,
+1,sample,-1,2,two,a,,,,,,,error,,,
 )");
   EXPECT_THAT(table("fits.csv"), StartsWith("\nscenario,data,se,replication,"));
 }

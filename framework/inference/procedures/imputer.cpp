@@ -37,7 +37,7 @@ std::vector<double> root_of(const solve::Covariance& covariance, std::size_t siz
 
 }  // namespace
 
-Imputer::Imputer(const ImputerCode& code, Stage stage, const fit::ProcedureMaker& make,
+Imputer::Imputer(const ImputerCode& code, const Stage& stage, const fit::ProcedureMaker& make,
                  const fit::Context& context)
     : code_(code),
       original_(context.data),

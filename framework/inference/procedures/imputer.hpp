@@ -27,7 +27,7 @@ class Imputer {
  public:
   /// The context's data have the other imputers' columns completed, and its own as they are. `code`
   /// must outlive it.
-  Imputer(const ImputerCode& code, Stage stage, const fit::ProcedureMaker& make,
+  Imputer(const ImputerCode& code, const Stage& stage, const fit::ProcedureMaker& make,
           const fit::Context& context);
 
   const ImputerCode& code() const { return code_; }

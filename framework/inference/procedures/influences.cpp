@@ -9,8 +9,8 @@
 namespace thetahat::procedures {
 namespace {
 
-/// Derivatives by the earlier results are differences over this part of an error.
-constexpr double results_step = 1e-5;
+/// Derivatives by the earlier results are central differences over this part of an error.
+constexpr double results_step = 1e-4;
 /// A result with less than this part of its influence to itself adds no direction.
 constexpr double least_own_influence = 1e-10;
 
@@ -65,16 +65,18 @@ void Influences::find_directions(std::vector<Column> on_results) {
 void Influences::add_through_results(graph::Tape& tape, std::span<Column> columns) {
   if (directions_.empty()) return;
   const std::vector<double> centre(results_.begin(), results_.end());
-  std::vector<double> at_centre;
-  tape.run();
-  for (std::size_t j = 0; j < columns.size(); ++j) at_centre.push_back(tape.number(j));
+  std::vector<double> slopes;
   for (const Direction& direction : directions_) {
-    for (std::size_t k = 0; k < centre.size(); ++k)
-      results_[k] = centre[k] + results_step * direction.change[k];
-    evaluator_.data_changed();
-    tape.run();
+    slopes.assign(columns.size(), 0);
+    for (const double step : {-results_step, results_step}) {
+      for (std::size_t k = 0; k < centre.size(); ++k)
+        results_[k] = centre[k] + step * direction.change[k];
+      evaluator_.data_changed();
+      tape.run();
+      for (std::size_t j = 0; j < columns.size(); ++j) slopes[j] += tape.number(j) / (2 * step);
+    }
     for (std::size_t j = 0; j < columns.size(); ++j)
-      add_multiple((tape.number(j) - at_centre[j]) / results_step, direction.rows, columns[j]);
+      add_multiple(slopes[j], direction.rows, columns[j]);
   }
   std::ranges::copy(centre, results_.begin());
   evaluator_.data_changed();

@@ -55,6 +55,6 @@ enum class Refit {
 };
 
 /// Likewise, with the rows' frequencies from the free slot.
-fit::Method reweighted(const fit::Method& original, const CodeContext& context, Refit purpose);
+fit::Method reweighted(const fit::Method& original, const CodeContext& of_data, Refit purpose);
 
 }  // namespace thetahat::plan

@@ -59,8 +59,7 @@ class Planner {
     blank_.set_rows(method().rows(*plan_.graph));
     for (std::size_t point = 0; point < count_candidates(entry_); ++point) add_candidate(point);
     complete_ = plan_.kept;
-    own_rows_.leave_out_missing(candidates_[0].whole, scope_.slots_read(), code_.all, complete_,
-                                plan_.lacking);
+    own_rows_.leave_out_missing(candidates_[0].whole, scope_, code_.all, complete_, plan_.lacking);
     refuse_changing_length();
   }
 
@@ -184,12 +183,6 @@ class Planner {
                      !entry_.keeps_missing && !entry_.impute;
     if (!plan_.on_data.results.empty())
       plan_.all_rows = design_of_all_rows(first, data_, *plan_.graph);
-    for (const auto& [slot, where] : scope_.slots_tested()) {
-      if (entry_.keeps_missing || !data_.may_miss(slot)) continue;
-      errors::log_warning(
-          annotate(where, "this is never true, as the method has no row without that value",
-                   R"(set missing = "keep" to keep such rows)"));
-    }
   }
 
   void check(fit::Method& candidate) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors/input_error.hpp"
+#include "base/errors/log.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "study/plan/weights.hpp"
 #include "study/scenario/data_sets.hpp"
@@ -105,12 +106,33 @@ void OwnRows::leave_out_early(const scenario::Slots& needed, const scenario::Slo
   }
 }
 
-void OwnRows::leave_out_missing(const fit::Method& method, const scenario::Slots& read,
+void OwnRows::spare_tested(const scenario::MethodScope& scope, NodeSpan code, Nodes read,
+                           scenario::Slots& needed) {
+  read.insert(read.end(), code.begin(), code.end());
+  for (const auto& tested : scope.slots_tested()) {
+    const std::size_t slot = tested.first;
+    if (!data_.may_miss(slot) || setting_.imputed.contains(slot)) continue;
+    const Node lacks =
+        graph::rows_missing(read, [&](Node column) { return column->index == slot; });
+    if (lacks == graph::lacks_value(data_.read(slot, *plan_.graph)) ||
+        (lacks &&
+         (lacks->has_parameters() || !results_in({&lacks, 1}, data_.slots().size()).empty()))) {
+      errors::log_warning(annotate(tested.second,
+                                   "this is never true, as the method needs that value elsewhere",
+                                   R"(set missing = "keep" to keep the rows without it)"));
+      continue;
+    }
+    needed.erase(slot);
+    if (lacks) completeness_ = and_not(completeness_, both(lacks, missing_in(slot)));
+  }
+}
+
+void OwnRows::leave_out_missing(const fit::Method& method, const scenario::MethodScope& scope,
                                 NodeSpan nodes, RowList& rows, std::vector<std::string>& lacking) {
   const bool keeps = setting_.entry.keeps_missing;
   Nodes design{method.weights, method.cluster};
   std::erase(design, Node());
-  scenario::Slots needed = keeps ? scenario::slots_in(design) : read, ends_only;
+  scenario::Slots needed = keeps ? scenario::slots_in(design) : scope.slots_read(), ends_only;
   std::erase_if(needed, [this](std::size_t slot) { return slot >= data_.slots().size(); });
   Nodes others = design;
   for (const fit::PluginInputs::Column& column : method.inputs.columns)
@@ -119,6 +141,7 @@ void OwnRows::leave_out_missing(const fit::Method& method, const scenario::Slots
     needed.insert(slot);
     others.push_back(data_.read(slot, *plan_.graph));
   }
+  if (!keeps) spare_tested(scope, nodes, others, needed);
   const scenario::OpenEnds ends(data_, plan_.likelihood, std::move(others));
   ends.drop_rows_without_ends(rows, lacking);
   for (const Node without : ends.without_ends(*plan_.graph))

@@ -16,10 +16,10 @@ class OwnRows {
   /// Compiles `where`, and narrows the plan's `kept` if it can. Throws an InputError.
   OwnRows(const MethodSetting& setting, MethodPlan& plan);
 
-  /// `read` are the slots that the method reads, and `nodes` all its code. Takes what it can from
+  /// `scope` is that of the method, and `nodes` all its code. Takes what it can from
   /// `rows`, with the names of the columns that they lack.
-  void leave_out_missing(const fit::Method& method, const scenario::Slots& read, NodeSpan nodes,
-                         RowList& rows, std::vector<std::string>& lacking);
+  void leave_out_missing(const fit::Method& method, const scenario::MethodScope& scope,
+                         NodeSpan nodes, RowList& rows, std::vector<std::string>& lacking);
 
   // Each of these is none if it would always hold.
   Node completeness() const { return completeness_; }
@@ -31,6 +31,9 @@ class OwnRows {
   const scenario::NameSet& families() const { return families_; }
 
  private:
+  /// A column that the code puts to is_missing is needed only in the rows where its value is used.
+  void spare_tested(const scenario::MethodScope& scope, NodeSpan code, Nodes read,
+                    scenario::Slots& needed);
   Node compile_where(Form& form, bool is_resample);
   /// False, and leaves the rows, if the condition differs between replications.
   bool settle(Node condition, RowList& rows) const;

@@ -65,7 +65,10 @@ void add_tuning(Fields& fields, const experiment::MethodEntry& entry, const Meth
   }
 }
 
-void add_stages(Fields& fields, const MethodPlan& plan) {
+void add_stages(Fields& fields, const experiment::MethodEntry& entry, const MethodPlan& plan) {
+  // Here alone, "observed" and the default may come to one kind of error and yet differ.
+  if (!plan.on_data.results.empty() && entry.se == experiment::ErrorKind::observed)
+    fields << "as known";
   for (const std::string& key : plan.source_keys) fields << key;
   for (const procedures::EarlierResult& result : plan.on_data.results)
     fields << text::shortest(result.null_value);
@@ -81,7 +84,7 @@ void add_resolved(Fields& fields, experiment::Resolved form, const scenario::Met
     case experiment::Resolved::optimizer:
       return add_optimizer(fields, context.registry, plan.method);
     case experiment::Resolved::tuning: return add_tuning(fields, context.entry, plan);
-    case experiment::Resolved::stages: return add_stages(fields, plan);
+    case experiment::Resolved::stages: return add_stages(fields, context.entry, plan);
     case experiment::Resolved::values_read: fields << context.data.values().canonical(used.values);
   }
 }

@@ -67,8 +67,11 @@ class Levels {
     values_.clear();
     for (std::size_t row = 0; row < counts.rows(); ++row) {
       const double value = column_.values[row];
+      if (counts[row] == 0 ||
+          (!values_.empty() && (value == values_.front() || value == values_.back())))
+        continue;
       const auto place = std::ranges::lower_bound(values_, value);
-      if (counts[row] == 0 || (place != values_.end() && *place == value)) continue;
+      if (place != values_.end() && *place == value) continue;
       if (values_.size() == most)
         throw std::runtime_error(quoted() + " has more than 1,000 levels");
       values_.insert(place, value);

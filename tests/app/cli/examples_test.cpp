@@ -250,5 +250,24 @@ TEST(Examples, OnlyTheMleReachesTheBound) {
   expect_within_four_errors(efficiency("moments"), 6.89969 / 12);
 }
 
+// From R's power.t.test and integrate.
+TEST(Examples, OfTestsAndStagesHaveTheirKnownAnswers) {
+  const Record clinics = line_of("trial_size", "solutions", {{"effect", "0.31"}});
+  EXPECT_LE(clinics.number("lower"), 40);
+  EXPECT_GE(clinics.number("upper"), 40);
+  const auto measure = [](const char* example, const char* method, const char* estimand,
+                          const char* name, Record more = {}) {
+    more.insert({{"method", method}, {"estimand", estimand}, {"measure", name}});
+    return line_of(example, "performance", more);
+  };
+  expect_within_four_errors(
+      measure("student_welch", "Student", "test", "rejection", {{"ratio", "2"}}), 0.1825139);
+  expect_within_four_errors(measure("propensity_weights", "stacked", "effect", "coverage"), 0.95);
+  EXPECT_GT(measure("propensity_weights", "weights as known", "effect", "coverage").number("value"),
+            0.98);
+  expect_within_four_errors(measure("imputation", "complete cases", "mu", "bias"), -0.2553962);
+  expect_within_four_errors(measure("imputation", "imputed", "mu", "bias"), 0);
+}
+
 }  // namespace
 }  // namespace thetahat::testing

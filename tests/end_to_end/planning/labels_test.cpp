@@ -107,7 +107,7 @@ parameters = { b = { start = 1 }, "b[smoke]" = { lower = 3, start = 4 }, "b[regi
 
 TEST(Labels, ThatAreMisspeltAreRefused) {
   expect_mistake(fit_trial(by_terms + "derive.d = 'b[smoky]'"), "did you mean 'smoke'");
-  expect_mistake(fit_trial(by_terms + "derive.d = 'b[region]'"), "no element 'region'");
+  expect_mistake(fit_trial(by_terms + "derive.d = 'b[regoin]'"), "no element 'regoin'");
   expect_mistake(fit_trial(by_terms + "derive.d = 'b[region=east]'"), "no element 'region=east'");
   expect_mistake(fit_trial(by_terms + "estimator = 'map'\nprior = 'b[smoky] ~ normal(0, 1)'"),
                  "did you mean 'smoke'");

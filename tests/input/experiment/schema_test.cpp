@@ -30,7 +30,11 @@ TEST(Schema, HasTheKeysOfEachTable) {
       {"/definitions/parameter", keys::parameter},
       {"/definitions/derived", keys::derived},
       {"/definitions/interval", keys::interval},
-      {"/definitions/predict", keys::predict}};
+      {"/definitions/predict", keys::predict},
+      {"/definitions/likelihood_ratio", keys::likelihood_ratio},
+      {"/definitions/impute", keys::impute},
+      {"/definitions/solved", keys::solved},
+      {"/definitions/report", keys::report}};
   for (const auto& [pointer, known] : tables) {
     keys::List offered;
     for (const auto& property : schema_at(pointer + "/properties").items())

@@ -33,6 +33,7 @@ const std::vector<Member>& members() {
       {"cauchy", "cauchy(a, b)", {1.5, 0.7}, {-1, 2}},
       {"chi_squared", "chi_squared(a)", {6.5}, {4}},
       {"chi_squared_small_df", "chi_squared(a)", {0.7}, {1.5}},
+      {"f", "f(a, b)", {4, 19}, {6, 25}},
       {"discrete_uniform", "discrete_uniform(a, b)", {-3.5, 8.5}, {-5, 9}},
       {"exponential", "exponential(a)", {1.7}, {0.6}},
       {"gamma", "gamma(a, b)", {3.2, 0.7}, {2, 0.9}},

@@ -84,7 +84,10 @@ const std::vector<Reference> for_fixed_truth{
     {"coverage", 0.366, 0.0087947711738282312, 0},
     {"width", 13.995, 0.068295857994348189, 1},
     {"rejection", 0.509, 0.0091272303210411711, 0},
-    {"no_interval", 0, 0, 0}};
+    {"no_interval", 0, 0, 0},
+    {"median_bias", -0.62109375, 1.5 / (2 * 1.96), 1},
+    {"relative_se_error", -0.7035303764240839, 0.0040624677719142506, 0},
+    {"bias_eliminated_coverage", 0.30266666666666664, 0.00838768056051166, 0}};
 const std::vector<Reference> for_drawn_truth{
     {"bias", 9.3045416666666672, 0.22595809934745908, 1},
     {"variance", 153.17118798214855, 3.2468158644789993, 2},
@@ -99,7 +102,7 @@ void expect_near(const EstimandPerformance& performance, const Reference& refere
   const Figure* figure = performance.find(reference.name);
   ASSERT_NE(figure, nullptr);
   const double scale = std::pow(unit, reference.power_of_unit);
-  EXPECT_NEAR(figure->value / scale, reference.value, tolerance * reference.value);
+  EXPECT_NEAR(figure->value / scale, reference.value, tolerance * std::abs(reference.value));
   EXPECT_NEAR(figure->mcse / scale, reference.mcse, tolerance * reference.mcse);
   EXPECT_EQ(figure->replications, 3000);
 }
@@ -124,6 +127,28 @@ TEST(Measures, DoNotDependOnTheOrderOfTheReplications) {
   std::ranges::sort(sorted, {}, &SampleEstimate::estimate);
   const auto performance = measure(sorted, {"mu", 1, true});
   for (const Reference& reference : for_fixed_truth) expect_near(performance, reference);
+}
+
+TEST(Measures, OfOrderAreExactHoweverTheEstimatesDrift) {
+  // Rising estimates defeat any guess from the first of them, and call for further passes.
+  for (const bool is_sorted : {false, true}) {
+    std::mt19937 random(5);
+    std::vector<double> values(60'001);
+    for (double& value : values) value = std::pow(static_cast<double>(random()) / 0x1p32, 3);
+    if (is_sorted) std::ranges::sort(values);
+    Estimates estimates;
+    for (const double value : values)
+      estimates.push_back({value, 0.1, value - 0.2, value + 0.2, 0});
+    const auto performance = measure(estimates);
+    const double mean = performance.find("mean")->value;
+    const auto holding = std::ranges::count_if(estimates, [&](const SampleEstimate& each) {
+      return each.lower <= mean && mean <= each.upper;
+    });
+    EXPECT_DOUBLE_EQ(performance.find("bias_eliminated_coverage")->value,
+                     static_cast<double>(holding) / 60'001);
+    std::ranges::sort(values);
+    EXPECT_EQ(performance.find("median_bias")->value, values[30'000]);
+  }
 }
 
 TEST(Measures, FollowAnyChangeOfUnits) {
@@ -180,10 +205,12 @@ TEST(Measures, ShowAnInfiniteEstimateInWhicheverChunkItFalls) {
 TEST(Measures, AreListedOnlyWhereTheyApply) {
   EXPECT_THAT(names(measure(points({1, 2}, none))),
               ElementsAre("mean", "variance", "empirical_se"));
-  EXPECT_THAT(names(measure(points({1, 2}, 0))),
-              ElementsAre("mean", "bias", "variance", "empirical_se", "mse", "rmse"));
+  EXPECT_THAT(
+      names(measure(points({1, 2}, 0))),
+      ElementsAre("mean", "bias", "median_bias", "variance", "empirical_se", "mse", "rmse"));
   EXPECT_THAT(names(measure(points({1, 2}, none), {"mu", 0, true})),
-              ElementsAre("mean", "variance", "empirical_se", "width", "rejection", "no_interval"));
+              ElementsAre("mean", "variance", "empirical_se", "bias_eliminated_coverage", "width",
+                          "rejection", "no_interval"));
 }
 
 TEST(Measures, CountAMissingIntervalAsNeitherCoveringNorRejecting) {

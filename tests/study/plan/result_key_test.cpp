@@ -72,7 +72,13 @@ const std::map<std::string, Example> different_values{
      {normal,
       {"", "{ d = 'mean' }", "{ e = 'mean' }", "{ d = 'sd' }",
        "{ d = { estimate = 'sd', se = 1 } }", "{ d = { estimate = 'sd', lower = 1 } }",
-       "{ d = { estimate = 'sd', upper = 1 } }"}}},
+       "{ d = { estimate = 'sd', upper = 1 } }", "{ d = { estimate = 'sd', se = 1, df = 4 } }",
+       "{ d = { estimate = 'sd', p_value = 0.5 } }"}}},
+    {"test", {normal, {"", "{ t = 'mean' }", "{ u = 'mean' }", "{ t = 'mean - 1' }"}}},
+    {"where", {normal, {"", "'x > 0'", "'x > 1'"}}},
+    {"weights", {normal, {"", "'abs(x)'", "'x^2'"}}},
+    {"missing", {normal, {"", "'keep'"}}},
+    {"hidden", {normal + "name = 'step'\n[[method]]\nname = 'other'\n" + normal, {"", "true"}}},
     {"truth", {normal, {"", "false", "{ mean = 0 }", "{ mean = 1 }", "{ sd = 1 }"}}},
     {"se", {normal, {"", "'sandwich'"}}},
     {"interval",
@@ -94,15 +100,36 @@ std::size_t count_distinct(const std::vector<std::string>& keys) {
   return std::set(keys.begin(), keys.end()).size();
 }
 
-TEST(ResultKey, ChangesWithEveryKeyOfAMethodButItsName) {
+TEST(ResultKey, ChangesWithEveryKeyOfAMethodButThoseThatOnlyLabelIt) {
   for (const experiment::MethodKey& key : experiment::method_keys()) {
     const std::string name(key.name);
     SCOPED_TRACE(name);
+    if (name == "impute") continue;  // it needs an earlier method: see below
     ASSERT_TRUE(different_values.contains(name)) << "add an example of this key";
     const std::vector<std::string> keys = keys_of(name, different_values.at(name));
     ASSERT_GE(keys.size(), 2U);
-    EXPECT_EQ(count_distinct(keys), name == "name" ? 1 : keys.size());
+    EXPECT_EQ(count_distinct(keys), name == "name" || name == "hidden" ? 1 : keys.size());
   }
+}
+
+TEST(ResultKey, CoversHowValuesAreImputedAndByWhat) {
+  const auto key = [](const std::string& imputer, const std::string& impute) {
+    return catalogue_of(
+               "data = { rows = 20, simulate = 'x ~ normal(0, 1); z ~ normal(x, 1); y = if(x > 1, "
+               "missing, z)' }\n"
+               "[[method]]\nname = 'first'\nparameters = ['b']\nmodel = '" +
+                   imputer +
+                   "'\n"
+                   "[[method]]\nname = 'second'\n" +
+                   normal + "impute = { from = 'first'" + impute + " }",
+               inputs)
+        .scenarios.at(0)
+        .cells.at(1)
+        .key;
+  };
+  EXPECT_EQ(count_distinct({key("y ~ normal(b*x, 1)", ""), key("y ~ normal(b*x, 2)", ""),
+                            key("y ~ normal(b*x, 1)", ", times = 3")}),
+            3U);
 }
 
 TEST(ResultKey, IgnoresSpellingAndDefaultsThatAreWrittenOut) {

@@ -64,6 +64,7 @@ inline store::Block block_of(const SampleFits& fits, store::Range range) {
       block.column(estimand, store::EstimandField::truth_cdf)[row] = sample.truth_cdf;
       block.column(estimand, store::EstimandField::degrees_of_freedom)[row] = none;
       block.column(estimand, store::EstimandField::p_value)[row] = none;
+      block.column(estimand, store::EstimandField::denominator)[row] = none;
     }
   }
   return block;
