@@ -5,7 +5,7 @@
 
 #include "inference/fit/estimator.hpp"
 #include "inference/procedures/bootstrapped.hpp"
-#include "study/plan/prediction_code.hpp"
+#include "study/plan/prediction/prediction_code.hpp"
 
 namespace thetahat::plan {
 

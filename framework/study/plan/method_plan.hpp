@@ -7,8 +7,8 @@
 
 #include "inference/procedures/pooled.hpp"
 #include "inference/procedures/tested.hpp"
-#include "study/plan/learning.hpp"
 #include "study/plan/method_code.hpp"
+#include "study/plan/prediction/learning.hpp"
 #include "study/plan/stages/readable.hpp"
 #include "study/plan/trial_fits.hpp"
 #include "study/truth/losses.hpp"

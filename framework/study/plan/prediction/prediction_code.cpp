@@ -1,4 +1,4 @@
-#include "study/plan/prediction_code.hpp"
+#include "study/plan/prediction/prediction_code.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "study/plan/new_rows.hpp"
+#include "study/plan/prediction/new_rows.hpp"
 #include "study/store/catalogue.hpp"
 
 namespace thetahat::plan {

@@ -1,4 +1,4 @@
-#include "study/plan/learning.hpp"
+#include "study/plan/prediction/learning.hpp"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/numerics/buffer.hpp"
-#include "study/plan/prediction_code.hpp"
+#include "study/plan/prediction/prediction_code.hpp"
 
 namespace thetahat::plan {
 

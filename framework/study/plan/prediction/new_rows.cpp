@@ -1,4 +1,4 @@
-#include "study/plan/new_rows.hpp"
+#include "study/plan/prediction/new_rows.hpp"
 
 #include <fmt/core.h>
 
