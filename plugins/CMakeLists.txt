@@ -21,6 +21,7 @@ add_bundled_plugin(distributions distributions)
 add_bundled_plugin(estimators estimators)
 add_bundled_plugin(nlopt_optimizers optimizers/nlopt)
 add_bundled_plugin(classical_tests estimators/tests)
+add_bundled_plugin(cox estimators/cox)
 
 unroll_loops_of(optimizers/newton.cpp optimizers/quadratic_model.cpp)
 

@@ -54,7 +54,7 @@ void add_options(Description& description, const Algorithm& algorithm) {
 void add_details(Description& description, const th_estimator& estimator) {
   const loader::EstimatorTraits traits(estimator);
   std::vector<std::string> keys;
-  if (traits.fits_model) keys = {"model", "parameters"};
+  if (traits.fits_model || traits.has_own_likelihood) keys = {"model", "parameters"};
   if (traits.minimises_loss) keys = {"model", "parameters", "loss", "penalty", "decision"};
   if (traits.takes_prior) keys.emplace_back("prior");
   if (estimator.optimizer != nullptr) keys.emplace_back("optimizer");

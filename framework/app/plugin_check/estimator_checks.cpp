@@ -41,6 +41,7 @@ std::vector<Study> studies_for(const th_estimator& estimator) {
             with_model("x ~ normal(mu, 1.5)", "'mu'", "mu ~ normal(0, 10)"),
             with_model("count ~ poisson(mu)", "'mu'", "mu ~ gamma(1, 0.1)")};
   }
+  if (traits.has_own_likelihood) return {{"a slope", "parameters = ['b']\n"}};
   if (traits.minimises_loss)
     return {{"a squared loss", "parameters = ['mu']\nloss = '(x - mu)^2'\n"}};
   if (traits.predicts) {
@@ -52,16 +53,17 @@ std::vector<Study> studies_for(const th_estimator& estimator) {
   return {{"a normal column", "derive = { mean_of_x = 'mean(x)' }\n"}};
 }
 
-/// The method's `estimator` key. An option that takes columns is given one. An option that takes
-/// just one is given 0s and 1s, which serve as a group, an event or a number.
+/// The method's `estimator` key. An option that takes columns is given one. The first three that
+/// take just one are given 0s and 1s, which serve as a group, an event or a number.
 std::string choice_of(const th_estimator& estimator) {
   std::string options;
   std::size_t flags = 0;
   for (const th_option* option : std::span(estimator.options, estimator.option_count)) {
     if (option->type == TH_OPTION_PROGRAM) throw Inapplicable("it runs a program of the user's");
     if (option->type == TH_OPTION_COLUMNS) options += fmt::format(", {} = ['u']", option->name);
-    if (option->type == TH_OPTION_COLUMN)
-      options += fmt::format(", {} = 'flag{}'", option->name, flags++ % 3);
+    if (option->type == TH_OPTION_EXPRESSION) options += fmt::format(", {} = 'b*u'", option->name);
+    if (option->type == TH_OPTION_COLUMN && flags < 3)
+      options += fmt::format(", {} = 'flag{}'", option->name, flags++);
   }
   return fmt::format("estimator = {{ name = '{}'{} }}\n", estimator.name, options);
 }

@@ -33,7 +33,11 @@ Numbers elements_of(const th_distribution& family, std::size_t place, std::size_
   const double probability = 0.3 + 0.17 * static_cast<double>(variant);
   switch (distributions::domain_of(*family.arguments[place])) {
     case distributions::Domain::real: return from(reals, 1);
-    case distributions::Domain::real_vector: return from(reals, length);
+    case distributions::Domain::real_vector: {
+      Numbers values = from(reals, length);
+      if ((family.flags & TH_DISTRIBUTION_ORDINAL) != 0) std::ranges::sort(values);
+      return values;
+    }
     case distributions::Domain::positive_vector: return from(positives, length);
     case distributions::Domain::probability: return {probability};
     case distributions::Domain::count: return {12};

@@ -29,7 +29,8 @@ bool is_built_in_function(const std::string& name) {
   const auto is_among = [&](const Names& names) { return std::ranges::count(names, name) > 0; };
   return distributions::find_operation(name) != nullptr || is_among(compiler::aggregate_names()) ||
          is_among(compiler::distribution_function_names()) ||
-         is_among(compiler::combinator_names()) || is_among({"linear", "slopes"});
+         is_among(compiler::combinator_names()) ||
+         is_among({"linear", "slopes", "factor", "poly", "spline"});
 }
 
 bool is_taken(const std::string& kind, const std::string& name) {

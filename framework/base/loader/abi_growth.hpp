@@ -30,6 +30,10 @@ constexpr std::uint64_t links_of(const th_argument& argument) {
   return argument.size >= offsetof(th_argument, links) + sizeof argument.links ? argument.links : 0;
 }
 
+constexpr bool has_scores(const th_estimator& estimator) {
+  return estimator.size > offsetof(th_estimator, scores) && estimator.scores != nullptr;
+}
+
 /// For a struct that a plugin makes during a call. Throws a PluginError.
 template <class Struct>
 void require_size(const Struct& record, std::string_view type) {
@@ -40,10 +44,12 @@ void require_size(const Struct& record, std::string_view type) {
 /// The flags that this host acts on.
 constexpr std::uint32_t known_flags(const th_kernel&) { return 2 * TH_KERNEL_RANDOM - 1; }
 constexpr std::uint32_t known_flags(const th_distribution&) {
-  return 2 * TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED - 1;
+  return 2 * TH_DISTRIBUTION_ORDINAL - 1;
 }
 constexpr std::uint32_t known_flags(const th_optimizer&) { return 2 * TH_OPTIMIZER_UNIT_CUBE - 1; }
-constexpr std::uint32_t known_flags(const th_estimator&) { return 2 * TH_ESTIMATOR_RESTRICTED - 1; }
+constexpr std::uint32_t known_flags(const th_estimator&) {
+  return 2 * TH_ESTIMATOR_ONE_OPTIMUM - 1;
+}
 
 template <class Struct>
 constexpr std::uint32_t unknown_flags(const Struct& record) {

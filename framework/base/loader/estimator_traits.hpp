@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <span>
 
+#include "base/loader/abi_growth.hpp"
+
 namespace thetahat::loader {
 
 struct EstimatorTraits {
@@ -14,6 +16,10 @@ struct EstimatorTraits {
       : fits_model((estimator.flags & TH_ESTIMATOR_LIKELIHOOD) != 0),
         solves_equations((estimator.flags & TH_ESTIMATOR_EQUATIONS) != 0),
         minimises_loss((estimator.flags & TH_ESTIMATOR_LOSS) != 0),
+        has_own_likelihood((estimator.flags & TH_ESTIMATOR_OWN_LIKELIHOOD) != 0),
+        gives_scores(has_own_likelihood && has_scores(estimator)),
+        penalises((estimator.flags & TH_ESTIMATOR_PENALISED) != 0),
+        has_one_optimum((estimator.flags & TH_ESTIMATOR_ONE_OPTIMUM) != 0),
         restricts_likelihood((estimator.flags & TH_ESTIMATOR_RESTRICTED) != 0),
         gives_posterior((estimator.flags & TH_ESTIMATOR_POSTERIOR) != 0),
         takes_prior((estimator.flags & TH_ESTIMATOR_PRIOR) != 0),
@@ -36,6 +42,7 @@ struct EstimatorTraits {
   bool seeks_best_optimum() const { return uses_optimizer && !gives_posterior; }
 
   bool fits_model = false, solves_equations = false, minimises_loss = false;
+  bool has_own_likelihood = false, gives_scores = false, penalises = false, has_one_optimum = false;
   bool restricts_likelihood = false, gives_posterior = false;
   bool takes_prior = false, takes_many_parameters = false, takes_centred_covariates = true;
   bool reads_statements = false, reads_row_expressions = false, reads_all_columns = false;

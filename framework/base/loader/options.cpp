@@ -115,6 +115,7 @@ bool accepts(const th_option& option, double value) {
 
 std::string accepted_values(const th_option& option) {
   if (option.type == TH_OPTION_COLUMN) return "a column";
+  if (option.type == TH_OPTION_EXPRESSION) return "an expression";
   if (is_list(option))
     return option.type == TH_OPTION_COLUMNS ? "a list of columns" : "a list of text";
   if (option.type == TH_OPTION_FLAG) return "true or false";

@@ -24,7 +24,7 @@ using GivenOptions = std::vector<GivenOption>;
 
 inline bool is_list(const th_option& option) {
   return (option.type >= TH_OPTION_TEXTS && option.type <= TH_OPTION_PROGRAM) ||
-         option.type == TH_OPTION_COLUMN;
+         option.type >= TH_OPTION_COLUMN;
 }
 
 /// Empty unless it is a TH_OPTION_CHOICE.

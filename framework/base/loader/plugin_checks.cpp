@@ -112,6 +112,12 @@ void check_distribution(const th_distribution& distribution, const Part& part) {
                            is_log_density)) {
     part.refuse("has no log density", "give it a formula with the id TH_LOG_DENSITY");
   }
+  const auto is_reals = [](const th_argument* one) { return one->domain == TH_DOMAIN_REAL_VECTOR; };
+  if ((distribution.flags & TH_DISTRIBUTION_CATEGORIES) != 0 &&
+      std::ranges::count_if(std::span(distribution.arguments, distribution.argument_count),
+                            is_reals) != 1) {
+    part.refuse("has categories, and so needs just one argument that is a vector of reals");
+  }
   const auto is_array = [](const th_argument* one) { return one->domain >= TH_DOMAIN_SIMPLEX; };
   if ((distribution.flags & TH_DISTRIBUTION_VECTOR) != 0 &&
       std::ranges::none_of(std::span(distribution.arguments, distribution.argument_count),
@@ -125,7 +131,7 @@ void check_option(const th_option& option, const Part& part) {
   if (std::string_view(option.name) == "name") {
     part.refuse("could never be set", "in an experiment, the key 'name' chooses the component");
   }
-  check_code(option.type, TH_OPTION_COLUMN, "type", part);
+  check_code(option.type, TH_OPTION_EXPRESSION, "type", part);
   if (option.type == TH_OPTION_CHOICE) {
     part.require(option.choices, "choices");
     if (option.minimum != 0 || !(option.maximum >= 0 && option.maximum < 1000))

@@ -147,6 +147,17 @@ void Estimator::conclude(th_conclusion& conclusion) {
   });
 }
 
+std::vector<double> Estimator::scores(std::span<const double> point) {
+  std::vector<double> all(rows_.size() * point.size());
+  loader::call_plugin([&](th_error* error) {
+    const th_status status =
+        method_.estimator->scores(state_.get(), point.data(), all.data(), error);
+    error_.rethrow();
+    return status;
+  });
+  return all;
+}
+
 void Estimator::predict(const th_query& query) {
   loader::call_plugin(
       [&](th_error* error) { return method_.estimator->predict(state_.get(), &query, error); });

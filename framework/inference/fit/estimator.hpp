@@ -55,6 +55,9 @@ class Estimator {
   /// See Method. Nothing if that fit does not tell.
   std::optional<bool> has_own_objective();
 
+  const LentRows& rows() const { return rows_; }
+  /// For each of those rows in turn, one for each coordinate.
+  std::vector<double> scores(std::span<const double> point);
   void conclude(th_conclusion& conclusion);
   void predict(const th_query& query);
 

@@ -16,9 +16,9 @@ Nodes kinks_of(const Method& method) {
 
 bool has_influences(const Method& method) {
   return method.model.parameters.empty() ||
-         (!method.has_own_objective && !method.traits.solves_equations &&
-          !method.traits.gives_posterior && !method.model.marginal &&
-          method.model.change_points.empty() && kinks_of(method).empty());
+         (!method.has_own_objective && !method.traits.has_own_likelihood &&
+          !method.traits.solves_equations && !method.traits.gives_posterior &&
+          !method.model.marginal && method.model.change_points.empty() && kinks_of(method).empty());
 }
 
 }  // namespace thetahat::fit

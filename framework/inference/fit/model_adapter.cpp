@@ -8,6 +8,7 @@
 #include "base/os/tasks.hpp"
 #include "inference/fit/plugin_objective.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/derivatives.hpp"
 
 namespace thetahat::fit {
 namespace {
@@ -16,6 +17,18 @@ th_status status_for(bool has_succeeded, th_error* error, const char* otherwise)
   if (has_succeeded) return TH_OK;
   std::snprintf(error->text, sizeof error->text, "%s", otherwise);
   return TH_FAILED;
+}
+
+/// Whether `node` is linear in parameters that are their own coordinates.
+bool is_linear_in_coordinates(Node node, const model::Model& model) {
+  return model.covariances.empty() &&
+         std::ranges::all_of(
+             graph::Differentiator().by_parameter(node), [&](const graph::Partial& partial) {
+               const auto [by, derivative] = partial;
+               const compiler::Parameter& parameter = model.parameters[by->index];
+               return !derivative->has_parameters() && parameter.bounds.is_whole_line() &&
+                      !parameter.has_dependent_bound();
+             });
 }
 
 }  // namespace
@@ -154,10 +167,21 @@ void ModelAdapter::fill_extensions(const Method& method) {
                                of(context).functions_.marginal()->choose_degrees_of_freedom(kind);
                              }};
   }
+  for (const auto& [name, node] : method.model.expression_options) {
+    th_quantity* const quantity = expression_options_[name] = statements_.quantity_of(node);
+    if (method.model.has_one_optimum && is_linear_in_coordinates(node, method.model))
+      quantity->flags |= TH_QUANTITY_LINEAR;
+  }
+  expressions_extension_ = {
+      sizeof(th_expressions), this, [](void* context, const char* option) -> const th_quantity* {
+        const auto found = of(context).expression_options_.find(option);
+        return found != of(context).expression_options_.end() ? found->second : nullptr;
+      }};
   table_.get_extension = [](void* context, const char* id) -> const void* {
     ModelAdapter& self = of(context);
     const std::string_view wanted = id;
     if (wanted == TH_EXTENSION_WEIGHTS) return &self.weights_extension_;
+    if (wanted == TH_EXTENSION_EXPRESSIONS) return &self.expressions_extension_;
     if (wanted == TH_EXTENSION_PRIOR && self.prior_extension_.size > 0)
       return &self.prior_extension_;
     if (wanted == TH_EXTENSION_RESTRICTED && self.restricted_extension_.size > 0)

@@ -62,6 +62,8 @@ class ModelAdapter {
   std::vector<const char*> expression_names_;
   std::size_t evaluations_elsewhere_ = 0;  ///< by tasks that ran in other processes
   th_weights weights_extension_{};
+  std::map<std::string, th_quantity*, std::less<>> expression_options_;
+  th_expressions expressions_extension_{};
   th_prior prior_extension_{};
   th_restricted restricted_extension_{};
   th_model table_{};

@@ -36,7 +36,9 @@ void take_closed_form(Answer& answer, const ModelServices& services, Optimum& op
 /// For a model without a free parameter. It may still have a simplex of one element.
 void take_evaluation(solve::Objective& objective, ModelFunctions& functions, Fit& fit) {
   fit.objective = objective.evaluate(nullptr, nullptr, nullptr);
-  fit.log_likelihood = functions.log_likelihood().evaluate(nullptr, nullptr, nullptr);
+  fit.log_likelihood = fit.method->traits.has_own_likelihood
+                           ? -fit.objective
+                           : functions.log_likelihood().evaluate(nullptr, nullptr, nullptr);
   functions.transform().to_parameters(nullptr, fit.finite_parameters.data());
   fit.covariance.matrix.resize(fit.parameters.size() * fit.parameters.size());
   fit.covariance.set_to_none();
@@ -54,11 +56,11 @@ double log_likelihood_at(const solve::Solution& solution, model::LogDensity& log
 }
 
 /// The estimator's last word: see th_conclusion.
-void conclude(std::vector<double> point_root, const ModelServices& services, Estimator& estimator,
-              Optimum& optimum, Fit& fit) {
+void conclude(const ModelServices& services, Estimator& estimator, Optimum& optimum, Fit& fit) {
+  std::vector<double>& point_root = optimum.point_root;
   th_conclusion table{sizeof table, optimum.point.data(), point_root.data(),
                       infinity,     fit.log_likelihood,   fit.objective};
-  estimator.conclude(table);
+  if (fit.method->traits.concludes) estimator.conclude(table);
   fit.log_likelihood = table.log_likelihood;
   fit.objective = table.objective;
   fit.degrees_of_freedom = table.degrees_of_freedom;
@@ -111,12 +113,16 @@ void take_solution(const solve::Solution& solution, const ModelServices& service
       method.se != experiment::ErrorKind::none && !is_bootstrap(method.interval))
     fit.note(describe(solution.covariance_source, method.model.parameters));
   fit.objective = solution.value;
-  fit.log_likelihood =
-      log_likelihood_at(solution, services.functions.log_likelihood()) + termination.further_fall;
+  fit.log_likelihood = (method.traits.has_own_likelihood
+                            ? -solution.value
+                            : log_likelihood_at(solution, services.functions.log_likelihood())) +
+                       termination.further_fall;
   optimum.active_bounds = termination.active_bounds;
   optimum.others = termination.other_optima;
-  if (method.traits.concludes)
-    return conclude(solution.point_root, services, estimator, optimum, fit);
+  if (method.traits.concludes || method.traits.has_own_likelihood) {
+    optimum.point_root = solution.point_root;
+    return conclude(services, estimator, optimum, fit);
+  }
   fit.finite_parameters = solution.parameters;
   fit.covariance = solution.covariance;
   if (method.traits.restricts_likelihood) restrict_covariance(solution, services, fit);

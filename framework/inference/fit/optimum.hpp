@@ -12,6 +12,9 @@ struct Optimum {
   std::vector<double> point;  ///< short of any infinite bound that was reached only in the limit
   std::vector<solve::ActiveBound> active_bounds;
   std::vector<std::vector<double>> others;  ///< the poorer local optima that the search found
+  /// A square root of the coordinates' covariance, if the estimator concludes or has its own
+  /// likelihood.
+  std::vector<double> point_root;
   bool is_loose = false;    ///< there is none, as some direction is flat or levels off
   bool levels_off = false;  ///< there is none, but the objective has a limit near `point`
 };

@@ -30,7 +30,7 @@ solve::Options solver_options(const Method& method, ModelFunctions& functions,
           .structure = &functions.structure(),
           .trace = context.trace,
           .needs_root = method.traits.solves_equations,
-          .keeps_point_root = method.traits.concludes,
+          .keeps_point_root = method.traits.concludes || method.traits.has_own_likelihood,
           .needs_hessian = uses_scores(method.se) || method.traits.minimises_loss,
           .allow_rough_hessian = rough_hessian_switch(method, functions),
           .starts = method.starts};
@@ -41,7 +41,9 @@ solve::GlobalSearch::Options search_options(const Method& method, const Context&
           .starts = method.starts,
           // Any root of estimating equations is as good as another.
           .has_one_optimum = method.traits.solves_equations ||
-                             (method.model.has_one_optimum && !method.has_own_objective),
+                             (method.model.has_one_optimum &&
+                              (method.traits.has_one_optimum ||
+                               !(method.has_own_objective || method.traits.has_own_likelihood))),
           // A study counts equal messages, so only those of a lone fit have numbers.
           .quotes_values = context.is_lone_fit};
 }
@@ -126,6 +128,10 @@ void SingleFit::attempt(double smoothing) {
   // 3. The covariance becomes the one that the method asks for, given the active bounds.
   if (fit_.has_optimum) {
     uncertainty_.adjust_covariance(answer, fit_);
+    if (method_.traits.gives_scores && uses_scores(method_.se)) {
+      if (!own_sandwich_) own_sandwich_ = std::make_unique<OwnSandwich>(method_, functions_);
+      own_sandwich_->take(estimator_, optimum_, fit_);
+    }
     place_on_bounds(optimum_, functions_.transform(), fit_);
   }
 
@@ -136,7 +142,10 @@ void SingleFit::attempt(double smoothing) {
     fit_.evaluations = static_cast<double>(estimator_.evaluations());
   }
   if (optimum_.levels_off)
-    fit_.supremum = functions_.log_likelihood().evaluate(optimum_.point.data(), nullptr, nullptr);
+    fit_.supremum =
+        method_.traits.has_own_likelihood
+            ? -answer.objective.value().evaluate(optimum_.point.data(), nullptr, nullptr)
+            : functions_.log_likelihood().evaluate(optimum_.point.data(), nullptr, nullptr);
   if (!usable(fit_.status)) return estimate_what_is_identified(answer);
   if (answer.posterior == nullptr) uncertainty_.estimate(fit_);
   estimate_declared();

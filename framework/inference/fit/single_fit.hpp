@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "inference/fit/late_estimates.hpp"
+#include "inference/fit/own_sandwich.hpp"
 #include "inference/fit/procedure.hpp"
 #include "inference/fit/uncertainty.hpp"
 #include "inference/posterior/leave_one_out.hpp"
@@ -58,6 +59,7 @@ class SingleFit final : public Procedure {
   std::unique_ptr<posterior::LeaveOneOut> leave_one_out_;
   std::unique_ptr<posterior::PredictiveChecks> checks_;
   std::unique_ptr<predict::PredictiveDistribution> predictive_;
+  std::unique_ptr<OwnSandwich> own_sandwich_;
   std::unique_ptr<LateEstimates> late_;
 
   Optimum optimum_;

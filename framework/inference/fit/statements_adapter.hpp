@@ -24,6 +24,9 @@ class StatementsAdapter {
   void add(const model::Observation& observation);
   const std::vector<const th_statement*>& tables() const { return tables_; }
 
+  /// It lasts as long as the adapter. Null for no node.
+  th_quantity* quantity_of(Node node);
+
   std::size_t evaluations() const { return evaluations_; }
 
  private:
@@ -37,7 +40,6 @@ class StatementsAdapter {
     th_statement table;
   };
 
-  th_quantity* quantity_of(Node node);
   const th_quantity* factored_quantity_of(Node node);
 
   ModelFunctions& functions_;

@@ -77,6 +77,7 @@ void Uncertainty::adjust_covariance(const Answer& answer, Fit& fit) {
         "the covariance is so nearly singular that rounding spoils the standard errors");
   }
   if (method_.se != ErrorKind::observed) model_covariance_ = fit.covariance;
+  if (method_.traits.has_own_likelihood) return;  // See OwnSandwich.
   if (method_.is_stacked) {
     fit.covariance = {stacked_->of_parameters(fit)};
     fit.covariance_degrees_of_freedom = infinity;

@@ -33,6 +33,13 @@ struct Mentions {
   void add(const Setting& option) {
     names.insert(option.text);
     for (const Setting& item : option.children) add(item);
+    // Only the plugin knows whether an option is code.
+    if (option.kind != Setting::Kind::text) return;
+    try {
+      add(as_expression(option));
+    } catch (const InputError&) {
+      return;
+    }
   }
 };
 

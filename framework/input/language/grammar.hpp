@@ -119,11 +119,13 @@ using RoundList = Brackets<'(', Inside, ')', Expected::comma_or_closing_bracket>
 template <typename Inside>
 using SquareList = Brackets<'[', Inside, ']', Expected::comma_or_closing_bracket>;
 
+struct Formula;
 struct Equals : seq<one<'='>, not_at<one<'='>>> {};
 struct NamedArgument : Build<&TreeBuilder::label_argument, at<Identifier, Space, Equals>,
                              Identifier, Space, Equals, Space, Value> {};
 struct Arguments : Build<&TreeBuilder::make_call,
-                         RoundList<sor<at<one<')'>>, Commas<sor<NamedArgument, Value>>>>> {};
+                         RoundList<sor<at<one<')'>>, Commas<sor<NamedArgument, Formula, Value>>>>> {
+};
 struct Subscript : sor<Build<&TreeBuilder::push_label, LabelText>, Value> {};
 struct Indices : Build<&TreeBuilder::make_index, SquareList<Commas<Subscript>>> {};
 struct Array : Build<&TreeBuilder::make_array, SquareList<Commas<Value>>> {};
@@ -158,6 +160,19 @@ struct Comparison : seq<Sum, opt<Infix<Relation, Then<Sum>>,
 struct Negation : sor<Prefix<Not, Negation>, Comparison> {};
 struct Conjunction : Chain<And, Negation> {};
 struct Disjunction : Chain<Or, Conjunction> {};
+
+// ---- R's formulas, which stand only as arguments
+
+struct FormulaSum;
+struct FormulaGroup
+    : Build<&TreeBuilder::make_group,
+            Brackets<'(', Expect<Expected::value, FormulaSum>, ')', Expected::closing_bracket>> {};
+struct FormulaVariable : sor<FormulaGroup, Element> {};
+struct FormulaPower : seq<FormulaVariable, opt<Infix<one<'^'>, Nested<Then<Element>>>>> {};
+struct FormulaInteraction : Chain<one<':'>, FormulaPower> {};
+struct FormulaProduct : Chain<TimesOrOver, FormulaInteraction> {};
+struct FormulaSum : Chain<one<'+', '-'>, sor<Prefix<one<'-'>, FormulaProduct>, FormulaProduct>> {};
+struct Formula : Prefix<one<'~'>, FormulaSum> {};
 
 // ---- Statements
 

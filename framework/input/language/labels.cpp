@@ -57,7 +57,7 @@ bool is_written_number(std::string_view word) {
 /// Several words without an operator among them, or one that starts like a number and is none.
 std::size_t length_of_words(std::string_view rest) {
   const auto* const stop = std::ranges::find_if_not(rest, [](char byte) {
-    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || is_any_of(byte, "_. ") ||
+    return std::isalnum(static_cast<unsigned char>(byte)) != 0 || is_any_of(byte, "_. :") ||
            (byte & 0x80) != 0;
   });
   if (stop == rest.end() || !is_any_of(*stop, ",]")) return 0;
@@ -66,6 +66,8 @@ std::size_t length_of_words(std::string_view rest) {
   for (const char* const keyword : {" and ", " or ", " not "}) {
     if (padded.find(keyword) != nowhere) return 0;
   }
+  // An interaction, but no range such as 1:3.
+  if (words.find(':') != nowhere) return is_any_of(words[0], "0123456789:") ? 0 : words.size();
   const bool is_label =
       words.find(' ') != nowhere ||
       (!words.empty() && is_any_of(words[0], "0123456789") && !is_written_number(words));

@@ -5,13 +5,25 @@
 namespace thetahat::language {
 
 /// How tightly an operator binds, loosest first.
-enum class Precedence { either, both, negation, comparison, sum, product, sign, power, operand };
+enum class Precedence {
+  either,
+  both,
+  negation,
+  comparison,
+  sum,
+  product,
+  interaction,
+  sign,
+  power,
+  operand
+};
 
 inline Precedence precedence_of_infix(std::string_view sign) {
   if (sign == "or") return Precedence::either;
   if (sign == "and") return Precedence::both;
   if (sign == "+" || sign == "-") return Precedence::sum;
   if (sign == "*" || sign == "/") return Precedence::product;
+  if (sign == ":") return Precedence::interaction;
   return sign == "^" ? Precedence::power : Precedence::comparison;
 }
 

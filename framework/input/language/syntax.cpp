@@ -54,6 +54,10 @@ class Writer {
         write_operand(expression.operands.front(), Precedence::operand);
         return write_list('[', expression.operands, 1, {}, ']');
       case Kind::prefix:
+        if (expression.text == "~") {
+          code_ += "~ ";
+          return write(expression.operands.front());
+        }
         code_ += expression.text == "not" ? "not " : "-";
         return write_operand(expression.operands.front(), precedence_of(expression));
       case Kind::chain: return write_chain(expression);

@@ -17,7 +17,7 @@ struct Expression {
     array,   ///< [operands...]
     call,    ///< text(operands...); `labels` names each argument, or has "" for one given by place
     index,   ///< operands[0][operands[1], ...]
-    prefix,  ///< `text` is "-" or "not", applied to operands[0]
+    prefix,  ///< `text` is "-", "not" or a formula's "~", applied to operands[0]
     /// operands[0] labels[0] operands[1] labels[1] ..., folded from the left. A long sum is one
     /// chain, so the tree is never deeper than the nesting limit allows.
     chain,

@@ -98,6 +98,10 @@ const std::vector<std::string>& aggregate_names() {
   return names;
 }
 
+Node quantile_of_column(Node column, Node p, const graph::Rows& rows) {
+  return Sample({column}, &rows).quantile(p);
+}
+
 Value compile_aggregate(Compiler& compiler, const language::Expression& call, const Value& first) {
   require_numbers(first, call.operands[0].where);
   const bool down_column = first.is_single() && first.extent() == per_row;

@@ -33,6 +33,11 @@ void expect_coefficients(Parameters& parameters, const language::Expression& exp
 
 Value compile_date(Compiler& compiler, const language::Expression& call);
 
+/// factor, poly and spline; nothing for any other call.
+std::optional<Value> compile_basis(Compiler& compiler, const language::Expression& call);
+/// As the language's `quantile`.
+Node quantile_of_column(Node column, Node p, const graph::Rows& rows);
+
 Value compile_is_missing(Compiler& compiler, const language::Expression& call);
 /// `se`, `lower`, `upper` or `p_value`.
 Value compile_result_part(Compiler& compiler, const language::Expression& call);

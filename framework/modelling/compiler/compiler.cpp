@@ -77,7 +77,8 @@ Value with_listed_levels(Value value, const LevelsPointer& listed) {
 }  // namespace
 
 const std::set<std::string>& built_in_values() {
-  static const std::set<std::string> names{"row", "rows", "level", "pi", "inf", "missing"};
+  static const std::set<std::string> names{"row", "rows",    "level", "pi",
+                                           "inf", "missing", "true",  "false"};
   return names;
 }
 
@@ -104,6 +105,9 @@ Value Compiler::compile(const language::Expression& expression) {
   } catch (const distributions::Unsupported& unsupported) {
     throw InputError(expression.where, unsupported.what());
   }
+  if (expression.text == "~")
+    throw InputError(expression.where, "a formula can stand only in linear",
+                     "write linear(b, ~ x + z)");
   const bool is_sign = expression.text == "-";
   const language::Expression& operand = expression.operands[0];
   return each_element({is_sign ? numbers(operand) : condition(operand)}, expression.where,
@@ -257,6 +261,8 @@ Value Compiler::look_up(const Name& name) {
   if (auto outer = scope_->find(name)) return labelled(name.text, std::move(*outer));
   if (name.text == "pi") return Value::of(graph_->constant(std::numbers::pi));
   if (name.text == "inf") return Value::of(graph_->constant(infinity));
+  if (name.text == "true" || name.text == "false")
+    return Value::of(graph_->constant(name.text == "true" ? 1 : 0));
   if (name.text == "missing") return Value::of(graph::missing_value(*graph_));
   if (name.text == "row" || name.text == "rows") {
     const Node size = rows(name.where).sample_size();
@@ -377,14 +383,15 @@ Value Compiler::call(const language::Expression& call) {
   }
   if (auto value = compile_linear(*this, call)) return *value;
   if (auto value = compile_distribution(*this, call, {})) return *value;
+  if (auto value = compile_basis(*this, call)) return *value;
   if (is_among(result_part_names())) return compile_result_part(*this, call);
   if (call.text == "covariance") return compile_scaled_correlations(*this, call, std::nullopt);
 
   std::vector<std::string> known = distributions::elementwise_function_names();
-  for (const auto& more :
-       {aggregate_names(), distribution_function_names(), result_part_names(),
-        distribution_names(*registry_),
-        std::vector<std::string>{"covariance", "date", "is_missing", "linear", "slopes"}}) {
+  for (const auto& more : {aggregate_names(), distribution_function_names(), result_part_names(),
+                           distribution_names(*registry_),
+                           std::vector<std::string>{"covariance", "date", "factor", "is_missing",
+                                                    "linear", "poly", "slopes", "spline"}}) {
     known.insert(known.end(), more.begin(), more.end());
   }
   throw InputError({call.where.file, call.where.offset, call.text.size()},

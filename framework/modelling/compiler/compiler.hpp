@@ -22,6 +22,8 @@ struct Outcomes {
   /// Gives the values of a single outcome, each of which needs a share. The argument is the axis
   /// that the shares have already, or null.
   std::function<Axis(const Axis*)> categories;
+  /// Gives the values of a single outcome as levels. The argument says that their order matters.
+  std::function<LevelsPointer(bool)> levels;
   /// The last axis of an array of outcomes, which may be the elements of a vector outcome.
   std::optional<Axis> elements;
 };
@@ -97,6 +99,10 @@ class Compiler {
   void use_family(const std::string& name) { families_->insert(name); }
   const std::set<std::string>& families() const { return *families_; }
 
+  /// With an axis, each `linear` has a row of coefficients for each of its elements.
+  void set_predictor_axis(std::optional<Axis> axis) { predictor_axis_ = std::move(axis); }
+  const std::optional<Axis>& predictor_axis() const { return predictor_axis_; }
+
   /// Inside the branch that a constant `if` passes over, values need not make sense.
   bool is_dormant() const { return dormant_; }
 
@@ -119,6 +125,7 @@ class Compiler {
       std::make_shared<std::map<std::string, LevelsPointer>>();
   std::shared_ptr<std::map<std::string, Shape>> truth_shapes_ =
       std::make_shared<std::map<std::string, Shape>>();
+  std::optional<Axis> predictor_axis_;
   bool dormant_ = false;
 };
 

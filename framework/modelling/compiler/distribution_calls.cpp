@@ -9,6 +9,7 @@
 #include "modelling/compiler/calls.hpp"
 #include "modelling/compiler/correlations.hpp"
 #include "modelling/distributions/family.hpp"
+#include "modelling/graph/algebra.hpp"
 
 namespace thetahat::compiler {
 namespace {
@@ -66,6 +67,38 @@ std::optional<Axis> vector_axis(Compiler& compiler, const th_distribution& famil
   return std::nullopt;
 }
 
+/// Makes parameters rise that stand as cuts, and refuses numbers that do not.
+void put_in_order(Compiler& compiler, const GivenArgument& cuts, const Location& where) {
+  for (std::size_t i = 0; i < cuts.nodes.size(); ++i) {
+    if (i % cuts.length == 0) continue;
+    const Node low = cuts.nodes[i - 1], high = cuts.nodes[i];
+    if (less(high, low)->is_constant(1) && !compiler.is_dormant())
+      throw InputError(where, "the cuts must rise");
+    if (compiler.parameters() == nullptr) continue;
+    for (const std::vector<std::uint32_t>& pair : parameter_lists_in({low, high})) {
+      Graph& graph = compiler.graph();
+      compiler.parameters()->restrict_by(graph.parameter(pair[1]), graph.parameter(pair[0]), true);
+    }
+  }
+}
+
+/// The array that has an element for each level of the outcome but the first.
+GivenArgument compile_by_level(Compiler& compiler, const language::Expression& given, bool are_cuts,
+                               const Outcomes& outcomes) {
+  std::optional<Axis> axis;
+  if (outcomes.levels) {
+    const LevelsPointer levels = outcomes.levels(are_cuts);
+    axis = are_cuts ? Axis{levels->labels.size() - 1} : Axis::of(without_first(*levels));
+  }
+  Compiler along = compiler;
+  along.set_predictor_axis(are_cuts ? std::nullopt : axis);
+  GivenArgument argument =
+      compile_array_argument(along, given, distributions::Domain::real_vector, axis);
+  argument.levels = nullptr;
+  if (are_cuts) put_in_order(compiler, argument, given.where);
+  return argument;
+}
+
 std::vector<GivenArgument> compile_arguments(
     Compiler& compiler, const th_distribution& family,
     const std::vector<const language::Expression*>& expressions, const language::Expression& call,
@@ -80,6 +113,12 @@ std::vector<GivenArgument> compile_arguments(
     const distributions::Domain domain = distributions::domain_of(*family.arguments[k]);
     if (!is_array(domain)) {
       arguments.push_back(compile_argument(compiler, given));
+      continue;
+    }
+    if ((family.flags & TH_DISTRIBUTION_CATEGORIES) != 0 &&
+        domain == distributions::Domain::real_vector) {
+      arguments.push_back(compile_by_level(
+          compiler, given, (family.flags & TH_DISTRIBUTION_ORDINAL) != 0, outcomes));
       continue;
     }
     if (!is_vector && domain == distributions::Domain::simplex)

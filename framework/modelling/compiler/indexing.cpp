@@ -8,6 +8,7 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
+#include "input/language/labels.hpp"
 #include "modelling/compiler/calls.hpp"
 #include "modelling/compiler/labels.hpp"
 #include "modelling/graph/algebra.hpp"
@@ -200,13 +201,14 @@ std::optional<Value> coefficients_of_term(const Value& array, const language::Ex
   if (array.shape.size() != 1 || !array.shape[0].has_coefficients() ||
       !array.nodes[0]->has_parameters() || labelled_place(term, array.shape[0]))
     return std::nullopt;
-  const std::string name = as_written(term);
+  const bool is_factor = term.text == "factor" && term.operands.size() == 1;
+  const std::string name = as_written(is_factor ? term.operands[0] : term);
+  const Levels& levels = *array.shape[0].levels;
   Value found;
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < array.nodes.size(); ++i) {
-    const std::string& label = array.shape[0].levels->labels[i];
-    if (!label.starts_with(name + "=") && !label.starts_with(name + "[")) continue;
-    labels.push_back(label);
+    if (i >= levels.terms.size() || !language::is_same_label(levels.terms[i], name)) continue;
+    labels.push_back(levels.labels[i]);
     found.nodes.push_back(array.nodes[i]);
   }
   if (labels.empty()) return std::nullopt;

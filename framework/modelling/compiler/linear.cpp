@@ -1,58 +1,17 @@
 // linear(b, ...) and slopes(b).
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "modelling/compiler/calls.hpp"
+#include "modelling/compiler/design_matrix.hpp"
 #include "modelling/compiler/labels.hpp"
 #include "modelling/graph/algebra.hpp"
 
 namespace thetahat::compiler {
 namespace {
-
-struct Covariates {
-  std::vector<std::string> labels;
-  Nodes columns;
-};
-
-/// A factor gives an indicator for each level but the first, and an array each of its elements.
-void add_covariate(Covariates& covariates, const std::string& label, const Value& value) {
-  const std::vector<std::string> names = element_names(label, value.shape);
-  const LevelsPointer& levels = value.text ? value.text : value.listed;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (!levels) {
-      covariates.labels.push_back(names[i]);
-      covariates.columns.push_back(value.nodes[i]);
-      continue;
-    }
-    const Node place = value.text ? value.nodes[i] : place_among(*levels, value.nodes[i]);
-    for (std::size_t level = 1; level < levels->labels.size(); ++level) {
-      covariates.labels.push_back(names[i] + "=" + levels->labels[level]);
-      covariates.columns.push_back(equal(place, static_cast<double>(level)));
-    }
-  }
-}
-
-/// In R's formulas `x + z` is two terms. Here it would be one slope on their sum.
-void refuse_sum_of_columns(Compiler& compiler, const language::Expression& term) {
-  using Kind = language::Expression::Kind;
-  const auto is_plus = [](const Name& sign) { return sign.text == "+"; };
-  if (term.kind != Kind::chain || !std::ranges::all_of(term.labels, is_plus)) return;
-  std::vector<std::string> names;
-  for (const language::Expression& operand : term.operands) {
-    if (operand.kind != Kind::name) return;
-    const Value value = compiler.compile(operand);
-    if (value.extent() != per_row || !graph::parameters_of(value.nodes).empty()) return;
-    names.push_back(operand.text);
-  }
-  throw InputError(term.where, fmt::format("{} would get one slope for the sum", as_written(term)),
-                   fmt::format("for a slope each, write {}; if the sum is meant, name it, as in "
-                               "total = {}",
-                               fmt::join(names, ", "), as_written(term)));
-}
 
 /// Gives `labels` to the arrays that the coefficients are computed from, element by element.
 void label_known_arrays(Compiler& compiler, const language::Expression& given,
@@ -70,60 +29,58 @@ void label_known_arrays(Compiler& compiler, const language::Expression& given,
   }
 }
 
-/// One coefficient for each label. Estimated ones that have those labels go by them, in any order.
-Nodes compile_coefficients(Compiler& compiler, const language::Expression& given,
+/// One coefficient for each label, or a row of them for each of several predictors. Estimated ones
+/// that have those labels go by them, in any order.
+Value compile_coefficients(Compiler& compiler, const language::Expression& given,
                            const LevelsPointer& labels) {
   const Axis axis = Axis::of(labels);
-  compiler.shape_parameter(given, {axis});
-  const Value value = compiler.numbers(given);
-  if (value.shape.size() > 1 || value.nodes.size() != axis.size) {
+  const std::optional<Axis>& predictors = compiler.predictor_axis();
+  compiler.shape_parameter(given, predictors ? Shape{*predictors, axis} : Shape{axis});
+  Value value = compiler.numbers(given);
+  if (value.shape.size() > 2 || (value.is_single() ? 1 : value.shape.back().size) != axis.size) {
     throw InputError(given.where,
                      fmt::format("this is {}, but linear needs {} coefficients here",
                                  describe(value.shape), axis.size),
                      "they go by place: " + text::list_of(labels->labels));
   }
-  if (value.is_single()) return value.nodes;
+  if (value.is_single()) return value;
   if (graph::parameters_of(value.nodes).empty()) {
     label_known_arrays(compiler, given, labels);
-    return value.nodes;
+    return value;
   }
-  if (value.shape[0].levels && value.shape[0].levels->labels == labels->labels) return value.nodes;
-  Nodes ordered;
-  for (const std::size_t place : places_of_coefficients(axis, value.shape[0]))
-    ordered.push_back(value.nodes[place]);
-  return ordered.empty() ? value.nodes : ordered;
+  const Axis& own = value.shape.back();
+  if (own.levels && own.levels->labels == labels->labels) return value;
+  const std::vector<std::size_t> places = places_of_coefficients(axis, own);
+  const Nodes unordered = value.nodes;
+  for (std::size_t i = 0; !places.empty() && i < unordered.size(); ++i)
+    value.nodes[i] = unordered[i - i % axis.size + places[i % axis.size]];
+  return value;
 }
 
 Value linear(Compiler& compiler, const language::Expression& call) {
   if (call.operands.empty()) {
     throw InputError(call.where, "linear needs its coefficients", "write linear(b, x1, x2)");
   }
-  Covariates covariates{{"intercept"}, {compiler.graph().constant(1)}};
-  graph::Extent extent = scalar;
-  for (std::size_t i = 1; i < call.operands.size(); ++i) {
-    const language::Expression& given = call.operands[i];
-    const std::string& name = call.labels[i].text;
-    if (name.empty()) refuse_sum_of_columns(compiler, given);
-    const Value value = compiler.compile(given);
-    if (!value.text) require_numbers(value, given.where);
-    add_covariate(covariates, name.empty() ? as_written(given) : name, value);
-    extent = std::max(extent, value.extent());
+  const DesignMatrix design = compile_design(compiler, call);
+  const Value coefficients = compile_coefficients(compiler, call.operands[0],
+                                                  std::make_shared<const Levels>(design.labels));
+  Value result;
+  if (coefficients.shape.size() == 2) result.shape = {coefficients.shape[0]};
+  for (std::size_t first = 0; first < coefficients.nodes.size(); first += design.columns.size()) {
+    Nodes terms = design.columns;
+    for (std::size_t j = 0; j < terms.size(); ++j)
+      terms[j] = coefficients.nodes[first + j] * terms[j];
+    result.nodes.push_back(broadcast(add_all(terms), design.extent));
   }
-  Nodes terms =
-      compile_coefficients(compiler, call.operands[0], coefficient_labels(covariates.labels));
-  for (std::size_t j = 0; j < terms.size(); ++j) terms[j] = terms[j] * covariates.columns[j];
-  return Value::of(broadcast(add_all(terms), extent));
-}
-
-LevelsPointer without_first(Levels levels) {
-  levels.labels.erase(levels.labels.begin());
-  if (!levels.numbers.empty()) levels.numbers.erase(levels.numbers.begin());
-  return std::make_shared<const Levels>(std::move(levels));
+  return result;
 }
 
 Value slopes(Compiler& compiler, const language::Expression& call) {
   const language::Expression& given = *match_arguments(call, {"b"}, 1)[0];
   Value value = compiler.numbers(given);
+  if (value.shape.size() == 1 && value.shape[0].has_coefficients() &&
+      value.shape[0].label(0) != "intercept")
+    return value;
   if (value.shape.size() != 1 || value.nodes.size() < 2) {
     throw InputError(given.where,
                      "slopes needs the coefficients of a linear(...) with a covariate");

@@ -32,6 +32,9 @@ class Scope {
   /// The levels that `data.levels` lists for a name that the code itself makes, or null.
   virtual LevelsPointer levels_listed_for(const std::string& /*name*/) const { return nullptr; }
 
+  /// Whether the user or the file has put the levels of this column in order.
+  virtual bool has_ordered_levels(const std::string& /*name*/) const { return false; }
+
   /// Records that a column of numbers is scored by the places of its values among its levels.
   virtual void note_categorical(Node /*column*/) {}
 
@@ -66,6 +69,9 @@ class InnerScope : public Scope {
   void check_factor(Node column) const override { outer_.check_factor(column); }
   LevelsPointer levels_listed_for(const std::string& name) const override {
     return outer_.levels_listed_for(name);
+  }
+  bool has_ordered_levels(const std::string& name) const override {
+    return outer_.has_ordered_levels(name);
   }
   void note_categorical(Node column) override { outer_.note_categorical(column); }
   bool is_given(Node column) const override { return outer_.is_given(column); }

@@ -77,6 +77,13 @@ LevelsPointer counting_levels(std::size_t count) {
   return number_levels(std::move(numbers));
 }
 
+LevelsPointer without_first(Levels levels) {
+  levels.labels.erase(levels.labels.begin());
+  if (!levels.numbers.empty()) levels.numbers.erase(levels.numbers.begin());
+  if (!levels.terms.empty()) levels.terms.erase(levels.terms.begin());
+  return std::make_shared<const Levels>(std::move(levels));
+}
+
 Node place_among(const Levels& levels, Node x) {
   const double first = levels.numbers.front();
   const bool is_run = first == std::floor(first) &&

@@ -14,8 +14,9 @@ namespace thetahat::compiler {
 /// The values that a column or a piece of text can take, in order.
 struct Levels {
   std::vector<std::string> labels;
-  std::vector<double> numbers;    ///< for a column of numbers
-  bool are_coefficients = false;  ///< whether the labels are those of the terms of a `linear`
+  std::vector<double> numbers;     ///< for a column of numbers
+  bool are_coefficients = false;   ///< whether the labels are those of the terms of a `linear`
+  std::vector<std::string> terms;  ///< for those, the term of each: `region` for `region=north`
 };
 using LevelsPointer = std::shared_ptr<const Levels>;
 
@@ -24,6 +25,7 @@ LevelsPointer coefficient_labels(std::vector<std::string> labels);
 LevelsPointer number_levels(std::vector<double> numbers);
 /// 0 to count - 1.
 LevelsPointer counting_levels(std::size_t count);
+LevelsPointer without_first(Levels levels);
 
 /// The place of each of `x`'s values among `levels`, which are numbers; NaN for any other value.
 Node place_among(const Levels& levels, Node x);

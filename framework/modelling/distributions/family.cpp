@@ -41,6 +41,7 @@ class Family final : public Distribution {
 
   std::size_t length() const override { return has(TH_DISTRIBUTION_VECTOR) ? array_length() : 0; }
   std::size_t category_count() const override {
+    if (has(TH_DISTRIBUTION_CATEGORIES)) return array_length() + 1;
     return has(TH_DISTRIBUTION_VECTOR) || !takes(Domain::simplex) ? 0 : array_length();
   }
 

@@ -335,6 +335,9 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
   for (const auto& [holds, subject] : statements.level_conditions)
     model.checks.push_back({holds, {}, subject, "must be the same for all rows within a level"});
   if (statements.loss) builder.add_loss(nodes[0], statements.penalty);
+  for (const auto& [name, value] : statements.expression_options)
+    model.expression_options[name] = model.centring.to_working(
+        options.fast_paths ? with_linear_nodes({&value, 1}) : Nodes{value})[0];
   model.has_one_optimum = model.marginal ? needs_one_search(model) : has_one_optimum(model);
   if (!model.has_one_optimum) model.change_points = find_change_points(model);
   if (options.is_for_posterior) model.prior_outline = outline_prior(statements, model);

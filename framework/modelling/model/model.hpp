@@ -46,6 +46,7 @@ struct Model {
   /// If set, the log likelihood is minus the sum of `loss`, and the log prior is minus `penalty`
   /// times the rows' total weight.
   Node loss, penalty;
+  std::map<std::string, Node> expression_options;  ///< the estimator's, by name
   std::vector<DataCheck> checks;
 
   // For each parameter, as nodes of the data. A support can make the bounds tighter than the

@@ -31,10 +31,26 @@ compiler::Axis OutcomeCoding::categories(const compiler::Axis* known) {
   return compiler::Axis::of(levels_);
 }
 
+compiler::LevelsPointer OutcomeCoding::levels(bool needs_order) {
+  if (!levels_) levels_ = compiler_.levels_of(outcome_, name_.where);
+  if (levels_->labels.size() < 2)
+    throw InputError(name_.where, fmt::format("'{}' has only one level", name_.text),
+                     "list all its levels in data.levels");
+  if (needs_order && outcome_.text && levels_->labels.size() > 2 &&
+      !compiler_.scope().has_ordered_levels(name_.text)) {
+    throw InputError(name_.where,
+                     fmt::format("the order of the levels of '{}' is not known", name_.text),
+                     fmt::format("list {} from the lowest, as levels.{} in [data]",
+                                 text::list_of(levels_->labels), name_.text));
+  }
+  return levels_;
+}
+
 Node OutcomeCoding::coded(std::size_t i, const distributions::Distribution& distribution) const {
   const std::size_t shares = distribution.category_count();
   const Node x = outcome_.nodes[i];
-  if (shares == 0 && outcome_.text) {
+  const bool has_order = compiler_.scope().has_ordered_levels(name_.text);
+  if (shares == 0 && outcome_.text && !(has_order && distribution.is_discrete())) {
     throw InputError(
         name_.where,
         fmt::format("'{}' is text, which {} cannot score", name_.text, distribution.name()),
@@ -44,9 +60,9 @@ Node OutcomeCoding::coded(std::size_t i, const distributions::Distribution& dist
   if (shares == 0 || !levels_) return x;
   if (levels_->labels.size() != shares) {
     throw InputError(name_.where,
-                     fmt::format("'{}' has {} levels, but this {} has {} shares", name_.text,
+                     fmt::format("'{}' has {} levels, but this {} is for {}", name_.text,
                                  levels_->labels.size(), distribution.name(), shares),
-                     "give a share for each of " + text::list_of(levels_->labels));
+                     "the levels are " + text::list_of(levels_->labels));
   }
   if (outcome_.text) return x;
   compiler_.scope().note_categorical(x);

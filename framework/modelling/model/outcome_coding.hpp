@@ -18,6 +18,9 @@ class OutcomeCoding {
   /// The values that need a share each: a factor's levels; or the values of a given column without
   /// a 0, unless the shares' `known` axis has only a length; or else 0 to the greatest value.
   compiler::Axis categories(const compiler::Axis* known);
+  /// A factor's levels, or a column's values. Throws an InputError for text that has no order, if
+  /// one is needed.
+  compiler::LevelsPointer levels(bool needs_order);
 
   /// Element `i` of the outcome. Levels become places from 0.
   Node coded(std::size_t i, const distributions::Distribution& distribution) const;

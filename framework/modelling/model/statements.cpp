@@ -16,6 +16,7 @@
 #include "modelling/model/constraints/parameter_entries.hpp"
 #include "modelling/model/constraints/shifted_outcome.hpp"
 #include "modelling/model/effects/effect_statements.hpp"
+#include "modelling/model/expression_options.hpp"
 #include "modelling/model/outcome_coding.hpp"
 #include "modelling/model/targets.hpp"
 
@@ -69,7 +70,8 @@ void add_likelihood_statement(ModelStatements& model, const language::Statement&
   OutcomeCoding coding(compiler, outcome, name);
   const compiler::Value distributions = compiler.distributions(
       statement.value,
-      {[&](const compiler::Axis* known) { return coding.categories(known); }, last_axis(outcome)});
+      {[&](const compiler::Axis* known) { return coding.categories(known); },
+       [&](bool is_ordinal) { return coding.levels(is_ordinal); }, last_axis(outcome)});
   require_fit(outcome, distributions, statement);
   if (distributions.distribution(0)->length() > 0) {
     if (outcome.text) throw InputError(name.where, "the elements of a vector must be numbers");
@@ -261,6 +263,12 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
   }
   if (method.loss) model.loss = compile_loss(model.compiler, *method.loss);
   if (method.penalty) model.penalty = compile_penalty(model.compiler, *method.penalty);
+  for (const auto& [name, code] : expression_options(method.estimator, model.compiler.registry())) {
+    const compiler::Value value = model.compiler.numbers(code);
+    if (!value.is_single())
+      throw InputError(code.where, fmt::format("'{}' must be one number for each row", name));
+    model.expression_options[name] = broadcast(value.nodes[0], per_row);
+  }
   model.parameters->require_labels();
   apply_settings(model.compiler, method.parameters);
 }
@@ -268,6 +276,7 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
 void require_used(const ModelStatements& model) {
   Nodes roots{model.loss, model.penalty};
   std::erase(roots, Node());
+  for (const auto& option : model.expression_options) roots.push_back(option.second);
   for (const auto* observations : {&model.likelihood, &model.prior}) {
     for (const Observation& observation : *observations) {
       const Nodes own = observation.nodes();
@@ -333,6 +342,8 @@ ModelStatements compile_statements(const compiler::Compiler& blank,
   for (const language::Statement& statement : method.model)
     expect_coefficients(*model.parameters, statement.value);
   if (method.loss) expect_coefficients(*model.parameters, *method.loss);
+  for (const auto& option : expression_options(method.estimator, blank.registry()))
+    expect_coefficients(*model.parameters, option.second);
   // Each round that ends early has made a shape larger or firmer, so there are few rounds.
   for (;;) {
     try {

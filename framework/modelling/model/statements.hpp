@@ -50,6 +50,7 @@ struct ModelStatements {
   std::vector<Observation> likelihood, prior;
   std::vector<Observation> prior_terms;  ///< the prior again, with an array's elements apart
   Node loss, penalty;                    ///< or none
+  std::map<std::string, Node> expression_options;  ///< the estimator's, by name
   /// With effects, `likelihood` is that of a typical level, for starts and checks of the data, and
   /// `conditional` is the one that reads the effects.
   std::vector<EffectTerm> effects;

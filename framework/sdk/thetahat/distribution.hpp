@@ -14,10 +14,13 @@
 // covariance. Only log_density is required. The other members, each const or static, are these,
 // and abi/formula.h gives their contracts and what the host does without them:
 //
-//   flags                                  discrete, open_below, open_above and one_optimum, joined
-//   by | outcome_form                           a TH_FORM, if it can be a conjugate prior Support
-//   support() Expr log_cdf(Expr x), log_survival(Expr x), quantile(Expr p) Expr sample(), mean(),
-//   variance(), entropy(), kl(const Family& q) Estimates start(Expr x) Mle mle(Expr x)
+//   flags, of those below, joined by |
+//   outcome_form, a TH_FORM, if it can be a conjugate prior
+//   Support support()
+//   Expr log_cdf(Expr x), log_survival(Expr x), quantile(Expr p)
+//   Expr sample(), mean(), variance(), entropy(), kl(const Family& q)
+//   Estimates start(Expr x)
+//   Mle mle(Expr x)
 //
 // With the flag vector_outcome, x is a const Vector&, sample and mean give a Vector, variance gives
 // a Symmetric, and there may be an Expr outcome_sum().
@@ -94,6 +97,8 @@ inline constexpr uint32_t discrete = TH_DISTRIBUTION_DISCRETE;
 inline constexpr uint32_t open_below = TH_DISTRIBUTION_OPEN_BELOW;
 inline constexpr uint32_t open_above = TH_DISTRIBUTION_OPEN_ABOVE;
 inline constexpr uint32_t vector_outcome = TH_DISTRIBUTION_VECTOR;
+inline constexpr uint32_t categories = discrete | TH_DISTRIBUTION_CATEGORIES;
+inline constexpr uint32_t ordinal = categories | TH_DISTRIBUTION_ORDINAL;
 inline constexpr uint32_t one_optimum = TH_DISTRIBUTION_ONE_OPTIMUM;
 inline constexpr uint32_t one_optimum_even_if_censored =
     one_optimum | TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED;

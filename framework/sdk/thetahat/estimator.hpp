@@ -11,6 +11,7 @@
 //     void fit(sdk::FitResult result);                    // once for each data set
 //     void conclude(th_conclusion& conclusion);           // if it has errors of its own
 //     void predict(const th_query& query);                // if it predicts for itself
+//     void scores(const double* point, double* scores);   // if its likelihood is its own
 //   };
 //   THETAHAT_ESTIMATOR(Guess)
 //
@@ -47,6 +48,7 @@ class Quantity {
 
   explicit operator bool() const { return quantity_ != nullptr; }
   bool is_by_row() const { return (quantity_->flags & TH_QUANTITY_BY_ROW) != 0; }
+  bool is_linear() const { return (quantity_->flags & TH_QUANTITY_LINEAR) != 0; }
   bool depends_on(std::size_t coordinate) const { return quantity_->depends_on[coordinate] != 0; }
   Quantity factor() const { return Quantity(quantity_->factor); }
   Quantity known() const { return Quantity(quantity_->known); }
@@ -104,6 +106,12 @@ class Model {
   const Extension* extension(const char* id) const {
     if (model_->size <= offsetof(th_model, get_extension)) return nullptr;
     return static_cast<const Extension*>(model_->get_extension(model_->context, id));
+  }
+
+  /// None if that option is not set.
+  Quantity expression_option(const char* name) const {
+    const auto* const options = extension<th_expressions>(TH_EXTENSION_EXPRESSIONS);
+    return Quantity(options != nullptr ? options->find(options->context, name) : nullptr);
   }
 
   /// Whether a row of weight w stands for w rows. If not, only the weights' ratios have a meaning.
@@ -190,6 +198,15 @@ class EstimatorSetup {
   Model model() const { return Model(*setup_.model); }
   Data data() const { return Data(*setup_.data); }
   const Options& options() const { return options_; }
+  /// The column that a `column_option` names, or null if it is not set.
+  const th_column* column(const char* option) const {
+    const std::vector<std::string> names = options_.list(option);
+    if (names.empty()) return nullptr;
+    if (const th_column* found = data().column(names[0])) return found;
+    throw std::invalid_argument("its '" + std::string(option) +
+                                "' must be a single column, not an array");
+  }
+
   /// Adds an estimand for `FitResult::set_value`. They count from 0.
   void declare(const char* name) const { setup_.declare(setup_.context, name); }
   /// Likewise, for `FitResult::set_test`.
@@ -321,6 +338,11 @@ bool add_estimator() {
   if constexpr (requires { &Estimator::predict; }) {
     descriptor.predict = [](void* state, const th_query* query, th_error* error) {
       return guarded(error, [&] { static_cast<Estimator*>(state)->predict(*query); });
+    };
+  }
+  if constexpr (requires { &Estimator::scores; }) {
+    descriptor.scores = [](void* state, const double* point, double* scores, th_error* error) {
+      return guarded(error, [&] { static_cast<Estimator*>(state)->scores(point, scores); });
     };
   }
   components<th_estimator>().push_back(&descriptor);

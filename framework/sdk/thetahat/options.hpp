@@ -60,6 +60,11 @@ constexpr th_option column_option(const char* name, const char* summary) {
   return list_option(TH_OPTION_COLUMN, name, summary);
 }
 
+/// An expression of the data and the parameters, for `Model::expression_option`.
+constexpr th_option expression_option(const char* name, const char* summary) {
+  return list_option(TH_OPTION_EXPRESSION, name, summary);
+}
+
 /// A value for each option, already checked by the host. It lasts until the constructor returns.
 class Options {
  public:

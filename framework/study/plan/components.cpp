@@ -34,6 +34,8 @@ loader::OptionValues options_of(const Descriptor& component,
     if (option == nullptr) continue;  // OptionValues refuses it.
     if (option->type == TH_OPTION_COLUMN) {
       entry.texts.push_back(as_text(setting).text);
+    } else if (option->type == TH_OPTION_EXPRESSION) {
+      entry.texts.push_back(canonical(as_expression(setting)));
     } else if (loader::is_list(*option)) {
       for (const experiment::Setting& item : items_of(setting))
         entry.texts.push_back(as_text(item).text);
@@ -59,7 +61,9 @@ loader::OptionValues options_of(const Descriptor& component,
 using Traits = loader::EstimatorTraits;
 using Trait = std::function<bool(const Traits&)>;
 
-bool takes_parameters(const Traits& traits) { return traits.fits_model || traits.minimises_loss; }
+bool takes_parameters(const Traits& traits) {
+  return traits.fits_model || traits.minimises_loss || traits.has_own_likelihood;
+}
 
 /// `set estimator = "map"`, of those that have the trait.
 std::string choose_one_with(const Trait& trait, const loader::Registry& registry) {
@@ -116,6 +120,8 @@ void choose_components(fit::Method& method, const experiment::MethodEntry& entry
   refuse_ignored_keys(*method.estimator, entry, registry);
   method.estimator_options = options_of(*method.estimator, entry.estimator, compiler);
   method.starts = entry.starts;
+  if (method.traits.penalises && !entry.interval_where.file && !entry.impute)
+    method.interval = experiment::IntervalKind::profile;
   if (!method.traits.uses_optimizer) return;
 
   const experiment::ComponentChoice choice = entry.optimizer.value_or(

@@ -87,7 +87,8 @@ void check_effects(const fit::Method& method, const experiment::MethodEntry& ent
   const auto refuse_if = [&](bool holds, const std::string& other, const char* advice) {
     if (holds) throw InputError(where, fmt::format("{} cannot go with {}", subject, other), advice);
   };
-  refuse_if(method.traits.reads_statements || method.traits.solves_equations,
+  refuse_if(method.traits.reads_statements || method.traits.solves_equations ||
+                !method.model.expression_options.empty(),
             method.estimator->name, R"(set estimator = "mle" or "reml")");
   if (marginal->is_restricted) check_restricted(method, entry);
   refuse_if(!method.are_weights_counts, "weights that are no counts",

@@ -15,7 +15,8 @@ constexpr const char* resample_rows = R"(resample the rows: interval = "percenti
 
 /// Whether the host can make errors from each row's score.
 bool has_scores(const experiment::MethodEntry& entry, const loader::EstimatorTraits& traits) {
-  return (traits.fits_model || entry.loss) && !traits.solves_equations && !traits.gives_posterior;
+  return (traits.fits_model || entry.loss || traits.gives_scores) && !traits.solves_equations &&
+         !traits.gives_posterior;
 }
 
 void check_posterior(const char* estimator, const experiment::MethodEntry& entry) {
@@ -72,7 +73,10 @@ void check_interval(const fit::Method& method, const experiment::MethodEntry& en
     refuse(fmt::format("{} has no likelihood to profile", estimator),
            R"(remove 'interval', or choose a bootstrap such as "bca")");
   }
-  if ((is_parametric || entry.interval == IntervalKind::profile) && !method.traits.fits_model)
+  if (is_parametric && method.traits.has_own_likelihood)
+    refuse(fmt::format("{} has no model to draw outcomes from", estimator));
+  if ((is_parametric || entry.interval == IntervalKind::profile) && !method.traits.fits_model &&
+      !method.traits.has_own_likelihood)
     refuse(fmt::format("this interval needs a likelihood, and {} has none", estimator));
   if (is_parametric && method.weights)
     refuse("a parametric bootstrap draws one outcome a row, so it cannot take weights");
@@ -111,7 +115,12 @@ void choose_errors(fit::Method& method, const experiment::MethodEntry& entry, bo
     withhold(
         "a penalty biases the estimates, so they have no errors unless 'se' or a bootstrap "
         "asks for them");
-  } else if (method.traits.solves_equations && has_clusters) {
+  } else if (method.traits.has_own_likelihood && !method.traits.gives_scores &&
+             !method.are_weights_counts) {
+    withhold(fmt::format(R"({} has no errors for such weights; interval = "percentile" gives them)",
+                         method.estimator->name));
+  } else if (has_clusters && (method.traits.solves_equations ||
+                              (method.traits.has_own_likelihood && !method.traits.gives_scores))) {
     withhold(fmt::format(R"({} has no errors for clusters; interval = "percentile" resamples them)",
                          method.estimator->name));
   } else if (has_scores(entry, method.traits)) {

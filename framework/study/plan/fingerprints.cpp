@@ -29,6 +29,21 @@ std::string fingerprint(Node root) {
   return prints.at(root);
 }
 
+std::string describe_own_likelihood(const fit::Method& method) {
+  std::string text = method.estimator->name;
+  for (std::size_t i = 0; i < method.estimator->option_count; ++i) {
+    if (method.estimator->options[i]->type == TH_OPTION_EXPRESSION) continue;
+    const th_option_value& value = *method.estimator_options.pointers()[i];
+    text += fmt::format(" {} {}", value.number, value.text_count);
+    for (const char* const name : std::span(value.texts, value.text_count)) {
+      const auto column =
+          std::ranges::find(method.inputs.columns, name, &fit::PluginInputs::Column::name);
+      text += column != method.inputs.columns.end() ? fingerprint(column->values) : name;
+    }
+  }
+  return text;
+}
+
 std::string describe_outcomes(const std::vector<model::Observation>& likelihood) {
   std::vector<std::string> outcomes;
   for (const model::Observation& observation : likelihood) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "inference/fit/method.hpp"
 #include "modelling/model/effects/marginal_model.hpp"
 #include "modelling/model/statements.hpp"
 
@@ -17,5 +18,8 @@ std::string describe_outcomes(const std::vector<model::Observation>& likelihood)
 
 /// Restricted likelihoods are of the same residuals only if they have the same covariates.
 std::string describe_fixed_part(const model::MarginalModel& marginal);
+
+/// Likewise, for an estimator whose likelihood is its own: its options, less the expressions.
+std::string describe_own_likelihood(const fit::Method& method);
 
 }  // namespace thetahat::plan

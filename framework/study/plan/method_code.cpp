@@ -41,13 +41,15 @@ void refuse_too_many(std::size_t parameters, const fit::Method& method,
 }
 
 bool has_formula_errors(const fit::Method& method, const model::ModelStatements& statements) {
-  return (statements.loss || !statements.likelihood.empty()) && !method.traits.gives_posterior &&
-         method.se != experiment::ErrorKind::none && !is_bootstrap(method.interval);
+  return (statements.loss || !statements.likelihood.empty() || method.traits.has_own_likelihood) &&
+         !method.traits.gives_posterior && method.se != experiment::ErrorKind::none &&
+         !is_bootstrap(method.interval);
 }
 
 Nodes fitted_nodes(const fit::Method& method, const model::ModelStatements& statements) {
   Nodes nodes{method.weights, statements.loss, statements.penalty};
   std::erase(nodes, Node());
+  for (const auto& option : statements.expression_options) nodes.push_back(option.second);
   for (const auto* list : {&statements.likelihood, &statements.conditional, &statements.prior}) {
     for (const model::Observation& observation : *list)
       std::ranges::copy(observation.nodes(), std::back_inserter(nodes));
@@ -311,7 +313,8 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
       !results_in(fitted_nodes(method, statements), context.free_slot).empty())
     choose_stacking(method, entry);
   CompiledCode code = fill(method, statements, context);
-  code.outcomes = describe_outcomes(statements.likelihood);
+  code.outcomes = method.traits.has_own_likelihood ? describe_own_likelihood(method)
+                                                   : describe_outcomes(statements.likelihood);
   check_effects(method, entry);
   if (method.traits.restricts_likelihood)
     code.fixed_part = describe_fixed_part(*method.model.marginal);

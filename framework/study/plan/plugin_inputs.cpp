@@ -58,14 +58,7 @@ std::set<std::string> ordered_columns(const std::vector<Name>& names,
                                       const scenario::ScenarioData& data) {
   std::set<std::string> ordered;
   for (const Name& name : names) {
-    const auto lists_column = [&](const experiment::LevelOrder& order) {
-      return order.column.text == name.text;
-    };
-    const std::optional<std::size_t> given = data.table().find(name.text);
-    if (std::ranges::any_of(data.source().levels, lists_column) ||
-        (given && data.table().columns()[*given].has_value_labels)) {
-      ordered.insert(name.text);
-    }
+    if (data.has_ordered_levels(name.text)) ordered.insert(name.text);
   }
   return ordered;
 }

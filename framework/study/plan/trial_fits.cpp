@@ -142,6 +142,7 @@ TrialFindings TrialFits::of(const fit::Method& method, bool is_refit, const Tria
   if (traits.runs_a_program) evidence.takes_weights = !method.weights;
   if (traits.solves_equations || traits.gives_posterior || method.model.parameters.empty())
     evidence.has_own_objective = traits.solves_equations;
+  if (traits.penalises || traits.has_own_likelihood) evidence.has_own_objective = traits.penalises;
   if (setting.is_bundled || traits.runs_a_program || evidence.is_complete())
     return {evidence.takes_weights.value_or(true), evidence.has_own_objective.value_or(false)};
 
@@ -193,9 +194,11 @@ void check_findings(const fit::Method& method, const TrialFindings& findings,
   }
   throw InputError(
       entry.se_where.file ? entry.se_where : entry.estimator.name.where,
-      fmt::format("these errors need the scores of the {0}, and no trial fit shows that {1} "
-                  "minimises that {0}",
-                  method.traits.minimises_loss ? "loss" : "likelihood", estimator),
+      method.traits.penalises
+          ? fmt::format("{} penalises the likelihood, and so has no sandwich errors", estimator)
+          : fmt::format("these errors need the scores of the {0}, and no trial fit shows that {1} "
+                        "minimises that {0}",
+                        method.traits.minimises_loss ? "loss" : "likelihood", estimator),
       R"(choose a bootstrap, as interval = "percentile"; or se = "observed", which takes rows as )"
       "independent and weights as counts");
 }

@@ -35,6 +35,9 @@ class MethodScope final : public ValueScope {
   bool holds_in_some_row(Node condition) override;
   void check_condition(Node condition, const Name& code) override;
 
+  bool has_ordered_levels(const std::string& name) const override {
+    return data_.has_ordered_levels(name);
+  }
   void note_missing_test(Node value, const Location& where) override;
 
   /// The slots that the code has put to is_missing, each with a place where it has.

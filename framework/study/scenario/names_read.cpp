@@ -5,6 +5,7 @@
 #include <utility>
 #include "input/experiment/method_keys.hpp"
 #include "input/experiment/method_links.hpp"
+#include "modelling/model/expression_options.hpp"
 #include "study/scenario/estimator_options.hpp"
 
 namespace thetahat::scenario {
@@ -65,6 +66,8 @@ class OuterNames {
       for (const Name& column : columns_named(*estimator, registry_)) {
         if (!own_.contains(column.text)) outer.insert(column.text);
       }
+      for (const auto& option : model::expression_options(*estimator, registry_))
+        read(option.second);
     }
     NameSet earlier = std::exchange(outer, {});
     for (const experiment::DeriveEntry* entry : code.derived) read(*entry, code.derived);

@@ -171,6 +171,15 @@ Node ScenarioData::missing_in(std::size_t slot, Graph& graph) const {
                                : graph::lacks_value(graph.column(slot));
 }
 
+bool ScenarioData::has_ordered_levels(const std::string& name) const {
+  const auto lists_it = [&](const experiment::LevelOrder& order) {
+    return order.column.text == name;
+  };
+  const std::optional<std::size_t> given = table().find(name);
+  return std::ranges::any_of(source().levels, lists_it) ||
+         (given && table().columns()[*given].has_value_labels);
+}
+
 bool ScenarioData::misses_with_table(std::size_t slot) const {
   return !population_ && (!masks_.contains(slot) || masks_.at(slot).follows_table);
 }

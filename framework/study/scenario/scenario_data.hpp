@@ -73,6 +73,8 @@ class ScenarioData {
 
   /// True in the rows where a slot's value is missing, in another graph; none if it never is.
   Node missing_in(std::size_t slot, Graph& graph) const;
+  /// Whether `levels` lists the column, or its file has value labels for it.
+  bool has_ordered_levels(const std::string& name) const;
   bool may_miss(std::size_t slot) const;
   /// Whether the rows that miss the slot's value are just those that miss a `needed_behind` it.
   bool misses_with_table(std::size_t slot) const;

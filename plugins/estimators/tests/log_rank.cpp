@@ -22,7 +22,7 @@ class LogRank {
   explicit LogRank(const sdk::EstimatorSetup& setup)
       : counts_(setup),
         time_(of_numbers(required_column(setup, "time"))),
-        event_(optional_column(setup, "event")),
+        event_(setup.column("event")),
         groups_(required_column(setup, "group")) {
     if (event_ != nullptr) of_numbers(*event_);
     setup.declare_test("test");

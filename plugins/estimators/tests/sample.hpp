@@ -10,17 +10,8 @@
 
 namespace thetahat::classical {
 
-/// Null if the option is not set.
-inline const th_column* optional_column(const sdk::EstimatorSetup& setup, const char* option) {
-  const std::vector<std::string> names = setup.options().list(option);
-  if (names.empty()) return nullptr;
-  if (const th_column* column = setup.data().column(names[0])) return column;
-  throw std::invalid_argument("its '" + std::string(option) +
-                              "' must be a single column, not an array");
-}
-
 inline const th_column& required_column(const sdk::EstimatorSetup& setup, const char* option) {
-  if (const th_column* column = optional_column(setup, option)) return *column;
+  if (const th_column* column = setup.column(option)) return *column;
   throw std::invalid_argument("it needs the option '" + std::string(option) +
                               "', which names a column");
 }

@@ -23,7 +23,7 @@ class TTest {
       : counts_(setup),
         outcome_(of_numbers(required_column(setup, "outcome"))),
         pools_(setup.options()["equal_variances"] != 0) {
-    if (const th_column* group = optional_column(setup, "group")) groups_.emplace(*group);
+    if (const th_column* group = setup.column("group")) groups_.emplace(*group);
     if (pools_ && !groups_) throw std::invalid_argument("'equal_variances' needs a 'group'");
     setup.declare("difference");
     setup.declare_test("test");

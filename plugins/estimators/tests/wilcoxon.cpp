@@ -55,7 +55,7 @@ class Wilcoxon {
 
   explicit Wilcoxon(const sdk::EstimatorSetup& setup)
       : counts_(setup), outcome_(required_column(setup, "outcome")) {
-    if (const th_column* group = optional_column(setup, "group")) groups_.emplace(*group);
+    if (const th_column* group = setup.column("group")) groups_.emplace(*group);
     if (!groups_ || outcome_.has_ordered_levels == 0) of_numbers(outcome_);
     setup.declare_test("test");
   }

@@ -60,6 +60,11 @@ typedef struct th_argument {
 /* That holds for censored outcomes too, as for a log-concave density with a location and a scale.
  */
 #define TH_DISTRIBUTION_ONE_OPTIMUM_IF_CENSORED 32u
+/* Its TH_DOMAIN_REAL_VECTOR has an element for each of the outcomes 1, 2, ..., beside the outcome
+ * 0. The host sizes it by the outcome's levels, and gives those as their places. */
+#define TH_DISTRIBUTION_CATEGORIES 64u
+/* With that: the levels are in order, and the elements are the rising cuts between them. */
+#define TH_DISTRIBUTION_ORDINAL 128u
 
 typedef struct th_distribution {
   uint32_t size;

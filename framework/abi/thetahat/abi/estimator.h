@@ -47,6 +47,15 @@ typedef struct th_estimator_setup {
  * log p(y) + (p log(2 pi) - log det(X' V^-1 X)) / 2. The host gives the p coefficients the
  * covariance (X' V^-1 X)^-1, and degrees of freedom as th_restricted chooses. */
 #define TH_ESTIMATOR_RESTRICTED 2048u
+/* It estimates the method's parameters through options that are expressions, without a `model`. Its
+ * objective is minus a log likelihood of its own, and its `scores` make any sandwich. */
+#define TH_ESTIMATOR_OWN_LIKELIHOOD 4096u
+/* Its objective is the model's likelihood with a penalty of its own, so it has no AIC or sandwich,
+ * and its default interval is the profile. */
+#define TH_ESTIMATOR_PENALISED 8192u
+/* Beside either of those: one search is enough, if its expressions are linear in the parameters and
+ * one would do for the model. */
+#define TH_ESTIMATOR_ONE_OPTIMUM 16384u
 
 typedef struct th_estimator {
   uint32_t size;
@@ -67,6 +76,11 @@ typedef struct th_estimator {
   th_status (*conclude)(void* state, th_conclusion* conclusion, th_error* error);
   /* Optional: it predicts for itself, from its last fit, and so needs a [predict] target. */
   th_status (*predict)(void* state, const th_query* query, th_error* error);
+
+  /* The fields from here on are not in version 1. */
+  /* Optional, with TH_ESTIMATOR_OWN_LIKELIHOOD. After a fit, it writes `dimension` numbers for each
+   * row in turn: that row's part, with its weight, of the log likelihood's gradient at `point`. */
+  th_status (*scores)(void* state, const double* point, double* scores, th_error* error);
 } th_estimator;
 
 #endif

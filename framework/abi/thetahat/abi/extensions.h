@@ -19,6 +19,16 @@ typedef struct th_weights {
   const double* (*frequencies)(void* context);
 } th_weights;
 
+#define TH_EXTENSION_EXPRESSIONS "thetahat.expressions/1"
+
+/* The estimator's options of the type TH_OPTION_EXPRESSION. */
+typedef struct th_expressions {
+  uint32_t size;
+  void* context;
+  /* At any time. NULL if that option is not set. */
+  const struct th_quantity* (*find)(void* context, const char* option);
+} th_expressions;
+
 #define TH_EXTENSION_RESTRICTED "thetahat.restricted/1"
 
 #define TH_DF_SATTERTHWAITE 0u

@@ -8,6 +8,8 @@
 
 /* It has a number for each row; else it is one number. */
 #define TH_QUANTITY_BY_ROW 1u
+/* It is linear in the coordinates, so one data set has one Jacobian. It is not in version 1. */
+#define TH_QUANTITY_LINEAR 2u
 
 /* A function of the data and the parameters, lent for as long as its model. */
 typedef struct th_quantity {

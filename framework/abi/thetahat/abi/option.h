@@ -15,6 +15,9 @@
 #define TH_OPTION_FLAG 5u   /* true or false, as 1 or 0 */
 #define TH_OPTION_CHOICE 6u /* one of `choices`, as its place from 0 */
 #define TH_OPTION_COLUMN 7u /* as TH_OPTION_COLUMNS, but at most one. It is not in version 1 */
+/* An expression of the data and the parameters, with a value for each row: see th_expressions. Its
+ * value has the code as its one text, if it is set. It is not in version 1. */
+#define TH_OPTION_EXPRESSION 8u
 
 typedef struct th_option {
   uint32_t size;

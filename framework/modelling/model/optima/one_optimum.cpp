@@ -220,6 +220,9 @@ bool has_one_optimum(const Model& model) {
     }
   }
   Terms terms(model);
+  for (const auto& option : model.expression_options) {
+    if (!terms.add_concave(option.second) || !terms.add_concave(-option.second)) return false;
+  }
   if (model.loss) {
     return terms.add_concave(-model.loss) &&
            (!model.penalty || terms.add_concave(-model.penalty)) && terms.agree();

@@ -32,6 +32,7 @@ void pass_over_missing(model::ModelStatements& statements, const fit::Method& me
       statements.loss && graph::where_missing({&statements.loss, 1}, gaps_in(context)), "a loss",
       context);
   refuse_keeping_if(context.task != nullptr, "[predict]", context);
+  refuse_keeping_if(!statements.expression_options.empty(), method.estimator->name, context);
   refuse_keeping_if(!statements.effects.empty() || !statements.sampled_effects.empty(),
                     "random effects", context);
   for (const model::Observation& observation : statements.likelihood) {

@@ -1,0 +1,3 @@
+#include <thetahat/library.hpp>
+
+THETAHAT_PLUGIN
