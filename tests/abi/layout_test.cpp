@@ -172,7 +172,8 @@ static_assert(AT(model, 8) && AT(data, 16) && AT(options, 24) && AT(context, 32)
 #define STRUCT th_estimator
 static_assert(AT(flags, 4) && AT(name, 8) && AT(summary, 16) && AT(options, 24) &&
               AT(option_count, 32) && AT(prepare, 40) && AT(fit, 48) && AT(destroy, 56) &&
-              AT(optimizer, 64) && AT(conclude, 72) && AT(predict, 80) && ENDS(predict, 88));
+              AT(optimizer, 64) && AT(conclude, 72) && AT(predict, 80) && AT(scores, 88) &&
+              ENDS(scores, 96));
 #undef STRUCT
 
 #define STRUCT th_plugin

@@ -121,7 +121,8 @@ void ModelAdapter::fill_rows(const Method& method) {
   }
   if (is_weighted_) {
     const graph::Rows rows = method.rows(*method.weights->graph);
-    const bool is_rescaled = !method.are_weights_counts && method.model.likelihood.empty();
+    const bool is_rescaled = !method.are_weights_counts && method.model.likelihood.empty() &&
+                             !method.traits.has_own_likelihood;
     columns.push_back(is_rescaled ? method.weights * (rows.sample_size() / rows.total_weight())
                                   : method.weights);
     columns.push_back(method.are_weights_counts ? method.weights : method.frequencies);

@@ -281,8 +281,8 @@ class Planner {
     if (method().prediction) check_losses(*method().prediction, declared_->questions, task_);
     plan_.diagnostics = declared_->diagnostics;
     add_declared_estimands(plan_, *declared_, code_.late_estimands, entry_);
-    if (plan_.estimands.empty() && method().model.likelihood.empty() && !method().prediction &&
-        entry_.tests.empty()) {
+    if (plan_.estimands.empty() && method().model.likelihood.empty() &&
+        !method().traits.has_own_likelihood && !method().prediction && entry_.tests.empty()) {
       throw InputError(entry_.where,
                        entry_.impute ? "this method has no estimate that can be pooled"
                                      : "this method estimates nothing",

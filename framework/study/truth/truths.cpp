@@ -17,12 +17,34 @@ namespace {
 /// For each of some estimands, the element of a value that it takes, if any.
 using Places = std::vector<std::optional<std::size_t>>;
 
+/// The shape of a matrix of coefficients whose rows have no labels, with those of the `named`
+/// estimands' rows if there are as many. So its rows go by place, and its columns by label.
+compiler::Shape with_row_labels(compiler::Shape shape,
+                                const std::vector<model::Estimand>& estimands,
+                                const std::vector<std::size_t>& named) {
+  if (shape.size() != 2 || shape[0].levels) return shape;
+  for (const std::string& column : shape[1].levels->labels) {
+    const std::string end = "," + column + "]";
+    std::vector<std::string> rows;
+    for (const std::size_t i : named) {
+      const std::string& name = estimands[i].name;
+      const std::size_t start = estimands[i].group.size() + 1;
+      if (name.ends_with(end)) rows.push_back(name.substr(start, name.size() - end.size() - start));
+    }
+    if (rows.size() != shape[0].size) continue;
+    shape[0].levels = compiler::text_levels(std::move(rows));
+    break;
+  }
+  return shape;
+}
+
 /// Empty unless `value` is coefficients that share a label with the `named` estimands.
 Places places_by_label(const compiler::Value& value, const std::vector<model::Estimand>& estimands,
                        const std::vector<std::size_t>& named) {
   if (value.is_single() || !value.shape.back().has_coefficients()) return {};
   const model::Estimand& first = estimands[named[0]];
-  const std::vector<std::string> labels = element_names(first.group, value.shape);
+  const std::vector<std::string> labels =
+      element_names(first.group, with_row_labels(value.shape, estimands, named));
   Places places;
   for (const std::size_t i : named)
     places.push_back(compiler::find_label(labels, estimands[i].name));

@@ -67,22 +67,28 @@ class TTest {
       groups_->load(counts_);
       groups_->require_two();
     }
-    std::array<Summary, 2> sums;
+    // Each pass adds to both groups' sums, so that these stay in registers.
     const auto for_each = [&](auto add) {
       for (std::size_t row = 0; row < counts_.rows(); ++row) {
         if (counts_[row] != 0)
-          add(sums[groups_ ? groups_->of(row) : 0], counts_[row], outcome_.values[row]);
+          add(groups_ && groups_->of(row) == 1, counts_[row], outcome_.values[row]);
       }
     };
-    for_each([](Summary& sum, double count, double y) {
-      sum.count += count;
-      sum.mean += count * y;
+    Summary first, second;
+    for_each([&](bool is_second, double count, double y) {
+      first.count += is_second ? 0 : count;
+      second.count += is_second ? count : 0;
+      first.mean += is_second ? 0 : count * y;
+      second.mean += is_second ? count * y : 0;
     });
-    for (Summary& sum : sums) sum.mean /= std::max(sum.count, 1.0);
-    for_each([](Summary& sum, double count, double y) {
-      sum.squares += count * (y - sum.mean) * (y - sum.mean);
+    first.mean /= std::max(first.count, 1.0);
+    second.mean /= std::max(second.count, 1.0);
+    for_each([&](bool is_second, double count, double y) {
+      const double gap = y - (is_second ? second.mean : first.mean);
+      first.squares += is_second ? 0 : count * gap * gap;
+      second.squares += is_second ? count * gap * gap : 0;
     });
-    return sums;
+    return {first, second};
   }
 
   Counts counts_;

@@ -16,11 +16,7 @@ const Outcome& run_example(const std::string& name, fs::path* results = nullptr)
   static std::map<std::string, Outcome> outcomes;
   if (!outcomes.contains(name)) {
     const std::string file = SOURCE_DIR "/configs/" + name + ".toml";
-    Strings words{"run", file, "--out", out.path(), "--allow-commands"};
-    // R takes a thousand times as long over a fit.
-    if (contents(file).find("Rscript") != std::string::npos)
-      words.push_back("--set=replications=100");
-    outcomes[name] = run_program(words);
+    outcomes[name] = run_program({"run", file, "--out", out.path()});
   }
   if (results != nullptr) *results = out.path() / name;
   return outcomes[name];

@@ -58,9 +58,19 @@ const std::vector<Family> families{
 };
 
 /// Their outcomes are counts, shares or sums of standardised squares.
-const std::set<std::string> without_units{
-    "bernoulli",   "beta", "beta_binomial", "binomial",          "categorical",
-    "chi_squared", "f",    "geometric",     "negative_binomial", "poisson"};
+const std::set<std::string> without_units{"bernoulli",
+                                          "beta",
+                                          "beta_binomial",
+                                          "binomial",
+                                          "categorical",
+                                          "chi_squared",
+                                          "f",
+                                          "geometric",
+                                          "categorical_logit",
+                                          "ordered_logistic",
+                                          "ordered_probit",
+                                          "negative_binomial",
+                                          "poisson"};
 
 /// How an argument changes when the data do.
 Change change_of(Role role, Change data) {

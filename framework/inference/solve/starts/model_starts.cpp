@@ -45,6 +45,12 @@ ModelStarts::ModelStarts(const ModelStructure& structure, Solver& solver)
   const model::Transform& transform = solver.search().transform();
   Nodes summands;
   for (const graph::Summation& term : model.likelihood) summands.push_back(term.summand);
+  // Without a likelihood to go by, starts are worked out towards moderate values of the
+  // expressions.
+  for (const auto& option : model.expression_options) {
+    if (model.likelihood.empty()) summands.push_back(-(option.second * option.second));
+  }
+  if (summands.empty()) summands.push_back(broadcast(structure.graph.constant(0), per_row));
   row_values_ = &sample_.compile(Nodes{add_all(summands)});
   if (!model.own_start.empty()) own_start_ = &structure.evaluator.compile(model.own_start);
   of_all_ = std::make_unique<ShapeStarts>(movable_parameters(solver, transform), transform, false);
