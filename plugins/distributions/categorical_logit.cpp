@@ -49,6 +49,11 @@ struct CategoricalLogit {
     return if_else(x < eta.size(), log_inv_logit(-cumulative_logit(x)), -infinity);
   }
 
+  /// Counts the outcomes whose cdf is below the level by more than its rounding.
+  Expr quantile(Expr level) const {
+    return sum_of(eta.size(),
+                  [&](std::size_t k) { return level > exp(log_cdf(k)) * (1 + 4 * epsilon); });
+  }
   Expr sample() const {
     const Expr level = uniform_draw();
     Expr below = 0, outcome = 0;

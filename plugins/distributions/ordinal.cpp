@@ -70,6 +70,11 @@ struct Ordinal {
   Expr log_survival(Expr x) const {
     return if_else(x < cuts.size(), Link::log_cdf(location - cut_above(x)), -infinity);
   }
+  /// Counts the outcomes whose cdf is below the level by more than its rounding.
+  Expr quantile(Expr level) const {
+    return if_rising(sum_of(
+        cuts.size(), [&](std::size_t k) { return level > exp(log_cdf(k)) * (1 + 4 * epsilon); }));
+  }
   Expr sample() const {
     const Expr latent = location + Link::quantile(uniform_draw());
     return if_rising(sum_of(cuts.size(), [&](std::size_t k) { return latent > cuts[k]; }));

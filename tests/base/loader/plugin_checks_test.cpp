@@ -98,8 +98,8 @@ TEST_F(PluginChecks, RefuseAnUnknownDomain) {
 TEST_F(PluginChecks, RefuseWhatOnlyANewerHostCouldHonour) {
   optimizer_.flags = 2;
   EXPECT_THAT(checking(), refuses_with("'c_compass' has the unknown flags 0x2", "newer thetahat"));
-  estimator_.flags |= 4096;
-  EXPECT_THAT(checking(), refuses_with("'c_mle' has the unknown flags 0x1000"));
+  estimator_.flags |= 1U << 29;
+  EXPECT_THAT(checking(), refuses_with("'c_mle' has the unknown flags 0x20000000"));
   argument_.form = 8;
   EXPECT_THAT(checking(), refuses_with("'scale'", "unknown form 8"));
   distribution_.flags |= 1U << 30;
