@@ -24,6 +24,8 @@ Numbers estimate(const Member& member, std::string_view id, const Numbers& sampl
   if (member.family().arguments[0]->domain == TH_DOMAIN_SIMPLEX) {
     arguments.emplace_back(member.arguments.size() + 1, unknown);
   }
+  if ((member.family().flags & TH_DISTRIBUTION_CATEGORIES) != 0)
+    arguments.emplace_back(member.arguments.size(), unknown);
   arguments.resize(member.family().argument_count, {unknown});
   return testing::estimate(member.family(), id, arguments, sample);
 }
