@@ -27,7 +27,8 @@ TEST(Formula, HasTheColumnsOfModelMatrixInTheirOrder) {
   };
   for (const auto& [formula, wanted] : columns) {
     std::string labels;
-    for (const Record& line : Trial(sites + regression("~ " + formula)).all("estimates"))
+    const Trial trial(std::string(sites).append(regression("~ " + formula)));
+    for (const Record& line : trial.all("estimates"))
       labels += line.at("estimand").substr(2, line.at("estimand").size() - 3) + ' ';
     EXPECT_EQ(labels, wanted) << formula;
   }

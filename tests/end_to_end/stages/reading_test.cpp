@@ -120,7 +120,8 @@ TEST(OwnRows, AreThoseThatTheDataWouldKeep) {
   for (const char* data : {"", "weights = 'copies'\n", "by = 'died'\n"}) {
     const std::string source = sites + data;
     const Trial own(source + method("m", contrast + "where = 'x > -1'\ninterval = 'profile'"));
-    const Trial all(source + "where = 'x > -1'" + method("m", contrast + "interval = 'profile'"));
+    const std::string narrowed = source + "where = 'x > -1'";
+    const Trial all(narrowed + method("m", contrast + "interval = 'profile'"));
     for (const char* column : {"estimate", "se", "lower"})
       EXPECT_RELATIVE(figure(own, "effect", column), figure(all, "effect", column), 1e-6) << data;
   }

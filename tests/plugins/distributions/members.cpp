@@ -16,8 +16,24 @@ std::vector<std::string> variables(std::size_t count) {
 }  // namespace
 
 // Each family has a member for each of the methods that its formulas and sampler choose between.
+namespace {
+
+std::vector<Member> with_those_of_levels(std::vector<Member> others) {
+  others.insert(
+      others.end(),
+      {
+          {"categorical", "categorical([a, b, 1 - a - b])", {0.25, 0.4}, {0.5, 0.1}},
+          {"categorical_logit", "categorical_logit([a, b])", {0.6, -0.4}, {-0.2, 0.3}},
+          {"ordered_logistic", "ordered_logistic(0, [a, b])", {-0.5, 1.1}, {-1, 0.6}, {0}},
+          {"ordered_probit", "ordered_probit(0, [a, b])", {-0.5, 1.1}, {-1, 0.6}, {0}},
+      });
+  return others;
+}
+
+}  // namespace
+
 const std::vector<Member>& members() {
-  static const std::vector<Member> all{
+  static const std::vector<Member> all = with_those_of_levels({
       {"bernoulli", "bernoulli(a)", {0.3}, {0.55}},
       {"beta", "beta(a, b)", {2.2, 4.5}, {3, 1.5}},
       {"beta_small_shapes", "beta(a, b)", {0.3, 0.8}, {0.5, 2}},
@@ -29,10 +45,6 @@ const std::vector<Member>& members() {
       {"binomial_mostly_successes", "binomial(40, a)", {0.85}, {0.7}, {40}},
       {"binomial_least_for_rejection", "binomial(64, a)", {0.48}, {0.4}, {64}},
       {"binomial_many_trials", "binomial(5000, a)", {0.7}, {0.69}, {5000}},
-      {"categorical", "categorical([a, b, 1 - a - b])", {0.25, 0.4}, {0.5, 0.1}},
-      {"categorical_logit", "categorical_logit([a, b])", {0.6, -0.4}, {-0.2, 0.3}},
-      {"ordered_logistic", "ordered_logistic(0, [a, b])", {-0.5, 1.1}, {-1, 0.6}, {0}},
-      {"ordered_probit", "ordered_probit(0, [a, b])", {-0.5, 1.1}, {-1, 0.6}, {0}},
       {"cauchy", "cauchy(a, b)", {1.5, 0.7}, {-1, 2}},
       {"chi_squared", "chi_squared(a)", {6.5}, {4}},
       {"chi_squared_small_df", "chi_squared(a)", {0.7}, {1.5}},
@@ -85,7 +97,7 @@ const std::vector<Member>& members() {
       {"weibull", "weibull(a, b)", {2.4, 30}, {1.5, 22}},
       {"weibull_shape_one", "weibull(a, b)", {1, 3}, {1.2, 4}},
       {"weibull_small_shape", "weibull(a, b)", {0.6, 2}, {0.8, 3}},
-  };
+  });
   return all;
 }
 
