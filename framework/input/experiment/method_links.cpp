@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "input/experiment/method_keys.hpp"
 

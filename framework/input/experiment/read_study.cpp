@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "input/experiment/keys.hpp"
 #include "input/experiment/sections.hpp"

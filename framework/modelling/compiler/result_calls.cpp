@@ -1,6 +1,7 @@
 // is_missing(x); and se, lower, upper and p_value of an earlier method's estimand.
 #include <fmt/format.h>
 
+#include "base/errors/input_error.hpp"
 #include "modelling/compiler/calls.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/missing.hpp"

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "modelling/distributions/censored.hpp"
+#include "modelling/graph/algebra.hpp"
 
 namespace thetahat::scenario {
 

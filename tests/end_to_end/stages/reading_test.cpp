@@ -117,11 +117,11 @@ TEST(Stages, ThatChangeAreRecomputedWithTheirReadersAlone) {
 }
 
 TEST(OwnRows, AreThoseThatTheDataWouldKeep) {
+  const std::string where = "where = 'x > -1'\n",
+                    profiled = method("m", contrast + "interval = 'profile'");
   for (const char* data : {"", "weights = 'copies'\n", "by = 'died'\n"}) {
-    const std::string source = sites + data;
-    const Trial own(source + method("m", contrast + "where = 'x > -1'\ninterval = 'profile'"));
-    const std::string narrowed = source + "where = 'x > -1'";
-    const Trial all(narrowed + method("m", contrast + "interval = 'profile'"));
+    const Trial own(std::string(sites).append(data).append(profiled).append(where));
+    const Trial all(std::string(sites).append(data).append(where).append(profiled));
     for (const char* column : {"estimate", "se", "lower"})
       EXPECT_RELATIVE(figure(own, "effect", column), figure(all, "effect", column), 1e-6) << data;
   }
