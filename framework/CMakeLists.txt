@@ -63,7 +63,7 @@ add_layer(input/data USES os numerics LIBRARIES data_file_libraries)
 add_layer(input/language USES errors LIBRARIES taocpp::pegtl)
 add_layer(input/experiment USES data language LIBRARIES tomlplusplus::tomlplusplus)
 
-add_layer(modelling/graph USES sdk errors numerics LIBRARIES xbyak)
+add_layer(modelling/graph USES sdk errors numerics LIBRARIES xbyak Boost::headers)
 add_layer(modelling/distributions USES graph loader LIBRARIES boost_math)
 add_layer(modelling/compiler USES distributions language data)
 add_layer(modelling/model USES compiler experiment)

@@ -23,9 +23,15 @@ Nodes all_nodes(const model::Prediction& prediction) {
   return all;
 }
 
+Nodes all_frozen(const model::Prediction& prediction) {
+  Nodes all = prediction.frozen;
+  all.insert(all.end(), prediction.frozen_columns.begin(), prediction.frozen_columns.end());
+  return all;
+}
+
 std::vector<numerics::Buffer> buffers_for(const model::Prediction& prediction) {
-  std::vector<numerics::Buffer> buffers(prediction.slot_of(Extra::effects) +
-                                        prediction.effect_keys.size());
+  std::vector<numerics::Buffer> buffers(
+      prediction.slot_of_frozen(prediction.frozen_columns.size()));
   for (const Node node : graph::reachable(all_nodes(prediction))) {
     if (node->kind == graph::Kind::column) buffers[node->index].resize(RowBatch::most_rows);
   }
@@ -50,9 +56,9 @@ graph::DataSet data_for(const model::Prediction& prediction,
 RowBatch::RowBatch(const model::Prediction& prediction, graph::Evaluator& fitted)
     : prediction_(prediction),
       fitted_(fitted),
-      aggregates_(fitted.compile(prediction.frozen)),
+      aggregates_(fitted.compile(all_frozen(prediction))),
       have_aggregates_parameters_(
-          std::ranges::any_of(prediction.frozen, [](Node x) { return x->has_parameters(); })),
+          std::ranges::any_of(all_frozen(prediction), [](Node x) { return x->has_parameters(); })),
       buffers_(buffers_for(prediction)),
       data_(data_for(prediction, buffers_, fitted.data(), aggregates_)),
       evaluator_(data_, fitted.parameters().size() + prediction.new_level_normals) {}
@@ -66,8 +72,19 @@ void RowBatch::begin(std::span<const double> parameters) {
 }
 
 void RowBatch::set_parameters(std::span<const double> parameters) {
-  if (have_aggregates_parameters_) return begin(parameters);
   std::ranges::copy(parameters, evaluator_.parameters().begin());
+  if (!have_aggregates_parameters_) return;
+  begin(parameters);
+  load_frozen_columns();
+}
+
+void RowBatch::load_frozen_columns() {
+  const numerics::Buffer& places = buffers_[prediction_.slot_of(Extra::row)];
+  for (std::size_t k = 0; k < prediction_.frozen_columns.size(); ++k) {
+    const double* const values = aggregates_.result(prediction_.frozen.size() + k);
+    for (std::size_t i = 0; i < loaded_; ++i)
+      buffers_[prediction_.slot_of_frozen(k)][i] = values[static_cast<std::size_t>(places[i])];
+  }
 }
 
 void RowBatch::load(const graph::DataSet& data, std::span<const std::uint32_t> rows) {
@@ -76,6 +93,8 @@ void RowBatch::load(const graph::DataSet& data, std::span<const std::uint32_t> r
     for (std::size_t i = 0; i < rows.size(); ++i) buffers_[slot][i] = data.columns[slot][rows[i]];
   }
   std::ranges::copy(rows, buffers_[prediction_.slot_of(Extra::row)].begin());
+  loaded_ = rows.size();
+  load_frozen_columns();
   set_rows(rows.size());
 }
 

@@ -41,10 +41,13 @@ class RowBatch {
   graph::Tape& tape_of(Node node);
 
  private:
+  void load_frozen_columns();
+
   const model::Prediction& prediction_;
   graph::Evaluator& fitted_;
   graph::Tape& aggregates_;
   bool have_aggregates_parameters_;
+  std::size_t loaded_ = 0;
   std::vector<numerics::Buffer> buffers_;  ///< by slot; empty for one that is not read
   graph::DataSet data_;
   graph::Evaluator evaluator_;

@@ -125,6 +125,18 @@ class Writer {
   std::string code_;
 };
 
+/// Adds the names in what a `lag` takes from earlier rows to `lagged`, and the rest to `current`.
+void sort_names(const Expression& expression, std::set<std::string>& current,
+                std::set<std::string>& lagged) {
+  if (expression.kind == Kind::name) current.insert(expression.text);
+  const bool is_lag = expression.kind == Kind::call && expression.text == "lag";
+  for (std::size_t i = 0; i < expression.operands.size(); ++i) {
+    const bool is_lagged = is_lag && (expression.labels[i].text == "x" ||
+                                      (i == 0 && expression.labels[i].text.empty()));
+    sort_names(expression.operands[i], is_lagged ? lagged : current, lagged);
+  }
+}
+
 }  // namespace
 
 std::string canonical(const Expression& expression) {
@@ -142,6 +154,26 @@ std::string canonical(const Statements& statements) {
 void collect_names(const Expression& expression, std::set<std::string>& names) {
   if (expression.kind == Kind::name) names.insert(expression.text);
   for (const Expression& operand : expression.operands) collect_names(operand, names);
+}
+
+std::set<std::string> names_read_ahead(const Statements& statements, bool draws) {
+  std::set<std::string> lagged, current, ahead;
+  for (const Statement& statement : statements) {
+    sort_names(statement.value, current, lagged);
+    for (const Target& target : statement.targets) {
+      const std::string& name = target.name.text;
+      if (statement.random && !draws) current.insert(name);
+      if (lagged.contains(name) && !current.contains(name)) ahead.insert(name);
+      current.insert(name);
+    }
+  }
+  return ahead;
+}
+
+bool calls(const Expression& expression, std::string_view function) {
+  return (expression.kind == Kind::call && expression.text == function) ||
+         std::ranges::any_of(expression.operands,
+                             [&](const Expression& operand) { return calls(operand, function); });
 }
 
 }  // namespace thetahat::language

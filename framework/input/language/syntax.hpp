@@ -3,6 +3,7 @@
 
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/errors/location.hpp"
@@ -54,5 +55,13 @@ std::string canonical(const Statements& statements);
 
 /// Adds the names that are read as values: not those of functions or of named arguments.
 void collect_names(const Expression& expression, std::set<std::string>& names);
+
+/// The names that a `lag` reads before the statements have defined them, as v in v = 1 + lag(v,
+/// ...). Not one that is also read so early outside a lag, which is a column until it is defined. A
+/// `~` defines its targets only if `draws`.
+std::set<std::string> names_read_ahead(const Statements& statements, bool draws);
+
+/// Whether the function is called anywhere in the expression.
+bool calls(const Expression& expression, std::string_view function);
 
 }  // namespace thetahat::language

@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/missing.hpp"
 
 namespace thetahat::compiler {
 
@@ -77,6 +79,50 @@ void require_numbers(const Value& value, const Location& source) {
                                  "pass it to linear",
                                  value.text->labels.back()));
   }
+}
+
+LevelsPointer unify_text(std::span<Value> values, const Location& where) {
+  if (std::ranges::none_of(values, [](const Value& value) { return value.text != nullptr; }))
+    return {};
+  std::set<std::string> labels;
+  for (const Value& value : values) {
+    if (!value.text && value.is_single() &&
+        value.nodes[0] == graph::missing_value(*value.nodes[0]->graph))
+      continue;
+    if (!value.text) {
+      throw InputError(where, "this mixes text with numbers",
+                       "write text in single quotes, and a number without them");
+    }
+    labels.insert(value.text->labels.begin(), value.text->labels.end());
+  }
+  // If one value has all the levels, its order stands.
+  const auto whole = std::ranges::find(values, labels.size(), [](const Value& value) {
+    return value.text ? value.text->labels.size() : 0;
+  });
+  LevelsPointer levels =
+      whole != values.end() ? whole->text : text_levels({labels.begin(), labels.end()});
+  for (Value& value : values) {
+    if (value.text) value = recoded(value, levels);
+  }
+  return levels;
+}
+
+Nodes compile_keys(Compiler& compiler, const language::Expression* by) {
+  if (by == nullptr) return {};
+  // The columns in [g, h] may be text and numbers.
+  const bool is_list = by->kind == language::Expression::Kind::array;
+  Nodes keys;
+  for (const language::Expression& code : is_list ? std::span(by->operands) : std::span(by, 1)) {
+    const Value key = compiler.compile(code);
+    if (key.is_distribution() || !key.is_single() || key.extent() != per_row ||
+        key.nodes[0]->has_parameters() || key.nodes[0]->has_unknowns) {
+      throw InputError(code.where, "'by' takes a column of the data",
+                       "write by = g, or by = [g, h] for several");
+    }
+    compiler.scope().check_factor(key.nodes[0]);
+    keys.push_back(key.nodes[0]);
+  }
+  return keys;
 }
 
 }  // namespace thetahat::compiler

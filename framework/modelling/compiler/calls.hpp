@@ -23,6 +23,15 @@ Value each_element(const std::vector<Value>& operands, const Location& where,
 /// Throws unless `value`, compiled from `source`, is numbers.
 void require_numbers(const Value& value, const Location& source);
 
+/// Gives pieces of text one set of levels, so that their places can be compared and mixed. Null if
+/// they are numbers.
+LevelsPointer unify_text(std::span<Value> values, const Location& where);
+
+/// The columns of an argument `by`, which may be null.
+Nodes compile_keys(Compiler& compiler, const language::Expression* by);
+
+Value compile_lag(Compiler& compiler, const language::Expression& call);
+
 Value compile_index(Compiler& compiler, const language::Expression& expression);
 
 /// `linear` and `slopes`.
@@ -43,7 +52,7 @@ Value compile_is_missing(Compiler& compiler, const language::Expression& call);
 Value compile_result_part(Compiler& compiler, const language::Expression& call);
 const std::vector<std::string>& result_part_names();
 
-/// `sum`, `mean`, `quantile` and the like, of numbers. `first` is the call's first argument.
+/// `sum`, `mean`, `cor`, `rank` and the like, of numbers. `first` is the call's first argument.
 Value compile_aggregate(Compiler& compiler, const language::Expression& call, const Value& first);
 const std::vector<std::string>& aggregate_names();
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
@@ -21,33 +22,6 @@ namespace thetahat::compiler {
 namespace {
 
 constexpr std::size_t longest_array = 1'000'000;
-
-/// Gives pieces of text one set of levels, so that their places can be compared and mixed.
-LevelsPointer unify_text(std::span<Value> values, const Location& where) {
-  if (std::ranges::none_of(values, [](const Value& value) { return value.text != nullptr; }))
-    return {};
-  std::set<std::string> labels;
-  for (const Value& value : values) {
-    if (!value.text && value.is_single() &&
-        value.nodes[0] == graph::missing_value(*value.nodes[0]->graph))
-      continue;
-    if (!value.text) {
-      throw InputError(where, "this mixes text with numbers",
-                       "write text in single quotes, and a number without them");
-    }
-    labels.insert(value.text->labels.begin(), value.text->labels.end());
-  }
-  // If one value has all the levels, its order stands.
-  const auto whole = std::ranges::find(values, labels.size(), [](const Value& value) {
-    return value.text ? value.text->labels.size() : 0;
-  });
-  LevelsPointer levels =
-      whole != values.end() ? whole->text : text_levels({labels.begin(), labels.end()});
-  for (Value& value : values) {
-    if (value.text) value = recoded(value, levels);
-  }
-  return levels;
-}
 
 void warn_of_absent_level(const Value& column, const language::Expression& literal) {
   if (!column.text || column.is_constant() || literal.kind != language::Expression::Kind::text ||
@@ -123,7 +97,9 @@ Value Compiler::numbers(const language::Expression& expression) {
 Value Compiler::condition(const language::Expression& expression) {
   Value value = numbers(expression);
   for (const Node node : value.nodes) {
-    if (dormant_ || node->is_logical || !node->is_vector() || node->has_parameters()) continue;
+    if (dormant_ || node->is_logical || !node->is_vector() || node->has_parameters() ||
+        node->has_unknowns)
+      continue;
     scope_->check_condition(node, {as_written(expression), expression.where});
   }
   return value;
@@ -172,9 +148,12 @@ Value Compiler::distributions(const language::Expression& expression, const Outc
 
 void Compiler::define(const language::Statement& statement) {
   const language::Target& target = statement.targets[0];
+  const bool has_brackets = !target.indices.empty() || target.is_slopes;
+  const Value outline = has_brackets ? outline_of(target) : Value();
+  level_keys_ = outline.by;
   Value value = compile(statement.value);
-  if (!target.indices.empty() || target.is_slopes) {
-    const Value outline = outline_of(target);
+  level_keys_.clear();
+  if (has_brackets) {
     const Shape shape = common_shape(outline.shape, value.shape, statement.where);
     if (value.is_single() && value.is_distribution())
       value.distributions.resize(size_of(shape), value.distributions[0]);
@@ -184,6 +163,25 @@ void Compiler::define(const language::Statement& statement) {
     value.by = outline.by;
   }
   define(target.name, std::move(value));
+  solve_recursion();
+}
+
+void Compiler::solve_recursion() {
+  if (later_names_.are_awaited()) later_names_.solve(definitions_, series({}));
+}
+
+Value Compiler::lagged(const language::Expression& expression) {
+  const bool was_in_lag = std::exchange(is_in_lag_, true);
+  Value value = compile(expression);
+  is_in_lag_ = was_in_lag;
+  return value;
+}
+
+graph::Series Compiler::series(const Location& where) const {
+  rows(where);
+  const Node present = scope_->rows_in_series();
+  return {present ? present : broadcast(graph_->constant(1), per_row),
+          [scope = scope_](Node column) { return scope->may_miss(column); }};
 }
 
 void Compiler::define(const Name& name, Value value) {
@@ -258,6 +256,8 @@ Value Compiler::look_up(const Name& name) {
   if (const Value* parameter = parameters_ != nullptr ? parameters_->find(name.text) : nullptr) {
     return *parameter;
   }
+  if (is_in_lag_ && later_names_.expects(name.text))
+    return later_names_.read(name, *graph_, series(name.where), parameters_ != nullptr);
   if (auto outer = scope_->find(name)) return labelled(name.text, std::move(*outer));
   if (name.text == "pi") return Value::of(graph_->constant(std::numbers::pi));
   if (name.text == "inf") return Value::of(graph_->constant(infinity));
@@ -266,7 +266,9 @@ Value Compiler::look_up(const Name& name) {
   if (name.text == "missing") return Value::of(graph::missing_value(*graph_));
   if (name.text == "row" || name.text == "rows") {
     const Node size = rows(name.where).sample_size();
-    return Value::of(name.text == "row" ? graph_->counter(per_row) : size);
+    if (name.text == "rows") return Value::of(size);
+    return Value::of(scope_->rows_in_series() ? series(name.where).position()
+                                              : graph_->counter(per_row));
   }
 
   std::vector<std::string> known = scope_->names();
@@ -359,16 +361,18 @@ Value Compiler::choice(const language::Expression& call) {
 
 Value Compiler::call(const language::Expression& call) {
   if (call.text == "if") return choice(call);
+  if (call.text == "lag") return compile_lag(*this, call);
   if (call.text == "date") return compile_date(*this, call);
   if (call.text == "is_missing") return compile_is_missing(*this, call);
-  const auto is_among = [&](const std::vector<std::string>& names) {
+  const auto is_one_of = [&](const std::vector<std::string>& names) {
     return std::ranges::count(names, call.text) > 0;
   };
-  const bool is_pairwise = (call.text == "min" || call.text == "max") && call.operands.size() > 1;
-  if (!is_pairwise && (is_among(aggregate_names()) || is_among(distribution_function_names()))) {
+  const bool is_pairwise = (call.text == "min" || call.text == "max") && call.operands.size() > 1 &&
+                           std::ranges::count(call.labels, "by", &Name::text) == 0;
+  if (!is_pairwise && (is_one_of(aggregate_names()) || is_one_of(distribution_function_names()))) {
     if (call.operands.empty()) throw InputError(call.where, call.text + " needs an argument");
     const Value first =
-        is_among(aggregate_names()) ? compile(call.operands[0]) : distributions(call.operands[0]);
+        is_one_of(aggregate_names()) ? compile(call.operands[0]) : distributions(call.operands[0]);
     if (auto value = compile_distribution_function(*this, call, first)) return *value;
     return compile_aggregate(*this, call, first);
   }
@@ -384,14 +388,14 @@ Value Compiler::call(const language::Expression& call) {
   if (auto value = compile_linear(*this, call)) return *value;
   if (auto value = compile_distribution(*this, call, {})) return *value;
   if (auto value = compile_basis(*this, call)) return *value;
-  if (is_among(result_part_names())) return compile_result_part(*this, call);
+  if (is_one_of(result_part_names())) return compile_result_part(*this, call);
   if (call.text == "covariance") return compile_scaled_correlations(*this, call, std::nullopt);
 
   std::vector<std::string> known = distributions::elementwise_function_names();
   for (const auto& more : {aggregate_names(), distribution_function_names(), result_part_names(),
                            distribution_names(*registry_),
                            std::vector<std::string>{"covariance", "date", "factor", "is_missing",
-                                                    "linear", "poly", "slopes", "spline"}}) {
+                                                    "lag", "linear", "poly", "slopes", "spline"}}) {
     known.insert(known.end(), more.begin(), more.end());
   }
   throw InputError({call.where.file, call.where.offset, call.text.size()},

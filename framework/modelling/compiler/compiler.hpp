@@ -9,6 +9,7 @@
 
 #include "base/loader/registry.hpp"
 #include "input/language/syntax.hpp"
+#include "modelling/compiler/later_names.hpp"
 #include "modelling/compiler/parameters.hpp"
 #include "modelling/compiler/scope.hpp"
 #include "modelling/compiler/value.hpp"
@@ -57,6 +58,13 @@ class Compiler {
   void define(const language::Statement& statement);
   void define(const Name& name, Value value);
   const std::map<std::string, Value>& definitions() const { return definitions_; }
+  /// For a statement that the caller has compiled, once all its targets are defined.
+  void solve_recursion();
+  LaterNames& later_names() { return later_names_; }
+  /// Compiles what a `lag` takes from earlier rows, which may read the later names.
+  Value lagged(const language::Expression& expression);
+  /// The columns in the brackets of the definition that is being compiled, as g in m[g] = mean(y).
+  const Nodes& level_keys() const { return level_keys_; }
   /// What a target's brackets give: a value without nodes, whose `by` is the leading columns in the
   /// brackets, and whose shape is the lengths that follow.
   Value outline_of(const language::Target& target);
@@ -94,6 +102,7 @@ class Compiler {
     return parameters_ != nullptr && !parameters_->is_frozen() ? parameters_ : nullptr;
   }
   const graph::Rows& rows(const Location& where) const;
+  graph::Series series(const Location& where) const;
 
   /// Notes a family that the code has used, so that results can be keyed by its plugin.
   void use_family(const std::string& name) { families_->insert(name); }
@@ -126,7 +135,9 @@ class Compiler {
   std::shared_ptr<std::map<std::string, Shape>> truth_shapes_ =
       std::make_shared<std::map<std::string, Shape>>();
   std::optional<Axis> predictor_axis_;
-  bool dormant_ = false;
+  LaterNames later_names_;
+  Nodes level_keys_;
+  bool dormant_ = false, is_in_lag_ = false;
 };
 
 /// The names that have a built-in value, unless the user defines them.

@@ -35,9 +35,10 @@ class Covariate {
             bool is_in_formula)
       : value_(compiler.compile(
             is_in_formula && is_call_of(code, "I") ? *match_arguments(code, {"x"}, 1)[0] : code)),
-        levels_(value_.text ? value_.text : value_.listed),
+        levels_(value_.text ? compiler.levels_of(value_, code.where) : value_.listed),
         name_(std::move(name)) {
     if (!value_.text) require_numbers(value_, code.where);
+    if (value_.text) value_ = recoded(value_, levels_);
     const bool is_made_factor = is_call_of(code, "factor") && code.operands.size() == 1;
     if (name_.empty()) name_ = as_written(is_made_factor ? code.operands[0] : code);
     elements_ = element_names(name_, value_.shape);
@@ -66,7 +67,8 @@ class Covariate {
       const std::size_t count = levels_->labels.size();
       for (std::size_t level = as_contrasts ? 1 : 0; level < count; ++level) {
         Node indicator = equal(place, static_cast<double>(level));
-        if (may_stray_) indicator = select(is_place(place, count), indicator, not_a_number);
+        if (may_stray_)
+          indicator = select(is_among(*levels_, value_.nodes[i]), indicator, not_a_number);
         all.push_back({elements_[i] + "=" + levels_->labels[level], indicator});
       }
     }
@@ -74,11 +76,6 @@ class Covariate {
   }
 
  private:
-  static Node is_place(Node place, std::size_t count) {
-    return both(both(at_most(0, place), less(place, static_cast<double>(count))),
-                equal(place, floor(place)));
-  }
-
   Value value_;
   LevelsPointer levels_;
   std::string name_;

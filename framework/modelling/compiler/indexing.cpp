@@ -256,10 +256,12 @@ void Compiler::shape_parameter(const language::Expression& expression, const Sha
 }
 
 LevelsPointer Compiler::levels_of(const Value& column, const Location& where) {
-  if (column.text) return column.text;
+  if (column.text) return scope_->fitted_levels(column);
   if (column.listed) return column.listed;
   if (column.nodes[0]->is_logical) return counting_levels(2);
-  if (LevelsPointer levels = scope_->levels_of(column.nodes[0])) return levels;
+  if (LevelsPointer levels =
+          column.nodes[0]->has_unknowns ? nullptr : scope_->levels_of(column.nodes[0]))
+    return levels;
   throw InputError(where, "the values that this takes are not known before the run",
                    "make it a column, and list them in data.levels");
 }

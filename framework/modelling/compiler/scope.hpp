@@ -44,6 +44,15 @@ class Scope {
   /// True in the rows that miss a column which `value` reads. No node if no row does.
   virtual Node where_missing(Node /*value*/) const { return {}; }
 
+  /// Whether the NaNs of a column are missing values.
+  virtual bool may_miss(Node /*column*/) const { return false; }
+
+  /// Where only some rows are fitted and the code has lags: true in those of `all_rows` that the
+  /// lags read. Otherwise none.
+  virtual Node rows_in_series() const { return {}; }
+  /// Those of a text's levels that make it a factor. The rest are only in rows that serve as lags.
+  virtual LevelsPointer fitted_levels(const Value& text) { return text.text; }
+
   /// Whether a condition of the data is true in some row: for simulated data, of the first
   /// replication.
   virtual bool holds_in_some_row(Node /*condition*/) { return false; }
@@ -76,6 +85,9 @@ class InnerScope : public Scope {
   void note_categorical(Node column) override { outer_.note_categorical(column); }
   bool is_given(Node column) const override { return outer_.is_given(column); }
   Node where_missing(Node value) const override { return outer_.where_missing(value); }
+  bool may_miss(Node column) const override { return outer_.may_miss(column); }
+  Node rows_in_series() const override { return outer_.rows_in_series(); }
+  LevelsPointer fitted_levels(const Value& text) override { return outer_.fitted_levels(text); }
   bool holds_in_some_row(Node condition) override { return outer_.holds_in_some_row(condition); }
   void check_condition(Node condition, const Name& code) override {
     outer_.check_condition(condition, code);

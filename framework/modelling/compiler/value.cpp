@@ -165,6 +165,12 @@ Shape shape_of_outcomes(const Shape& numbers, const distributions::Distribution&
   return {numbers.begin(), numbers.end() - 1};
 }
 
+Node is_among(const Levels& levels, Node x) {
+  const Node place = place_among(levels, x);
+  return both(both(at_most(0, place), less(place, static_cast<double>(levels.numbers.size()))),
+              equal(place, floor(place)));
+}
+
 Value recoded(const Value& value, const LevelsPointer& levels) {
   Value result = value;
   result.text = levels;

@@ -29,6 +29,8 @@ LevelsPointer without_first(Levels levels);
 
 /// The place of each of `x`'s values among `levels`, which are numbers; NaN for any other value.
 Node place_among(const Levels& levels, Node x);
+/// True where `x` is one of those numbers.
+Node is_among(const Levels& levels, Node x);
 
 /// A dimension of an array. Elements are named by level if the axis has levels, else by place.
 struct Axis {

@@ -46,6 +46,9 @@ inline Node at_most(Operand a, Operand b) { return apply(Operation::less_equal, 
 inline Node negation(Node a) { return apply(Operation::logical_not, a); }
 inline Node both(Node a, Node b) { return apply(Operation::logical_and, a, b); }
 inline Node either(Node a, Node b) { return apply(Operation::logical_or, a, b); }
+/// Either condition may be none, and is then left out.
+inline Node both_if_any(Node a, Node b) { return !a ? b : !b ? a : both(a, b); }
+inline Node either_if_any(Node a, Node b) { return !a ? b : !b ? a : either(a, b); }
 Node is_finite(Node a);
 
 Node inv_logit(Node a);

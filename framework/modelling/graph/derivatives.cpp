@@ -5,6 +5,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "modelling/graph/across_rows/operations.hpp"
+#include "modelling/graph/across_rows/recursion.hpp"
 #include "modelling/graph/algebra.hpp"
 
 namespace thetahat::graph {
@@ -115,7 +117,8 @@ Node local_derivative(Node node, std::uint32_t input) {
     case Kind::mean:
     case Kind::least:
     case Kind::greatest:
-    case Kind::ranked: break;
+    case Kind::ranked:
+    case Kind::across_rows: break;
   }
   throw std::logic_error("a node of this kind is not differentiated by the chain rule");
 }
@@ -155,6 +158,9 @@ class PartialSums {
 NodeSpan derivative_sources(Node node) {
   if (!node->has_parameters() || is_leaf(node->kind) || node->is_logical) return {};
   if (node->kind == Kind::partial) return node->inputs[0]->inputs;
+  if (is_recursion(node)) return node->inputs;
+  if (node->kind == Kind::across_rows)
+    return NodeSpan(node->inputs).first(is_continuous_across(node) ? 1 : 0);
   if (is_alias(node->kind) || is_reduction(node->kind)) return NodeSpan(node->inputs).first(1);
   const bool chooses = node->kind == Kind::lookup || node->is(Operation::select);
   return NodeSpan(node->inputs).subspan(chooses ? 1 : 0);
@@ -197,6 +203,12 @@ Partials Differentiator::from_inputs(Node node) {
   const NodeSpan inputs = derivative_sources(node);
   if (inputs.empty()) return {};
   if (is_reduction(node->kind)) return of_reduction(node);
+  if (is_recursion(node)) return of_recursion(node);
+  if (node->kind == Kind::across_rows) {
+    Partials partials = by_parameter(inputs[0]);
+    for (Partial& partial : partials) partial.value = derivative_across(node, partial.value);
+    return partials;
+  }
   if (node->kind == Kind::lookup || node->is(Operation::select) || node->is(Operation::min) ||
       node->is(Operation::max)) {
     return of_choice(node);
@@ -246,6 +258,18 @@ Partials Differentiator::of_reduction(Node node) {
       inner = reduce(Kind::sum, weigh(chosen, inner)) / reduce(Kind::sum, chosen);
     }
   }
+  return partials;
+}
+
+Partials Differentiator::of_recursion(Node node) {
+  std::map<Node, Nodes, ById> inners;
+  for (std::size_t k = 0; k < node->inputs.size(); ++k) {
+    for (const auto& [parameter, inner] : by_parameter(node->inputs[k]))
+      inners.try_emplace(parameter, node->inputs.size()).first->second[k] = inner;
+  }
+  Partials partials;
+  for (const auto& [parameter, inner] : inners)
+    partials.push_back({parameter, derivative_of_recursion(node, inner)});
   return partials;
 }
 

@@ -4,6 +4,7 @@
 // column. A regression with a thousand coefficients thus has one derivative for each row, not a
 // thousand. Forward mode (Griewank and Walther 2008, chapter 3) makes `if` safe: the derivative of
 // the branch not taken is not taken either.
+// What reads other rows has a derivative for each single parameter instead.
 #pragma once
 
 #include <unordered_map>
@@ -37,6 +38,7 @@ class Differentiator {
   Partials from_inputs(Node node);
   Partials of_reduction(Node node);
   Partials of_choice(Node node);
+  Partials of_recursion(Node node);
 
   std::unordered_map<std::uint32_t, Partials> known_;
 };

@@ -28,7 +28,7 @@ bool same(const NodeData& a, const NodeData& b) {
 }
 
 void inherit_extent(NodeData& node) {
-  if (is_reduction(node.kind)) return;
+  if (is_reduction(node.kind) || node.kind == Kind::across_rows) return;
   for (const Node input : node.inputs) {
     if (!input->is_vector()) continue;
     if (node.is_vector() && node.extent != input->extent) {
@@ -40,23 +40,29 @@ void inherit_extent(NodeData& node) {
 
 bool gives_truth(const NodeData& node) {
   if (node.kind == Kind::column) return node.is_logical;
+  if (node.is(Across::take)) return node.inputs[0]->is_logical;
   if (node.is_constant()) return node.number == 0 || node.number == 1;
   if (node.is(Operation::select)) return node.inputs[1]->is_logical && node.inputs[2]->is_logical;
   return node.kind == Kind::elementwise && gives_logical(node.operation);
 }
 
 void classify(NodeData& node) {
-  node.stage = node.is_constant()   ? Stage::constant
-               : is_leaf(node.kind) ? Stage::parameter
-                                    : Stage::data;
+  node.has_unknowns = node.is(Across::unknown);
+  const bool has_parameters = is_leaf(node.kind) || (node.has_unknowns && node.number != 0);
+  node.stage = node.is_constant() ? Stage::constant
+               : has_parameters   ? Stage::parameter
+                                  : Stage::data;
+  node.reads_other_rows = node.kind == Kind::across_rows;
   node.is_logical = gives_truth(node);
-  node.reads_rows = node.extent == per_row || node.kind == Kind::row_count;
+  node.reads_rows = node.extent >= all_rows || node.kind == Kind::row_count;
   node.is_random = node.kind == Kind::uniform || node.kind == Kind::normal ||
                    (node.kernel && node.kernel->is_random());
   for (const Node input : node.inputs) {
     node.stage = std::max(node.stage, input->stage);
     node.reads_rows |= input->reads_rows;
     node.is_random |= input->is_random;
+    node.reads_other_rows |= input->reads_other_rows;
+    node.has_unknowns |= input->has_unknowns;
   }
 }
 
@@ -78,6 +84,11 @@ Node Graph::intern(NodeData data) {
 
 Node Graph::length(Extent extent) {
   if (extent == per_row) return intern({.kind = Kind::row_count});
+  if (extent == all_rows) {
+    const Node ones =
+        intern({.kind = Kind::elementwise, .extent = extent, .inputs = {constant(1)}});
+    return intern({.kind = Kind::sum, .inputs = {ones}});
+  }
   return constant(extent == scalar ? 1 : extent);
 }
 

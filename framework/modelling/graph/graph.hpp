@@ -24,6 +24,8 @@ enum class Stage : std::uint8_t { constant, data, parameter };
 using Extent = std::uint32_t;
 inline constexpr Extent scalar = 0;
 inline constexpr Extent per_row = UINT32_MAX;
+/// A method fits only some of the data's rows, and its lags read the others too.
+inline constexpr Extent all_rows = UINT32_MAX - 1;
 
 enum class Kind : std::uint8_t {
   constant,   ///< `number`
@@ -48,6 +50,8 @@ enum class Kind : std::uint8_t {
   greatest,
   ranked,  ///< the value at place inputs[1] from 0 once sorted; inputs[2], if any, are weights
 
+  across_rows,  ///< the operation `Across(index)`, which gives each row a value from other rows
+
   // Aliases, whose value is inputs[1]. An alias keeps what derivatives and simplification need to
   // know.
   refined,        ///< with the derivatives of inputs[0]
@@ -57,12 +61,35 @@ enum class Kind : std::uint8_t {
   log_tail,       ///< inputs[0], a log probability whose complement has the log inputs[2]
 };
 
+/// A *row number* counts from 1, and 0 stands for no row. A *group* is likewise a number from 1
+/// that its rows share, and 0 in a row that is in none.
+enum class Across : std::uint8_t {
+  origin,    ///< the number of each fitted row among all rows
+  place,     ///< the number of each of all rows among the fitted ones
+  take,      ///< inputs[0] in the row numbered inputs[1], or 0 for no row
+  group,     ///< the groups inputs[0], divided by the values of inputs[1]
+  previous,  ///< the number of the row before in the group inputs[0], unless inputs[1] holds there
+
+  // Of inputs[0], within the groups inputs[1].
+  sum,
+  greatest,
+  ranked,       ///< as Kind::ranked, with the place inputs[2] and the weights inputs[3]
+  rank,         ///< from 1, with the weights inputs[2]; ties share their mean rank
+  running_sum,  ///< up to and with the row
+
+  // See recursion.hpp.
+  linear_recursion,
+  recursion,
+  unknown,  ///< stands for a column that is not defined yet; `number` is 1 if it has parameters
+};
+
 enum class Category : std::uint8_t {
   source,     ///< has no inputs, and reads no parameter
   leaf,       ///< reads parameters directly; derivatives are taken by leaves
   function,   ///< computes each row from the same row of its inputs
   reduction,  ///< makes one number of a vector
-  alias,      ///< computes nothing
+  across_rows,
+  alias,  ///< computes nothing
 };
 
 constexpr Category category_of(Kind kind) {
@@ -86,6 +113,7 @@ constexpr Category category_of(Kind kind) {
     case Kind::least:
     case Kind::greatest:
     case Kind::ranked: return Category::reduction;
+    case Kind::across_rows: return Category::across_rows;
     case Kind::refined:
     case Kind::inv_logit:
     case Kind::log_inv_logit:
@@ -145,8 +173,13 @@ struct NodeData {
   bool is_logical = false;  ///< 0 or 1 by construction
   bool reads_rows = false;  ///< depends on a column, or on the number of rows
   bool is_random = false;
+  bool reads_other_rows = false;  ///< depends on a node of Kind::across_rows
+  bool has_unknowns = false;      ///< depends on Across::unknown, and so cannot be evaluated
 
   bool is(Operation which) const { return kind == Kind::elementwise && operation == which; }
+  bool is(Across which) const {
+    return kind == Kind::across_rows && index == static_cast<std::uint32_t>(which);
+  }
   bool is_constant() const { return kind == Kind::constant; }
   bool is_constant(double value) const { return is_constant() && number == value; }
   bool is_vector() const { return extent != scalar; }

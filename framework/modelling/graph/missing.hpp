@@ -28,4 +28,7 @@ Node where_missing(NodeSpan roots, const MayMiss& may_miss);
 /// True in the rows that must go for none of `roots` to be missing; or none.
 Node rows_missing(NodeSpan roots, const MayMiss& may_miss);
 
+/// As `where_missing`, where aggregates are of rows that miss nothing.
+Node missing_within_row(NodeSpan roots, const MayMiss& may_miss);
+
 }  // namespace thetahat::graph

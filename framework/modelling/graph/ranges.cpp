@@ -52,6 +52,7 @@ Bounds Ranges::from_inputs(Node node) const {
     case Kind::normal:
     case Kind::linear:
     case Kind::call:
+    case Kind::across_rows:
     case Kind::partial:
     case Kind::log_inv_logit:
     case Kind::log_tail:

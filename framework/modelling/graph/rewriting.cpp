@@ -27,6 +27,10 @@ Node with_inputs(Node node, Nodes inputs) {
     case Kind::least:
     case Kind::greatest:
     case Kind::ranked: inputs[0] = broadcast(inputs[0], node->inputs[0]->extent); break;
+    case Kind::across_rows:
+      for (std::size_t k = 0; k < inputs.size(); ++k)
+        inputs[k] = broadcast(inputs[k], node->inputs[k]->extent);
+      break;
     case Kind::constant:
     case Kind::drawn:
     case Kind::column:

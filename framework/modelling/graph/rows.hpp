@@ -13,6 +13,15 @@ class Rows {
       : graph_(&graph), weights_(weights), frequencies_(frequencies) {}
 
   Node weights() const { return weights_; }
+
+  /// For a resample or a fold of the rows `original`, which takes whole `clusters`. A group within
+  /// one cluster is the same group however often it is drawn.
+  void take_as_resample(const Rows& original, Node clusters);
+  /// Rows whose aggregates are columns, in which each row has the value of its own group: see
+  /// `Across`.
+  Rows within(Node groups) const;
+  Node groups() const { return groups_; }  ///< or none
+
   Node total_weight() const;
   /// The sum of the frequencies, or without them the number of rows: `rows` in the user's code.
   Node sample_size() const;
@@ -31,8 +40,13 @@ class Rows {
   Node average(Node column) const;
 
  private:
+  /// Adds a column up, or counts the rows if there is none.
+  Node total(Node column) const;
+
   Graph* graph_;
   Node weights_, frequencies_;
+  Node groups_;
+  Node clusters_, original_weights_, original_frequencies_;
 };
 
 }  // namespace thetahat::graph

@@ -213,7 +213,8 @@ Nodes sums_in(NodeSpan roots) {
   }
   Nodes sums;
   for (const Node node : nodes) {
-    if (is_sum(node) && outermost.contains(node)) sums.push_back(node);
+    if (is_sum(node) && outermost.contains(node) && node->extent != graph::all_rows)
+      sums.push_back(node);
   }
   return sums;
 }

@@ -83,6 +83,16 @@ Nodes aggregates_in(Node root, const NodeSet& held) {
   return {found.begin(), found.end()};
 }
 
+/// Whether a row bears on other rows' terms of a sum, which the influence of its own term leaves
+/// out.
+bool reads_other_varying_rows(Node root, const Reading& reading, bool fixes_covariates) {
+  return root->reads_other_rows &&
+         std::ranges::any_of(graph::reachable({&root, 1}), [&](Node node) {
+           return node->kind == graph::Kind::across_rows && node->extent == per_row &&
+                  !(fixes_covariates && reading.is_of_covariates(node));
+         });
+}
+
 bool is_step(Node node) {
   if (!node->has_parameters()) return false;
   if (node->is(graph::Operation::select))
@@ -195,7 +205,8 @@ void find_influences(std::vector<Estimand>& estimands, const ModelStatements& mo
       if (!adds_rows(aggregate) && is_fixed(aggregate)) held.insert(aggregate);
     }
     aggregates = aggregates_in(estimand.value, held);
-    if (std::ranges::all_of(aggregates, adds_rows) && !estimand.value->is_vector()) {
+    if (std::ranges::all_of(aggregates, adds_rows) && !estimand.value->is_vector() &&
+        !reads_other_varying_rows(estimand.value, reading, fixes_covariates)) {
       const auto parameters = static_cast<std::uint32_t>(model.parameters->elements().size());
       estimand.influence =
           SumDerivatives(aggregates, held, parameters).influence_on(estimand.value);

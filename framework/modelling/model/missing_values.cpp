@@ -12,6 +12,7 @@ namespace {
 /// likelihood, but starts, centring and the checks of arguments read every row.
 Nodes with_gaps_filled(NodeSpan nodes, const graph::MayMiss& may_miss) {
   return graph::substitute(nodes, [&](Node node) {
+    if (node->extent == graph::all_rows) return node;
     if (node->has_parameters()) return Node();
     const Node is_missing = graph::where_missing({&node, 1}, may_miss);
     if (!is_missing) return node;

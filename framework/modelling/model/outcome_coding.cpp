@@ -64,7 +64,7 @@ Node OutcomeCoding::coded(std::size_t i, const distributions::Distribution& dist
                                  levels_->labels.size(), distribution.name(), shares),
                      "the levels are " + text::list_of(levels_->labels));
   }
-  if (outcome_.text) return x;
+  if (outcome_.text) return recoded(outcome_, levels_).nodes[i];
   compiler_.scope().note_categorical(x);
   return place_among(*levels_, x);
 }

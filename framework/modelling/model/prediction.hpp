@@ -30,6 +30,9 @@ struct Prediction {
   enum class Extra : std::size_t { row, at, decision, effects };
 
   std::size_t slot_of(Extra extra) const { return first_slot + static_cast<std::size_t>(extra); }
+  std::size_t slot_of_frozen(std::size_t i) const {
+    return slot_of(Extra::effects) + effect_keys.size() + i;
+  }
   bool is_finite() const { return !outcomes.empty(); }
 
   Source source = Source::model;
@@ -37,6 +40,9 @@ struct Prediction {
   /// Aggregates keep their values from the rows that were fitted. The i-th is read as the drawn
   /// value first_slot + i.
   Nodes frozen;
+  /// What the rows take from other rows is computed among those that were fitted, so only those can
+  /// be predicted. The i-th is read in the slot `slot_of_frozen(i)`.
+  Nodes frozen_columns;
 
   Node target;
   bool is_text = false;

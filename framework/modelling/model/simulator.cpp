@@ -84,6 +84,7 @@ std::vector<Simulated> draw_from(compiler::Compiler& compiler, const language::S
     compiler.define(target.name, own);
     made.push_back({target.name, own, outcomes_of(first)});
   }
+  compiler.solve_recursion();
   return made;
 }
 
@@ -101,7 +102,11 @@ std::vector<Simulated> run(compiler::Compiler& compiler, const language::Stateme
     if (!value.is_distribution()) made.push_back({name, value});
   }
   // Outside the simulator, what was made for each level is a plain column.
-  for (Simulated& each : made) each.value.by.clear();
+  for (Simulated& each : made) {
+    if (std::ranges::any_of(each.value.nodes, [](Node x) { return x->has_unknowns; }))
+      each.value = compiler.definitions().at(each.name.text);
+    each.value.by.clear();
+  }
   return made;
 }
 
@@ -115,9 +120,7 @@ bool may_pick_by_label(const language::Expression& expression) {
          std::ranges::any_of(expression.operands, may_pick_by_label);
 }
 
-bool calls_linear(const language::Expression& expression) {
-  return expression.text == "linear" || std::ranges::any_of(expression.operands, calls_linear);
-}
+bool calls_linear(const language::Expression& expression) { return calls(expression, "linear"); }
 
 /// A trial on a copy of the compiler, after which `b[x]` can stand before the `linear` that labels
 /// b. A statement that fails for want of the labels is passed over.
@@ -152,6 +155,7 @@ Simulator compile_simulator(compiler::Compiler& compiler, const language::Statem
   compiler.set_rows(graph::Rows(compiler.graph(), {}));
   draws.extent = per_row;
   if (is_fresh) draws.next_site += 1U << 31;
+  compiler.later_names().expect(names_read_ahead(simulate, true));
   find_labels(compiler, simulate, draws);
   simulator.columns = run(compiler, simulate, draws);
   return simulator;

@@ -233,6 +233,30 @@ void add_model_statement(ModelStatements& model, const language::Statement& stat
   add_prior(model, statement, targets, distributions);
 }
 
+/// A `~` waits until any recursion that it may read is defined.
+void add_model_statements(ModelStatements& model, const experiment::MethodEntry& method) {
+  compiler::Compiler& compiler = model.compiler;
+  compiler.later_names().expect(names_read_ahead(method.model, false));
+  const auto must_wait = [&](const language::Statement& statement) {
+    std::set<std::string> names;
+    collect_names(statement.value, names);
+    return compiler.later_names().are_awaited() ||
+           std::ranges::any_of(names, [&](const std::string& name) {
+             return compiler.later_names().expects(name) && !compiler.definitions().contains(name);
+           });
+  };
+  std::vector<const language::Statement*> waiting;
+  for (const language::Statement& statement : method.model) {
+    if (statement.random && must_wait(statement)) {
+      waiting.push_back(&statement);
+    } else {
+      add_model_statement(model, statement, method);
+    }
+  }
+  for (const language::Statement* statement : waiting)
+    add_model_statement(model, *statement, method);
+}
+
 Node compile_loss(compiler::Compiler& compiler, const language::Expression& code) {
   const compiler::Value loss = compiler.numbers(code);
   if (!loss.is_single() || loss.extent() != per_row) {
@@ -256,8 +280,7 @@ void compile_once(ModelStatements& model, const experiment::MethodEntry& method)
   for (const experiment::ParameterEntry& entry : method.parameters) {
     if (!entry.is_element) declare(model.compiler, entry);
   }
-  for (const language::Statement& statement : method.model)
-    add_model_statement(model, statement, method);
+  add_model_statements(model, method);
   for (const language::Statement& statement : method.prior) {
     statement.random ? add_prior_statement(model, statement) : model.compiler.define(statement);
   }

@@ -162,9 +162,10 @@ void illustrate_fits(const FitFindings& fits, Page& page) {
   // Over a grid, the estimates in all scenarios matter more than the data in a few.
   const bool has_grid = fits.design.scenarios() > 4;
   if (has_grid) plot_estimates(fits, page.illustrations);
-  for (const auto plot : {plot_evaluations, plot_posteriors, plot_regressions, plot_marginals,
-                          plot_quantiles, plot_ranking, plot_evidence, plot_loo, plot_checks,
-                          plot_estimates, plot_arrays, plot_likelihoods, plot_traces}) {
+  for (const auto plot :
+       {plot_evaluations, plot_posteriors, plot_series, plot_regressions, plot_marginals,
+        plot_quantiles, plot_ranking, plot_evidence, plot_loo, plot_checks, plot_estimates,
+        plot_arrays, plot_likelihoods, plot_traces}) {
     if (!has_grid || plot != plot_estimates) plot(fits, page.illustrations);
   }
   if (!fits.plots.empty() && fits.design.scenarios() > store::plotted_scenarios) {

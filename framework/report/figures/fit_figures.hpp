@@ -13,6 +13,7 @@ void illustrate_fits(const FitFindings& fits, Page& page);
 void plot_regressions(const FitFindings& fits, Illustrations& illustrations);
 void plot_marginals(const FitFindings& fits, Illustrations& illustrations);
 void plot_quantiles(const FitFindings& fits, Illustrations& illustrations);
+void plot_series(const FitFindings& fits, Illustrations& illustrations);
 
 // Plots of the parameters.
 void plot_likelihoods(const FitFindings& fits, Illustrations& illustrations);

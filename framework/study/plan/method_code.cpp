@@ -287,7 +287,9 @@ fit::Method reweighted(const fit::Method& original, const CodeContext& of_data, 
                             of_data.declared};
   take_frequencies(method, blank.graph().column(context.free_slot));
   add_own_weights(method, context.entry, blank);
-  blank.set_rows(method.rows(blank.graph()));
+  graph::Rows rows = method.rows(blank.graph());
+  rows.take_as_resample(original.rows(blank.graph()), original.cluster);
+  blank.set_rows(rows);
   model::ModelStatements statements = model::compile_statements(blank, context.entry);
   const bool repeats_groups = purpose == Refit::resample && !statements.effects.empty();
   const Node copies = !repeats_groups    ? Node()

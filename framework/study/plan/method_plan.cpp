@@ -19,6 +19,7 @@
 #include "study/plan/own_rows.hpp"
 #include "study/plan/plugin_inputs.hpp"
 #include "study/plan/result_key.hpp"
+#include "study/plan/series_checks.hpp"
 #include "study/plan/stages/imputation.hpp"
 #include "study/plan/stages/stacking.hpp"
 #include "study/plan/test_code.hpp"
@@ -46,8 +47,9 @@ class Planner {
         reader_(setting, scope_, *plan_.graph, plan_.on_data, false),
         resample_reader_(setting, scope_, *plan_.graph, plan_.on_resample, true),
         loss_scope_(data_.values(), *plan_.graph),
-        task_{experiment_, entry_, data_, scope_, loss_scope_},
+        task_{experiment_, entry_, data_, scope_, loss_scope_, plan_.on_data},
         blank_(*plan_.graph, setting.registry, reader_) {
+    own_rows_.allow_lags(scope_);
     read_weights(method(), entry_, data_, scope_);
     add_own_weights(method(), entry_, blank_);
     if (const std::optional<Name>& cluster = data_.source().cluster) read_cluster(*cluster);
@@ -192,6 +194,7 @@ class Planner {
     std::ranges::copy(weight_checks(candidate, data_), std::back_inserter(first));
     candidate.model.checks.insert(candidate.model.checks.begin(), first.begin(), first.end());
     check_errors(candidate, entry_);
+    require_whole_series(code_.all, candidate, setting_, scope_);
     check_components(candidate, entry_);
     graph::RowChoice rows = plan_.on_data.rows;
     if (rows.condition && !results_in({&rows.condition, 1}, data_.slots().size()).empty())

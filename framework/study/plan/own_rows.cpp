@@ -6,6 +6,7 @@
 #include "base/errors/input_error.hpp"
 #include "base/errors/log.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "study/plan/series_checks.hpp"
 #include "study/plan/weights.hpp"
 #include "study/scenario/data_sets.hpp"
 #include "study/scenario/open_ends.hpp"
@@ -13,10 +14,20 @@
 namespace thetahat::plan {
 namespace {
 
-Node both_if_any(Node a, Node b) { return !a ? b : !b ? a : both(a, b); }
-
 Node and_not(Node condition, Node other) {
   return other ? both_if_any(condition, negation(other)) : condition;
+}
+
+/// A row needs no value of its own in a column that the code reads only in other rows.
+void erase_only_lagged(scenario::Slots& needed, NodeSpan code) {
+  scenario::Slots own, lagged;
+  for (const Node node : graph::reachable(code)) {
+    if (node->kind == graph::Kind::column)
+      (node->extent == per_row ? own : lagged).insert(node->index);
+  }
+  for (const std::size_t slot : lagged) {
+    if (!own.contains(slot)) needed.erase(slot);
+  }
 }
 
 }  // namespace
@@ -34,8 +45,21 @@ OwnRows::OwnRows(const MethodSetting& setting, MethodPlan& plan)
       all_(data_.rows()),
       scope_(data_, all_, setting.entry.known, *plan.graph) {
   if (!setting.entry.condition) return;
-  where_ = compile_where(plan.on_data, false);
+  if (calls(*setting.entry.condition, "lag")) scope_.read_as_series(all_, {});
+  where_ = as_written_ = compile_where(plan.on_data, false);
   if (settle(where_, plan.kept)) where_ = {};
+}
+
+void OwnRows::allow_lags(scenario::MethodScope& scope) {
+  if (!has_lags(setting_.entry, setting_.registry)) return;
+  if (as_written_ && !results_in({&as_written_, 1}, data_.slots().size()).empty()) {
+    throw InputError(setting_.entry.condition.value().where,
+                     "an earlier fit cannot choose the rows of a method that has lags",
+                     "make the lags columns, in the data's 'simulate'");
+  }
+  in_series_ = all_;
+  if (as_written_) settle(as_written_, in_series_);
+  scope.read_as_series(in_series_, as_written_);
 }
 
 Node OwnRows::missing_in(std::size_t slot) const {
@@ -55,9 +79,10 @@ Node OwnRows::compile_where(Form& form, bool is_resample) {
   if (is_resample) take_frequencies(of_data, graph.column(data_.slots().size()));
   // Its aggregates are over the rows that have its columns, which a first compilation finds.
   compiler.set_rows({graph, Node()});
-  compiler.numbers(code);
+  const compiler::Value first = compiler.numbers(code);
   needed_by_where_ = scope_.slots_read();
   for (const auto& tested : scope_.slots_tested()) needed_by_where_.erase(tested.first);
+  erase_only_lagged(needed_by_where_, first.nodes);
   Node is_complete = broadcast(graph.constant(1), per_row);
   for (const std::size_t slot : needed_by_where_)
     is_complete = and_not(is_complete, missing_in(slot));
@@ -134,6 +159,9 @@ void OwnRows::leave_out_missing(const fit::Method& method, const scenario::Metho
   std::erase(design, Node());
   scenario::Slots needed = keeps ? scenario::slots_in(design) : scope.slots_read(), ends_only;
   std::erase_if(needed, [this](std::size_t slot) { return slot >= data_.slots().size(); });
+  Nodes all_code = design;
+  all_code.insert(all_code.end(), nodes.begin(), nodes.end());
+  erase_only_lagged(needed, all_code);
   Nodes others = design;
   for (const fit::PluginInputs::Column& column : method.inputs.columns)
     others.push_back(column.values);
@@ -166,7 +194,9 @@ void OwnRows::leave_out_missing(const fit::Method& method, const scenario::Metho
   }
   const std::size_t before = rows.size();
   if (completeness_ && settle(completeness_, rows)) completeness_ = {};
-  if (rows.size() < before) lacking.emplace_back("a computed column");
+  if (rows.size() < before)
+    lacking.emplace_back(scope.rows_in_series() ? "a lag or a computed column"
+                                                : "a computed column");
 }
 
 Node OwnRows::condition() const { return both_if_any(where_, completeness_); }

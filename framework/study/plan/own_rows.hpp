@@ -16,6 +16,9 @@ class OwnRows {
   /// Compiles `where`, and narrows the plan's `kept` if it can. Throws an InputError.
   OwnRows(const MethodSetting& setting, MethodPlan& plan);
 
+  /// If the method has lags, tells its scope which rows they read. Throws an InputError.
+  void allow_lags(scenario::MethodScope& scope);
+
   /// `scope` is that of the method, and `nodes` all its code. Takes what it can from
   /// `rows`, with the names of the columns that they lack.
   void leave_out_missing(const fit::Method& method, const scenario::MethodScope& scope,
@@ -44,10 +47,11 @@ class OwnRows {
   const MethodSetting& setting_;
   const scenario::ScenarioData& data_;
   MethodPlan& plan_;
-  RowList all_;
+  RowList all_, in_series_;
   scenario::MethodScope scope_;  ///< that of `where`, which sees all the rows
   scenario::Slots needed_by_where_;
   scenario::NameSet families_;
+  Node as_written_;  ///< `where`, even if it is settled
   Node where_, completeness_;
 };
 

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "base/errors/input_error.hpp"
 #include "modelling/distributions/functions.hpp"
+#include "modelling/graph/across_rows/all_rows.hpp"
+#include "modelling/graph/across_rows/equations.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/missing.hpp"
 
 namespace thetahat::plan {
 namespace {
@@ -28,6 +32,9 @@ std::set<Node, graph::ById> nodes_down_to(NodeSpan roots, Predicate is_end) {
 
 bool is_column(Node node) { return node->kind == graph::Kind::column; }
 
+/// Whether a node says which rows have a value, or come before others. A resample keeps that.
+bool tells_rows(Node node) { return is_test_for_value(node) || node->is(graph::Across::previous); }
+
 /// Adds that `outcome` is now `value`, and so the column behind it if that is in `redrawn`.
 void set_outcome(Node outcome, Node value, const Replacements& redrawn, Replacements& values) {
   values[outcome] = value;
@@ -46,6 +53,7 @@ ParametricBootstrap::ParametricBootstrap(std::vector<model::Observation> likelih
   find_covariates();
   sort_by_dependence();
   draw(first_slot);
+  add_lagged_outcomes(first_slot);
 }
 
 void ParametricBootstrap::refuse(const std::string& reason) const {
@@ -78,7 +86,8 @@ void ParametricBootstrap::find_totals(const model::Observation& observation) {
   const Nodes outcomes = observation.outcomes();
   const Nodes operands = observation.distribution->operands();
   const auto is_end = [this](Node node) {
-    return outcome_of_.contains(node) || !node->is_vector();
+    return outcome_of_.contains(node) || !node->is_vector() ||
+           node->kind == graph::Kind::across_rows;
   };
   NodeSet reads_outcome, reads_other;
   for (const Node node : nodes_down_to(operands, is_end)) {
@@ -162,6 +171,18 @@ void ParametricBootstrap::sort_by_dependence() {
   }
 }
 
+Nodes ParametricBootstrap::sample_of(const distributions::Distribution& written, NodeSpan operands,
+                                     distributions::Draws& sites) const {
+  const auto given = written.with_operands(written.graph(), operands);
+  try {
+    return checked(*given, joint_sample(*given, sites));
+  } catch (const distributions::Unsupported&) {
+    throw InputError(
+        where_, "this model does not say how its data arose, so none can be drawn from it",
+        advice_.empty() ? R"(with censoring, resample the rows: "percentile" or "bca")" : advice_);
+  }
+}
+
 /// A distribution that reads its own outcome, as by `sd(y)`, draws with the observed one.
 void ParametricBootstrap::draw(std::size_t first_slot) {
   for (const Node total : totals_) replacements_[total] = total;
@@ -170,16 +191,7 @@ void ParametricBootstrap::draw(std::size_t first_slot) {
   distributions::Draws sites;
   for (const model::Observation& observation : likelihood_) {
     const distributions::Distribution& written = *observation.distribution;
-    const auto given = written.with_operands(written.graph(), replaced(written.operands(), drawn));
-    Nodes sample;
-    try {
-      sample = checked(*given, joint_sample(*given, sites));
-    } catch (const distributions::Unsupported&) {
-      throw InputError(
-          where_, "this model does not say how its data arose, so none can be drawn from it",
-          advice_.empty() ? R"(with censoring, resample the rows: "percentile" or "bca")"
-                          : advice_);
-    }
+    const Nodes sample = sample_of(written, replaced(written.operands(), drawn), sites);
     const Nodes outcomes = observation.outcomes();
     for (std::size_t k = 0; k < sample.size(); ++k) {
       const Node slot = written.graph().column(first_slot + draws_.size());
@@ -188,6 +200,65 @@ void ParametricBootstrap::draw(std::size_t first_slot) {
       set_outcome(outcomes[k], slot, outcome_of_, replacements_);
     }
   }
+}
+
+/// Lags read the outcomes in all rows: as drawn where they are fitted, and as observed elsewhere.
+void ParametricBootstrap::add_lagged_outcomes(std::size_t first_slot) {
+  Replacements lagged;
+  for (const auto& [node, outcome] : outcome_of_) lagged[in_all_rows(node)] = outcome;
+  NodeSet stale;
+  for (const Node column : stale_) stale.insert(in_all_rows(column));
+  Nodes operands;
+  for (const model::Observation& observation : likelihood_)
+    std::ranges::copy(observation.distribution->operands(), std::back_inserter(operands));
+  const NodeSet read = nodes_down_to(operands, [&](Node node) {
+    return lagged.contains(node) || totals_.contains(node) || tells_rows(node);
+  });
+  if (std::ranges::any_of(read, [&](Node node) { return stale.contains(node); }))
+    refuse("a lag reads a column that would have to change with an outcome");
+  if (std::ranges::any_of(read, [&](Node node) { return lagged.contains(node); })) {
+    if (std::ranges::any_of(
+            read, [&](Node node) { return is_column(node) && node->index >= first_slot; }))
+      refuse("it has both random effects and lags of an outcome");
+    draw_row_by_row(lagged);
+  }
+  for (const auto& [node, outcome] : outcome_of_) {
+    const Node wide = in_all_rows(node);
+    replacements_[wide] = spread(replacements_.at(node), wide);
+  }
+  outcome_of_.merge(lagged);
+  stale_.merge(stale);
+}
+
+/// The draws are then a recursion. `lagged` is as `outcome_of_`, for all rows.
+void ParametricBootstrap::draw_row_by_row(const Replacements& lagged) {
+  Replacements unknowns, wide_outcome_of;
+  for (const auto& [node, outcome] : lagged) wide_outcome_of[node] = in_all_rows(outcome);
+  for (const Node total : totals_) unknowns[in_all_rows(total)] = in_all_rows(total);
+  std::vector<graph::Equation> equations;
+  for (const model::Observation& observation : likelihood_) {
+    for (const Node outcome : in_all_rows(observation.outcomes())) {
+      equations.push_back({new_unknown(*outcome->graph, graph::all_rows, true), outcome});
+      set_outcome(outcome, equations.back().unknown, wide_outcome_of, unknowns);
+    }
+  }
+  distributions::Draws sites{.extent = graph::all_rows};
+  auto equation = equations.begin();
+  for (const model::Observation& observation : likelihood_) {
+    const distributions::Distribution& written = *observation.distribution;
+    const Nodes operands = graph::substitute(in_all_rows(written.operands()), [&](Node node) {
+      if (node->extent != graph::all_rows || tells_rows(node)) return node;
+      return unknowns.contains(node) ? unknowns.at(node) : Node();
+    });
+    for (const Node draw : sample_of(written, operands, sites)) {
+      equation->value = select(is_fitted_row(written.graph()), draw, equation->value);
+      ++equation;
+    }
+  }
+  const std::optional<graph::Solution> solution = graph::solve(equations);
+  if (!solution) refuse("an outcome depends on itself in its own row");
+  for (std::size_t k = 0; k < draws_.size(); ++k)
+    draws_[k] = in_fitted_rows(solution.value().at(equations[k].unknown));
 }
 
 void ParametricBootstrap::redirect(model::ModelStatements& statements) const {

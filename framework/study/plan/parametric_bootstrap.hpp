@@ -2,7 +2,8 @@
 //
 // It draws each outcome after those that its distribution reads. It holds fixed the covariates,
 // which are the other columns that the distributions read, and the totals, such as
-// `successes + failures`, which a distribution makes from its own outcome and other columns.
+// `successes + failures`, which a distribution makes from its own outcome and other columns. Where
+// a distribution reads the lag of an outcome, it reads the lag of what is drawn.
 #pragma once
 
 #include <set>
@@ -46,6 +47,10 @@ class ParametricBootstrap {
   void find_covariates();
   void sort_by_dependence();
   void draw(std::size_t first_slot);
+  void add_lagged_outcomes(std::size_t first_slot);
+  void draw_row_by_row(const Replacements& lagged);
+  Nodes sample_of(const distributions::Distribution& written, NodeSpan operands,
+                  distributions::Draws& sites) const;
   [[noreturn]] void refuse(const std::string& reason) const;
 
   std::vector<model::Observation> likelihood_;

@@ -9,6 +9,7 @@
 #include "study/plot_data/outcome.hpp"
 #include "study/plot_data/posterior_curves.hpp"
 #include "study/plot_data/profile_curves.hpp"
+#include "study/plot_data/series.hpp"
 
 namespace thetahat::plot_data {
 namespace {
@@ -111,6 +112,10 @@ store::PlotData plot_fit(const plan::MethodPlan& plan, const scenario::ScenarioD
     if (plot.outcomes.size() == most_outcomes) break;
     if (auto outcome = plot_outcome(model, scenario, observation, method.weights, method.level))
       plot.outcomes.push_back(std::move(*outcome));
+    model.set_mean_point();
+    if (auto series =
+            if_supported([&] { return plot_series(evaluator, observation, method.level); }))
+      plot.series.push_back(std::move(*series));
   }
   plot.estimands = plot_estimands(plan, evaluator, fit, centre);
   for (store::EstimandPlot& each : plot.estimands) {

@@ -32,17 +32,36 @@ RowSet RowSet::pick(const std::vector<std::size_t>& rows) const {
 FittedModel::FittedModel(Graph& graph, graph::Evaluator& evaluator, std::vector<Numbers> points)
     : graph_(graph), evaluator_(evaluator), points_(std::move(points)) {}
 
-RowSet FittedModel::sample(NodeSpan nodes) const {
+RowSet FittedModel::sample(NodeSpan nodes) {
   const graph::DataSet& data = evaluator_.data();
   const std::vector<std::size_t> places = sampled_rows(data.rows);
   RowSet rows{places.size(), {{row_slot(), numerics::Buffer(places.begin(), places.end())}}};
   for (const Node node : graph::reachable(nodes)) {
-    if (node->kind != graph::Kind::column) continue;
+    if (node->kind != graph::Kind::column || node->extent != per_row) continue;
     numerics::Buffer& values = rows.columns[node->index];
     values.resize(rows.count);
     for (std::size_t i = 0; i < rows.count; ++i) values[i] = data.columns[node->index][places[i]];
   }
+  Nodes frozen;
+  detached(nodes, frozen);
+  if (across_rows_.empty()) return rows;
+  graph::Tape& tape = evaluator_.compile(across_rows_);
+  set_mean_point();
+  tape.run();
+  for (std::size_t k = 0; k < across_rows_.size(); ++k) {
+    numerics::Buffer& values = rows.columns[value_slot() + 1 + k];
+    for (const std::size_t place : places) values.push_back(tape.result(k)[place]);
+  }
   return rows;
+}
+
+void FittedModel::set_mean_point() {
+  const std::span<double> mean = evaluator_.parameters();
+  std::ranges::fill(mean, 0);
+  for (const Numbers& point : points_) {
+    for (std::size_t j = 0; j < point.size(); ++j)
+      mean[j] += point[j] / static_cast<double>(points_.size());
+  }
 }
 
 RowSet FittedModel::with_values(RowSet rows, const Numbers& values) const {
@@ -55,7 +74,14 @@ Nodes FittedModel::detached(NodeSpan nodes, Nodes& frozen) {
   return graph::substitute(nodes, [&](Node node) {
     if (node->kind == graph::Kind::counter && node->extent == per_row)
       return graph_.column(row_slot());
-    const bool is_over_rows = is_reduction(node->kind) && node->inputs[0]->extent == per_row;
+    if (node->extent == graph::all_rows) return node;
+    if (node->kind == graph::Kind::across_rows) {
+      const std::size_t k = std::ranges::find(across_rows_, node) - across_rows_.begin();
+      if (k == across_rows_.size()) across_rows_.push_back(node);
+      return graph_.column(value_slot() + 1 + k);
+    }
+    const bool is_over_rows =
+        is_reduction(node->kind) && node->inputs[0]->extent >= graph::all_rows;
     if (!is_over_rows && node->kind != graph::Kind::row_count) return Node();
     frozen.push_back(node);
     return graph_.drawn(evaluator_.data().drawn.size() + frozen.size() - 1);
@@ -79,7 +105,8 @@ void FittedModel::evaluate(Node node, const RowSet& rows,
   const Node result = broadcast(detached({&node, 1}, frozen)[0], per_row);
   graph::Tape& aggregates = evaluator_.compile(frozen);
 
-  graph::DataSet data{rows.count, rows.count, std::vector<const double*>(value_slot() + 1),
+  graph::DataSet data{rows.count, rows.count,
+                      std::vector<const double*>(value_slot() + 1 + across_rows_.size()),
                       evaluator_.data().drawn};
   for (const auto& [slot, values] : rows.columns) data.columns[slot] = values.data();
   for (std::size_t i = 0; i < frozen.size(); ++i) data.drawn.push_back(aggregates.result(i));

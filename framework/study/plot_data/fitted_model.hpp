@@ -31,7 +31,11 @@ class FittedModel {
   bool is_predictive() const { return points_.size() > 1; }
 
   /// The columns behind `nodes`, on the `sampled_rows`.
-  RowSet sample(NodeSpan nodes) const;
+  /// What a row takes from other rows counts as a column, at the mean of the points.
+  RowSet sample(NodeSpan nodes);
+
+  /// Gives the evaluator of the fitted data the mean of the points.
+  void set_mean_point();
 
   /// A column of the caller's own, which `with_values` fills.
   Node value_column() const { return graph_.column(value_slot()); }
@@ -55,6 +59,7 @@ class FittedModel {
   Graph& graph_;
   graph::Evaluator& evaluator_;
   std::vector<Numbers> points_;
+  Nodes across_rows_;  ///< in the slots after `value_slot`
 };
 
 /// All of so many rows, or one from each of `FittedModel::most_rows` stretches of them.

@@ -143,7 +143,7 @@ void attach_learned_plot_data(const plan::MethodPlan& plan, const scenario::Scen
         prediction.source == model::Prediction::Source::estimator &&
         predictive.answers(TH_PREDICT_LOG_DENSITY))
       outcome.marginal = learned.density();
-    if (!inputs.empty() && has_centre(predictive))
+    if (!inputs.empty() && has_centre(predictive) && prediction.frozen_columns.empty())
       outcome.regression = learned.regression(scenario, inputs);
   } catch (const loader::PluginError&) {
     return;  // It has answered for the rows that count, and a plot is not worth failing the fit.

@@ -7,6 +7,7 @@
 
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
+#include "modelling/graph/across_rows/all_rows.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/missing.hpp"
 #include "study/scenario/conditions.hpp"
@@ -23,12 +24,6 @@ RowList in_table(const RowList& kept, const RowList& of_scenario) {
   return RowList(std::move(rows));
 }
 
-Node is_among(const compiler::Levels& levels, Node x) {
-  const Node place = place_among(levels, x);
-  return both(both(at_most(0, place), less(place, static_cast<double>(levels.numbers.size()))),
-              equal(place, floor(place)));
-}
-
 }  // namespace
 
 MethodScope::MethodScope(const ScenarioData& data, const RowList& kept,
@@ -38,6 +33,31 @@ MethodScope::MethodScope(const ScenarioData& data, const RowList& kept,
       kept_(kept),
       frequencies_(broadcast(graph.constant(1), per_row)) {
   for (const Name& name : known) known_.insert(name.text);
+}
+
+void MethodScope::read_as_series(const RowList& rows, Node condition) {
+  rows_with_levels_ = &rows;
+  if (const std::optional<std::size_t> flag = data_.condition_slot())
+    condition = both_if_any(condition, data_.read(*flag, graph_));
+  const Node is_present =
+      condition ? as_if_all_were_fitted(negation(negation(condition))) : graph_.constant(1);
+  rows_in_series_ = broadcast(is_present, graph::all_rows);
+}
+
+compiler::LevelsPointer MethodScope::fitted_levels(const compiler::Value& text) {
+  const auto has_them = [&](const auto& column) {
+    return column.second.text == text.text &&
+           !has_ordered_levels(data_.table().columns()[column.first].name);
+  };
+  if (!rows_in_series_ || !text.is_single() || std::ranges::none_of(given_, has_them))
+    return text.text;
+  const compiler::LevelsPointer places = computed_levels(text.nodes[0]);
+  if (!places || places->numbers.size() == text.text->labels.size()) return text.text;
+  std::vector<std::string> labels;
+  for (const double place : places->numbers) {
+    if (place >= 0) labels.push_back(text.text->labels[static_cast<std::size_t>(place)]);
+  }
+  return labels.empty() ? text.text : compiler::text_levels(std::move(labels));
 }
 
 std::optional<compiler::Value> MethodScope::find(const Name& name) {
@@ -87,7 +107,8 @@ void MethodScope::refuse_leak(const Name& name) const {
 compiler::Value MethodScope::given(std::size_t column) {
   if (const auto known = given_.find(column); known != given_.end()) return known->second;
   slots_read_.insert(column);
-  const compiler::Value value = data_.given(column, in_table(kept_, data_.table_rows()), graph_);
+  const compiler::Value value =
+      data_.given(column, in_table(*rows_with_levels_, data_.table_rows()), graph_);
   if (value.listed) levels_[value.nodes[0]] = value.listed;
   return given_[column] = value;
 }
@@ -126,7 +147,11 @@ Node MethodScope::read(std::size_t slot) {
 }
 
 void MethodScope::note_missing_test(Node value, const Location& where) {
-  for (const std::size_t slot : slots_in({&value, 1})) slots_tested_.emplace(slot, where);
+  for (const Node part : graph::reachable({&value, 1})) {
+    if (part->kind == graph::Kind::drawn ||
+        (part->kind == graph::Kind::column && part->extent == per_row))
+      slots_tested_.emplace(part->index, where);
+  }
 }
 
 std::vector<model::DataCheck> MethodScope::level_checks() const {
@@ -189,7 +214,7 @@ compiler::LevelsPointer MethodScope::levels_of(Node column) {
 Node MethodScope::where_missing(Node value) const {
   Node is_missing;
   for (const Node part : graph::reachable({&value, 1})) {
-    if (part->kind != graph::Kind::column || !data_.may_miss(part->index)) continue;
+    if (part->kind != graph::Kind::column || part->extent != per_row || !may_miss(part)) continue;
     const Node lacks = graph::lacks_value(part);
     is_missing = is_missing ? either(is_missing, lacks) : lacks;
   }

@@ -22,6 +22,9 @@ class MethodScope final : public ValueScope {
   /// For data with weights: see fit::Method.
   void set_frequencies(Node frequencies) { frequencies_ = frequencies; }
 
+  /// For code with lags. They read the `rows` in which `condition`, if there is one, holds.
+  void read_as_series(const RowList& rows, Node condition);
+
   std::optional<compiler::Value> find(const Name& name) override;
   std::vector<std::string> names() const override;
   compiler::LevelsPointer levels_of(Node column) override;
@@ -31,6 +34,11 @@ class MethodScope final : public ValueScope {
     return column->kind == graph::Kind::column && column->index < data_.table().columns().size();
   }
   Node where_missing(Node value) const override;
+  bool may_miss(Node column) const override {
+    return column->index < data_.slots().size() && data_.may_miss(column->index);
+  }
+  Node rows_in_series() const override { return rows_in_series_; }
+  compiler::LevelsPointer fitted_levels(const compiler::Value& text) override;
   /// A simulated condition is judged by the first replication.
   bool holds_in_some_row(Node condition) override;
   void check_condition(Node condition, const Name& code) override;
@@ -84,6 +92,8 @@ class MethodScope final : public ValueScope {
 
   const ScenarioData& data_;
   const RowList& kept_;
+  const RowList* rows_with_levels_ = &kept_;
+  Node rows_in_series_;
   Node frequencies_;
   NameSet known_;
   bool is_guard_lifted_ = false;

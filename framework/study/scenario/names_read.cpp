@@ -35,6 +35,7 @@ class OuterNames {
 
   /// A name left of `~` is read by a model, which observes the name, but defined by a simulator.
   void read(const language::Statements& statements, bool is_model) {
+    own_.merge(names_read_ahead(statements, !is_model));
     for (const language::Statement& statement : statements) {
       if (statement.random) own_bare_arguments(statement.value);
       if (!statement.random || statement.value.kind != language::Expression::Kind::name) {

@@ -14,6 +14,7 @@
 #include "study/scenario/conditions.hpp"
 #include "study/scenario/data_sets.hpp"
 #include "study/scenario/names_read.hpp"
+#include "study/scenario/sampled_series.hpp"
 
 namespace thetahat::scenario {
 namespace {
@@ -41,6 +42,8 @@ class SimulatorScope final : public ValueScope {
   compiler::LevelsPointer levels_listed_for(const std::string& name) const override {
     return listed_levels(table_.source(), name);
   }
+
+  bool may_miss(Node column) const override { return data_.may_miss(column->index); }
 
   void check_condition(Node condition, const Name& code) override {
     conditions_.emplace(condition, code);
@@ -106,6 +109,7 @@ ScenarioData::ScenarioData(const experiment::Experiment& experiment,
     rows_ = count_rows(*code, registry);
   if (const std::optional<language::Expression>& code = source().sample)
     read_sample(*code, registry);
+
   label_coefficients(compiler.coefficients());
   find_true_values();
   identify(experiment.seed, read_by_simulator);
@@ -127,6 +131,7 @@ std::size_t ScenarioData::count_rows(const language::Expression& code,
 
 void ScenarioData::read_sample(const language::Expression& code, const loader::Registry& registry) {
   const std::size_t size = count_rows(code, registry, "'sample'");
+  require_whole_series(slots_, *this, code.where);
   rows_ = population_.emplace(table(), table_rows(), are_weights_counts(), size).most_rows();
   if (rows_ <= data::most_rows) return;
   throw InputError(code.where, fmt::format("{} clusters may have {} rows", size, rows_),

@@ -21,6 +21,10 @@ void fields(auto& pass, OutcomePlots& o) {
 void fields(auto& pass, EstimandPlot& e) {
   pass(e.estimand, e.log_likelihood, e.is_profile, e.prior, e.posterior);
 }
+void fields(auto& pass, SeriesPlot& s) {
+  pass(s.name, s.observed, s.fitted, s.autocorrelations, s.residuals);
+}
+/// The series follow, if there are any.
 void fields(auto& pass, PlotData& p) {
   pass(p.rows, p.rows_drawn, p.is_predictive, p.outcomes, p.estimands);
 }
@@ -93,6 +97,7 @@ struct Reader {
 std::vector<double> pack_plot_data(PlotData plot) {
   Writer writer;
   writer(plot);
+  if (!plot.series.empty()) writer(plot.series);
   return std::move(writer.numbers);
 }
 
@@ -101,6 +106,7 @@ std::optional<PlotData> unpack_plot_data(std::span<const double> numbers) {
   if (reader.next() != layout) return std::nullopt;
   PlotData plot;
   reader(plot);
+  if (!reader.rest.empty()) reader(plot.series);
   return reader.is_sound && reader.rest.empty() ? std::optional(std::move(plot)) : std::nullopt;
 }
 

@@ -68,12 +68,23 @@ struct EstimandPlot {
   Curve prior, posterior;    ///< densities
 };
 
+/// An outcome whose model has lags.
+struct SeriesPlot {
+  std::string name;
+  /// The start of the first series, against the rows' places in it. `fitted` is the mean given the
+  /// earlier rows, with the middle of that distribution.
+  Curve observed, fitted;
+  Curve autocorrelations;  ///< of the Pearson residuals, by lag, within all the series
+  std::size_t residuals = 0;
+};
+
 struct PlotData {
   std::size_t rows = 0;
   std::size_t rows_drawn = 0;  ///< `outcomes` rest on a sample of so many
   bool is_predictive = false;  ///< what is fitted is averaged over a posterior
   std::vector<OutcomePlots> outcomes;
   std::vector<EstimandPlot> estimands;
+  std::vector<SeriesPlot> series;
 };
 
 std::vector<double> pack_plot_data(PlotData plot);

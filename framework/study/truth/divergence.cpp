@@ -4,6 +4,7 @@
 
 #include "modelling/distributions/censored.hpp"
 #include "modelling/distributions/functions.hpp"
+#include "modelling/graph/across_rows/operations.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "study/truth/true_model.hpp"
 
@@ -29,6 +30,7 @@ Node divergence_from_truth(const std::vector<model::Observation>& likelihood,
                                              &model::Observation::outcomes);
     const distributions::Distribution& fitted = *observation.distribution;
     if (simulated == truth->conditionals.end() ||
+        graph::any_reads_other_rows(observation.nodes()) ||
         has_random_covariate(*simulated->distribution, data) ||
         has_random_covariate(fitted, data)) {
       return {};
@@ -51,6 +53,7 @@ Node log_ratio_to_truth(const std::vector<model::Observation>& likelihood,
                                              &model::Observation::outcomes);
     const distributions::Distribution& fitted = *observation.distribution;
     if (simulated == truth->conditionals.end() ||
+        graph::any_reads_other_rows(observation.nodes()) ||
         simulated->distribution->is_discrete() != fitted.is_discrete() ||
         uncensored(observation.distribution) != observation.distribution)
       return {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/errors/input_error.hpp"
+#include "modelling/graph/across_rows/operations.hpp"
 
 namespace thetahat::truth {
 namespace {
@@ -73,7 +74,7 @@ std::optional<TrueModel> true_model(const scenario::ScenarioData& data, Graph& g
                                     const std::map<std::string, compiler::Value>& stand_ins) {
   if (data.condition_slot() || data.population() != nullptr) return std::nullopt;
   std::optional<TrueModel> model = simulator_statements(data, graph, registry, stand_ins);
-  if (model && model->shares_draws) model.reset();
+  if (model && (model->shares_draws || graph::any_reads_other_rows(data.slots()))) model.reset();
   return model;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "inference/solve/tolerances.hpp"
+#include "modelling/graph/across_rows/all_rows.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/derivatives.hpp"
 
@@ -104,7 +105,7 @@ Kinks::Kinks(graph::Evaluator& evaluator, NodeSpan nodes, const graph::Rows& row
     const auto [a, b] = sides_of(node);
     const auto kernel = std::make_shared<SmoothExtreme>(node->is(numerics::Operation::min));
     replacements_.emplace(node, call(kernel, {smoothed(a), smoothed(b)}));
-    kinks_.push_back({a - b, kernel});
+    kinks_.push_back({in_fitted_rows(a - b), kernel});
   }
 }
 

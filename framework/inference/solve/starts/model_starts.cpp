@@ -5,6 +5,7 @@
 
 #include "inference/solve/starts/shape_starts.hpp"
 #include "inference/solve/starts/subset_starts.hpp"
+#include "modelling/graph/across_rows/operations.hpp"
 #include "modelling/graph/algebra.hpp"
 
 namespace thetahat::solve {
@@ -51,12 +52,18 @@ ModelStarts::ModelStarts(const ModelStructure& structure, Solver& solver)
     if (model.likelihood.empty()) summands.push_back(-(option.second * option.second));
   }
   if (summands.empty()) summands.push_back(broadcast(structure.graph.constant(0), per_row));
-  row_values_ = &sample_.compile(Nodes{add_all(summands)});
+  // A sample of rows lacks the other rows that such a model reads.
+  const bool has_own_rows = !graph::has_parameters_across_rows(summands);
+  if (has_own_rows) row_values_ = &sample_.compile(Nodes{add_all(summands)});
   if (!model.own_start.empty()) own_start_ = &structure.evaluator.compile(model.own_start);
   of_all_ = std::make_unique<ShapeStarts>(movable_parameters(solver, transform), transform, false);
   if (!model.mixtures.starts.empty()) return;
 
   std::vector<std::uint32_t> covered = scan_.parameters();
+  if (!has_own_rows) {
+    add_shape_starts(covered, solver, transform);
+    return;
+  }
   for (const Curve& curve : find_curves(model, sample_.variable())) {
     const LinearPart& part = linear_parts_.emplace_back(curve, sample_, covered);
     for (auto* list : {&covered, &linear_})
@@ -116,7 +123,7 @@ std::vector<double> ModelStarts::own_start() {
 }
 
 std::vector<double> ModelStarts::row_values(std::span<const double> parameters) {
-  if (structure_.model.marginal) return {};
+  if (structure_.model.marginal || row_values_ == nullptr) return {};
   sample_.set_parameters(parameters);
   row_values_->run();
   return {row_values_->result(0), row_values_->result(0) + sample_.rows()};

@@ -29,7 +29,7 @@ class ModelStarts {
   /// The start that the data suggest, if the user has given another; else nothing.
   std::vector<double> own_start();
   /// For each row of a sample, its log likelihood or minus its loss, with any kinks exact.
-  /// Nothing under random effects.
+  /// Nothing under random effects, or with parameters across rows.
   std::vector<double> row_values(std::span<const double> parameters);
 
  private:

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "base/numerics/random.hpp"
+#include "modelling/graph/graph.hpp"
 
 namespace thetahat::graph {
 
@@ -15,6 +17,17 @@ struct DataSet {
   std::vector<const double*> columns;  ///< each the start of a Buffer
   std::vector<const double*> drawn;
   numerics::RandomStream stream;
+  /// If these rows were chosen from another data set: that one, and each row's place in it.
+  const DataSet* source = nullptr;
+  const std::uint32_t* origins = nullptr;
+
+  /// The data set whose rows a column of this extent has.
+  const DataSet& with_extent(Extent extent) const {
+    return extent == all_rows && source != nullptr ? *source : *this;
+  }
+  std::size_t length(Extent extent) const {
+    return extent >= all_rows ? with_extent(extent).rows : extent;
+  }
 };
 
 }  // namespace thetahat::graph

@@ -10,7 +10,7 @@ void Tape::load_data() {
   for (Tape* prerequisite : prerequisites_) {
     if (prerequisite->loaded_version_ != evaluator_.version()) prerequisite->load_data();
   }
-  if (!per_data_set_.passes.empty()) per_data_set_.run(evaluator_.data().rows);
+  if (!per_data_set_.passes.empty()) per_data_set_.run(evaluator_.data());
   loaded_version_ = evaluator_.version();
 }
 
@@ -62,7 +62,9 @@ Slot Evaluator::source_slot(Node node) {
     case Kind::row_count: return {&row_count_};
     case Kind::parameter: return {&parameters_.at(node->index)};
     case Kind::drawn: return {const_cast<double*>(data_.drawn.at(node->index))};
-    case Kind::column: return {const_cast<double*>(data_.columns.at(node->index)), SIZE_MAX, true};
+    case Kind::column:
+      return {const_cast<double*>(data_.with_extent(node->extent).columns.at(node->index)),
+              SIZE_MAX, true};
     case Kind::counter:
     case Kind::uniform:
     case Kind::normal:
@@ -77,6 +79,7 @@ Slot Evaluator::source_slot(Node node) {
     case Kind::least:
     case Kind::greatest:
     case Kind::ranked:
+    case Kind::across_rows:
     case Kind::refined:
     case Kind::inv_logit:
     case Kind::log_inv_logit:
@@ -88,7 +91,8 @@ Slot Evaluator::source_slot(Node node) {
 
 Slot Evaluator::new_slot(Extent extent) {
   if (extent == scalar) return {&numbers_.emplace_back()};
-  const std::size_t length = extent == per_row ? std::max<std::size_t>(data_.capacity, 1) : extent;
+  const std::size_t length =
+      extent >= all_rows ? std::max<std::size_t>(data_.with_extent(extent).capacity, 1) : extent;
   return {vectors_.emplace_back(length).data(), SIZE_MAX, true};
 }
 

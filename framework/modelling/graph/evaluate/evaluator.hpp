@@ -89,7 +89,7 @@ class Evaluator {
 
 inline void Tape::run() {
   if (loaded_version_ != evaluator_.version()) load_data();
-  if (!per_evaluation_.passes.empty()) per_evaluation_.run(evaluator_.data().rows);
+  if (!per_evaluation_.passes.empty()) per_evaluation_.run(evaluator_.data());
 }
 
 }  // namespace thetahat::graph

@@ -8,27 +8,11 @@
 #include "base/numerics/buffer.hpp"
 #include "base/numerics/ranking.hpp"
 #include "base/numerics/special.hpp"
+#include "modelling/graph/across_rows/instructions.hpp"
 #include "modelling/graph/evaluate/steps.hpp"
 
 namespace thetahat::graph {
 namespace {
-
-template <class Body>
-std::unique_ptr<Instruction> instruction(Body body) {
-  struct Wrapped final : InstructionOf<Wrapped> {
-    explicit Wrapped(Body given) : body(std::move(given)) {}
-    void run(std::size_t first_row, std::size_t count) override { body(first_row, count); }
-    Body body;
-  };
-  return std::make_unique<Wrapped>(std::move(body));
-}
-
-/// `number` as an index below `size`, or `size` if the number is no such index.
-std::size_t place_of(double number, std::size_t size) {
-  if (!(number >= 0 && number < static_cast<double>(size))) return size;
-  const auto place = static_cast<std::int64_t>(number);
-  return static_cast<double>(place) == number ? place : size;
-}
 
 std::unique_ptr<Instruction> draw(const InstructionContext& context) {
   const numerics::RandomKernels kernels = numerics::random_kernels();
@@ -207,7 +191,7 @@ class RankedInstruction final : public InstructionOf<RankedInstruction> {
         out_(context.out.base) {}
 
   void run(std::size_t /*first_row*/, std::size_t /*count*/) override {
-    const std::size_t length = extent_ == per_row ? data_.rows : extent_;
+    const std::size_t length = data_.length(extent_);
     *out_ = weights_ == nullptr ? unweighted(length) : weighted(length);
   }
 
@@ -266,6 +250,7 @@ std::unique_ptr<Instruction> make_instruction(const InstructionContext& context)
     case Kind::least:
     case Kind::greatest: return least_or_greatest(context);
     case Kind::ranked: return std::make_unique<RankedInstruction>(context);
+    case Kind::across_rows: return make_across_instruction(context);
     case Kind::constant:
     case Kind::drawn:
     case Kind::column:

@@ -16,6 +16,8 @@ RowSelection::RowSelection(const DataSet& source, const RowChoice& choice)
     condition_ =
         &evaluator_.emplace(source, 0).compile(Nodes{broadcast(choice.condition, per_row)});
   chosen_.resize(data_.capacity + 1);
+  data_.source = &source;
+  data_.origins = chosen_.data();
   for (const std::size_t slot : choice.columns) {
     copies_.push_back({source.columns[slot], numerics::Buffer(data_.capacity + 1)});
     data_.columns[slot] = copies_.back().to.data();

@@ -9,7 +9,7 @@ namespace {
 
 /// The extent of the loop that a node is computed in; `scalar` if the node needs no loop.
 Extent loop_extent(Node node) {
-  if (node->kind == Kind::ranked) return scalar;
+  if (node->kind == Kind::ranked || node->kind == Kind::across_rows) return scalar;
   return is_reduction(node->kind) ? node->inputs[0]->extent : node->extent;
 }
 
@@ -43,7 +43,7 @@ Nodes to_compute(NodeSpan wanted, const std::function<bool(Node)>& is_ready) {
 
 Schedule Scheduler::arrange(NodeSpan nodes, NodeSpan outliving) {
   for (const Node node : nodes) {
-    Job& job = jobs_[node->id] = {.node = node};
+    Job& job = jobs_[node->id] = {.node = node, .whole = node->kind == Kind::across_rows};
     for (const Node input : node->inputs) {
       job.inputs.push_back(value_of(input));
       if (Job* source = job_of(job.inputs.back())) ++source->uses;

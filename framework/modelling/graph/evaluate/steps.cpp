@@ -100,11 +100,11 @@ void Schedule::list_calls() {
   }
 }
 
-void Schedule::run_passes(std::size_t rows) {
+void Schedule::run_passes(const DataSet& data) {
   if (rows_until_fused_ > 0) {
     rows_until_fused_ -= static_cast<std::int64_t>(numerics::tile_rows);
     for (const Pass& pass : passes)
-      rows_until_fused_ -= static_cast<std::int64_t>(pass.loops.size() * rows / 4);
+      rows_until_fused_ -= static_cast<std::int64_t>(pass.loops.size() * data.rows / 4);
     if (rows_until_fused_ <= 0) {
       fuse(*this);
       list_calls();
@@ -112,7 +112,7 @@ void Schedule::run_passes(std::size_t rows) {
   }
   for (const Pass& pass : passes) {
     for (const ScalarStep& step : pass.scalars) run_scalar(step);
-    for (const Loop& loop : pass.loops) run_loop(loop, loop.extent == per_row ? rows : loop.extent);
+    for (const Loop& loop : pass.loops) run_loop(loop, data.length(loop.extent));
   }
 }
 

@@ -42,6 +42,24 @@ class InstructionOf : public Instruction {
   }
 };
 
+/// An instruction that calls body(first_row, count).
+template <class Body>
+std::unique_ptr<Instruction> instruction(Body body) {
+  struct Wrapped final : InstructionOf<Wrapped> {
+    explicit Wrapped(Body given) : body(std::move(given)) {}
+    void run(std::size_t first_row, std::size_t count) override { body(first_row, count); }
+    Body body;
+  };
+  return std::make_unique<Wrapped>(std::move(body));
+}
+
+/// `number` as an index below `size`, or `size` if the number is no such index.
+inline std::size_t place_of(double number, std::size_t size) {
+  if (!(number >= 0 && number < static_cast<double>(size))) return size;
+  const auto place = static_cast<std::int64_t>(number);
+  return static_cast<double>(place) == number ? place : size;
+}
+
 struct InstructionContext {
   const DataSet& data;
   const double* parameters;
@@ -89,8 +107,9 @@ class Schedule {
   };
 
   /// Runs the steps, and fuses them once the schedule has done enough work to repay the fusing.
-  void run(std::size_t rows) {
-    if (calls_.empty() || rows > numerics::tile_rows) return run_passes(rows);
+  void run(const DataSet& data) {
+    const std::size_t rows = data.rows;
+    if (calls_.empty() || rows > numerics::tile_rows) return run_passes(data);
     for (const Call& call : calls_)
       call.function(0, call.count == 0 ? rows : call.count, call.context);
   }
@@ -105,7 +124,7 @@ class Schedule {
     std::size_t count;  ///< or 0 for the data's rows
   };
 
-  void run_passes(std::size_t rows);
+  void run_passes(const DataSet& data);
   void list_calls();
 
   std::vector<Call> calls_;  ///< after fusing: all the steps, for rows that fit in one tile

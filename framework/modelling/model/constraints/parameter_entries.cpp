@@ -135,7 +135,8 @@ void apply_bounds(compiler::Compiler& compiler, const experiment::ParameterEntry
 bool is_of_parameters_alone(Node node) {
   return node->has_parameters() && std::ranges::none_of(graph::reachable({&node, 1}), [](Node x) {
            return x->is_vector() ||
-                  (category_of(x->kind) == graph::Category::source && !x->is_constant());
+                  (category_of(x->kind) == graph::Category::source && !x->is_constant()) ||
+                  x->reads_other_rows;
          });
 }
 

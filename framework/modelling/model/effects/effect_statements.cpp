@@ -11,6 +11,7 @@
 #include "modelling/compiler/labels.hpp"
 #include "modelling/distributions/functions.hpp"
 #include "modelling/distributions/level_draws.hpp"
+#include "modelling/graph/across_rows/operations.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/model/linear_predictors.hpp"
 
@@ -91,9 +92,16 @@ void refuse_misused_effects(const ModelStatements& model) {
     std::ranges::copy(term.distribution->operands(), std::back_inserter(read));
   const Nodes parts = graph::reachable(read);
   if (std::ranges::any_of(parts, [](Node x) {
-        return is_reduction(x->kind) && reads_effects({&x, 1});
+        return (is_reduction(x->kind) || x->kind == graph::Kind::across_rows) &&
+               reads_effects({&x, 1});
       }))
-    throw InputError(where, "a random effect cannot be aggregated down the rows");
+    throw InputError(where, "a random effect cannot be aggregated down the rows, or lagged");
+  if (graph::has_parameters_across_rows(read)) {
+    throw InputError(where,
+                     "random effects cannot be integrated out of a model that has parameters in a "
+                     "recursion, or in an aggregate by group",
+                     R"(give the parameters priors, and set estimator = "nuts")");
+  }
   for (const Observation& prior : model.prior) {
     if (reads_effects(prior.nodes()))
       throw InputError(where, "a prior cannot read a random effect");

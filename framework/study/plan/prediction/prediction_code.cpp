@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/errors/input_error.hpp"
 #include "modelling/distributions/censored.hpp"
 #include "modelling/distributions/functions.hpp"
+#include "modelling/graph/across_rows/operations.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/derivatives.hpp"
 #include "modelling/model/averaged_prediction.hpp"
@@ -38,6 +40,23 @@ std::vector<Name> loss_names(const PredictionTask& task) {
 
 bool reads(const Nodes& nodes, Node wanted) {
   return std::ranges::count(graph::reachable(nodes), wanted) > 0;
+}
+
+bool reads_all_fitted_rows(Node node) {
+  return node->reads_rows && (is_reduction(node->kind) || node->kind == graph::Kind::row_count ||
+                              node->kind == graph::Kind::across_rows);
+}
+
+/// The nodes that `root` reads, down to those that read all the fitted rows.
+std::set<Node, graph::ById> parts_within_row(Node root) {
+  std::set<Node, graph::ById> found;
+  for (Nodes pending{root}; !pending.empty();) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (found.insert(node).second && !reads_all_fitted_rows(node))
+      pending.insert(pending.end(), node->inputs.begin(), node->inputs.end());
+  }
+  return found;
 }
 
 class Builder {
@@ -94,10 +113,25 @@ class Builder {
   }
 
   Node freeze(Node aggregate) {
-    Nodes& frozen = prediction_.frozen;
+    Nodes& frozen = aggregate->is_vector() ? prediction_.frozen_columns : prediction_.frozen;
     const std::size_t place = std::ranges::find(frozen, aggregate) - frozen.begin();
     if (place == frozen.size()) frozen.push_back(aggregate);
-    return graph_.drawn(prediction_.first_slot + place);
+    return aggregate->is_vector()
+               ? graph_.column(prediction_.slot_of_frozen(place), aggregate->is_logical)
+               : graph_.drawn(prediction_.first_slot + place);
+  }
+
+  /// For a node of Kind::across_rows.
+  void require_fitted_rows(Node node) const {
+    const experiment::Experiment& experiment = task_.experiment;
+    if (experiment.predict.value().folds == 0 || !task_.form.results.empty() || effects_) {
+      refuse(task_,
+             "it reads other rows, by a lag or within groups, which only the folds of a plain fit "
+             "can do",
+             "make that a column, in the data's 'simulate' and in any rows to predict");
+    }
+    if (is_within_groups(node) && reads({node}, target()))
+      refuse(task_, "it reads the target's own column within groups");
   }
 
   void begin_effects() {
@@ -140,14 +174,16 @@ class Builder {
       node = effects_->in_any_level(node);
     }
     const Nodes working = method_.model.centring.to_working({&node, 1});
-    const Nodes moved = graph::substitute(working, [this](Node part) {
+    const std::set<Node, graph::ById> within_row = parts_within_row(working[0]);
+    const Nodes moved = graph::substitute(working, [&](Node part) {
+      if (part->reads_rows && !within_row.contains(part)) return part;
       if (part->kind == graph::Kind::counter && part->extent == per_row) return extra(Extra::row);
       if (part->kind == graph::Kind::drawn && part->index >= prediction_.first_slot) {
         method_.has_prediction_errors = task_.entry.se == experiment::ErrorKind::observed;
         return freeze(part);  // It is an earlier method's result.
       }
-      if (!part->reads_rows || !(is_reduction(part->kind) || part->kind == graph::Kind::row_count))
-        return Node();
+      if (!reads_all_fitted_rows(part)) return Node();
+      if (part->is_vector()) require_fitted_rows(part);
       if (!part->has_parameters() || method_.traits.gives_posterior) return freeze(part);
       // An aggregate of the parameters keeps its derivatives, for the error of a prediction.
       Nodes terms{graph_.constant(0)};

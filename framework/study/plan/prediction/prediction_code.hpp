@@ -3,6 +3,7 @@
 
 #include "inference/fit/method.hpp"
 #include "modelling/model/prediction.hpp"
+#include "study/plan/stages/readable.hpp"
 #include "study/scenario/method_scope.hpp"
 
 namespace thetahat::plan {
@@ -14,6 +15,7 @@ struct PredictionTask {
   const scenario::ScenarioData& data;
   scenario::MethodScope& scope;
   scenario::ValueScope& loss_scope;  ///< the user's losses may read any value
+  const Form& form;
 };
 
 /// Sets the method's prediction, and the target that its estimator is lent. Its model and columns

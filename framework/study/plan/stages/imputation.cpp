@@ -90,6 +90,9 @@ class ImputerCompiler {
       if (node->kind == graph::Kind::counter && node->extent == per_row)
         refuse("it reads 'row', which it counts among its complete rows",
                "make a column of it in 'simulate', or give the data one");
+      if (node->kind == graph::Kind::across_rows)
+        refuse("it reads other rows, by a lag or within groups",
+               "make a column of that in 'simulate', or give the data one");
       if (!is_of_fitted_rows(node, data_.slots().size())) return Node();
       const std::size_t place = std::ranges::find(code_.frozen, node) - code_.frozen.begin();
       if (place == code_.frozen.size()) code_.frozen.push_back(node);

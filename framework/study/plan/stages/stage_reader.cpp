@@ -7,6 +7,8 @@
 #include "base/errors/input_error.hpp"
 #include "base/text/text.hpp"
 #include "input/experiment/method_links.hpp"
+#include "modelling/graph/across_rows/all_rows.hpp"
+#include "modelling/graph/across_rows/operations.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/missing.hpp"
 
@@ -233,8 +235,18 @@ Node StageReader::rebuilt(std::size_t method, Node node, Nodes inputs, const Nam
         fmt::format("'{}' reads 'row', which each method counts among its own rows", use.text),
         "make a column of it in 'simulate', or give the data one");
   }
+  if (is_within_groups(node) && node->extent == per_row) {
+    throw InputError(use.where,
+                     fmt::format("'{}' reads an aggregate by group, a rank or a running sum, which "
+                                 "each method takes among its own rows",
+                                 use.text),
+                     "make a column of it in 'simulate', or write it again in this method");
+  }
   if (node->kind == graph::Kind::column || node->kind == graph::Kind::drawn) {
-    if (node->index < setting_.data.slots().size()) return scope_.read(node->index);
+    if (node->index < setting_.data.slots().size()) {
+      const Node read = scope_.read(node->index);
+      return node->extent == graph::all_rows ? in_all_rows(read) : read;
+    }
     throw InputError(use.where,
                      fmt::format("'{}' reads a random effect, which is integrated out", use.text),
                      "define its fixed part under a name of its own, and read that");
