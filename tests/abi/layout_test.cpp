@@ -70,7 +70,7 @@ static_assert(AT(is_array, 4) && AT(name, 8) && AT(element_count, 16) && AT(elem
 #define STRUCT th_data
 static_assert(AT(column_count, 4) && AT(columns, 8) && AT(target, 16) && AT(values, 24) &&
               AT(value_count, 32) && AT(level, 40) && AT(folder, 48) && AT(context, 56) &&
-              AT(seed, 64) && AT(depend_on_file, 72) && ENDS(depend_on_file, 80));
+              AT(seed, 64) && AT(depend_on_file, 72) && AT(uniform, 80) && ENDS(uniform, 88));
 #undef STRUCT
 
 #define STRUCT th_query

@@ -22,6 +22,9 @@ TEST(Probability, MatchesR) {
   EXPECT_NEAR(chi_squared_survival(1, 0.2) / 0.6547208460185769, 1, 1e-11);
   EXPECT_NEAR(chi_squared_survival(2, 200) / 3.720075976020836e-44, 1, 1e-11);
   EXPECT_NEAR(chi_squared_survival(45, 40) / 0.6832909089784149, 1, 1e-11);
+  EXPECT_NEAR(chi_squared_cdf(10, 0.01) / 2.59333918983954e-14, 1, 1e-11);
+  EXPECT_NEAR(chi_squared_quantile(1, 0.95) / 3.841458820694124, 1, 1e-11);
+  EXPECT_NEAR(chi_squared_quantile(7, 1e-9) / 0.01082913362751704, 1, 1e-11);
 }
 
 }  // namespace

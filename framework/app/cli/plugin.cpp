@@ -22,6 +22,9 @@ const Option language_option{"language", Takes::one_value, "c|cpp",
 const Option timeout_option{"timeout", Takes::one_value, "SECONDS",
                             "check: for each check (default: 60)"};
 
+const Option with_option{"with", Takes::one_value, "FILE.toml",
+                         "check: an experiment with the components' arguments, options and data"};
+
 constexpr const char* usage =
     "plugin list                 the distributions, estimators and optimizers\n"
     "       thetahat plugin show NAME            one's arguments or options\n"
@@ -33,8 +36,9 @@ Exit check(const CommandLine& line) {
   const std::filesystem::path file = line.operands(2, 2)[1];
   std::vector<std::filesystem::path> others;
   for (const std::string& path : line.values(plugins_option.name)) others.emplace_back(path);
-  const plugin_check::Finding finding = plugin_check::check_library(
-      file, others, line.count(timeout_option.name, 1'000'000).value_or(60));
+  const plugin_check::Finding finding =
+      plugin_check::check_library(file, others, line.value(with_option.name),
+                                  line.count(timeout_option.name, 1'000'000).value_or(60));
   std::cout << finding.text;
   return finding.verdict == plugin_check::Finding::Verdict::holds ? Exit::done : Exit::broke;
 }
@@ -55,10 +59,12 @@ void start_plugin(const CommandLine& line) {
 }  // namespace
 
 Exit plugin_command(const Words& words) {
-  const CommandLine any(words, usage,
-                        {plugins_option, markdown_option, language_option, timeout_option});
+  const CommandLine any(
+      words, usage,
+      {plugins_option, markdown_option, language_option, timeout_option, with_option});
   const std::string& action = any.operands(1)[0];
-  if (action == "check") return check({words, usage, {plugins_option, timeout_option}});
+  if (action == "check")
+    return check({words, usage, {plugins_option, timeout_option, with_option}});
   if (action == "list") {
     const CommandLine line(words, usage, {plugins_option, markdown_option});
     line.operands(1, 1);

@@ -12,6 +12,7 @@ namespace thetahat::plugin_check {
 namespace {
 
 constexpr std::array typical_probabilities{0.02, 0.2, 0.45, 0.75, 0.97};
+constexpr double far_tail = 1e-4;
 
 // An integral runs over t, in cells. At the last t, an infinite support has reached 1e137.
 constexpr int cells_each_way = 192;
@@ -183,7 +184,9 @@ std::vector<Numbers> Discretisation::typical_outcomes() const {
 
 std::vector<CdfPoint> Discretisation::typical_cdf_points() const {
   std::vector<CdfPoint> points;
-  for (const double probability : typical_probabilities) {
+  Numbers probabilities(typical_probabilities.begin(), typical_probabilities.end());
+  probabilities.insert(probabilities.end(), {far_tail, 1 - far_tail});
+  for (const double probability : probabilities) {
     const auto reached =
         std::ranges::lower_bound(cdf_, probability * total_, {}, &CdfPoint::cumulative);
     if (reached != cdf_.end()) points.push_back(*reached);

@@ -38,7 +38,8 @@ class Discretisation {
   const Numbers& outcome_at(double probability) const;
   /// A few outcomes, from one tail to the other.
   std::vector<Numbers> typical_outcomes() const;
-  /// The distribution function at a few such outcomes, if the outcome is one number.
+  /// The distribution function at a few such outcomes and far in each tail, if the outcome is one
+  /// number.
   std::vector<CdfPoint> typical_cdf_points() const;
 
  private:

@@ -142,9 +142,9 @@ void check_quantile(Member& member, const Discretisation& grid) {
       member.evaluator().compile(Nodes{distribution.quantile(member.outcome()[0])});
   for (const CdfPoint& cdf : grid.typical_cdf_points()) {
     const double p = (cdf.cumulative - cdf.own / 2) / grid.total();
-    if (p > 0.999) continue;
+    if (p > 1 - 10 * tolerance) continue;
     require_close(member.at(quantile, member.point({p})), cdf.x,
-                  10 * tolerance * (spread_of(grid) + std::abs(cdf.x)),
+                  (10 + 0.01 / (1 - p)) * tolerance * (spread_of(grid) + std::abs(cdf.x)),
                   fmt::format("the {:.6g} quantile", p), from_density);
   }
 }

@@ -7,15 +7,15 @@
 namespace thetahat::plugin_check {
 namespace {
 
-using MemberCheck = void (*)(Member&, const Discretisation&);
+using MemberCheck = std::function<void(Member&, const Discretisation&)>;
 
-void check_members(const th_distribution& family, MemberCheck check) {
-  std::string passed_over;
+/// False if none of the arguments make a distribution.
+bool check_each(const th_distribution& family, const std::vector<Arguments>& all,
+                const MemberCheck& check) {
   bool is_any_defined = false;
-  for (std::size_t variant = 0; variant < Member::variants; ++variant) {
-    Member member(family, variant);
+  for (std::size_t variant = 0; variant < all.size(); ++variant) {
+    Member member(family, all, variant);
     const Discretisation grid(member);
-    passed_over = member.label();
     if (!grid.is_defined()) continue;
     is_any_defined = true;
     try {
@@ -25,16 +25,26 @@ void check_members(const th_distribution& family, MemberCheck check) {
       throw CheckFailure("in " + member.label() + ", " + failure.what());
     }
   }
-  if (!is_any_defined)
-    throw CheckFailure("the log density is never finite, as in " + passed_over +
-                       ", or the support is empty");
+  return is_any_defined;
+}
+
+void check_members(const th_distribution& family, const Setting& setting,
+                   const MemberCheck& check) {
+  const std::vector<Arguments> given = given_arguments(family, setting);
+  const std::vector<Arguments> all = given.empty() ? standard_arguments(family, false) : given;
+  if (check_each(family, all, check) ||
+      (given.empty() && check_each(family, standard_arguments(family, true), check)))
+    return;
+  throw CheckFailure(
+      "the log density is never finite, as in " + Member(family, all, 0).label() +
+      ", or the support is empty; for other arguments, simulate it in --with FILE.toml");
 }
 
 }  // namespace
 
-std::vector<Check> checks_of(const th_distribution& family) {
-  const auto of_members = [&family](const char* name, MemberCheck check) {
-    return Check{name, [&family, check] { check_members(family, check); }};
+std::vector<Check> checks_of(const th_distribution& family, const Setting& setting) {
+  const auto of_members = [&](const char* name, const MemberCheck& check) {
+    return Check{name, [&family, &setting, check] { check_members(family, setting, check); }};
   };
   return {of_members("mass one", check_mass),
           of_members("derivatives", check_derivatives),
@@ -43,9 +53,15 @@ std::vector<Check> checks_of(const th_distribution& family) {
           of_members("sampler", check_sampler),
           of_members("moments", check_moments),
           of_members("closed form", check_closed_form),
+          of_members("conjugate forms", check_forms),
+          of_members("concavity", check_links),
+          of_members("own draws",
+                     [&setting](Member& member, const Discretisation& grid) {
+                       check_fit(member, grid, setting.registry);
+                     }),
           of_members("batches", check_batches),
           of_members("any number", check_any_number),
-          of_members("determinism", check_repeatable)};
+          of_members("determinism", check_same_bits)};
 }
 
 std::vector<Numbers> argument_directions(const Member& member, const Numbers& point) {

@@ -149,7 +149,7 @@ void check_any_number(Member& member, const Discretisation& grid) {
   }
 }
 
-void check_repeatable(Member& member, const Discretisation& grid) {
+void check_same_bits(Member& member, const Discretisation& grid) {
   for (const auto& [name, node] : functions_of(member)) {
     graph::Tape& tape = member.evaluator().compile(Nodes{node});
     const auto values = [&] {

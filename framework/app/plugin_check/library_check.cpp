@@ -10,6 +10,7 @@
 #include "base/loader/installation.hpp"
 #include "base/loader/library_file.hpp"
 #include "base/text/text.hpp"
+#include "study/plan/plan.hpp"
 
 namespace thetahat::plugin_check {
 namespace {
@@ -20,14 +21,17 @@ class CheckReport {
   explicit CheckReport(unsigned seconds) : seconds_(seconds) {}
 
   void run(std::string_view kind, const std::string& name, const std::vector<Check>& checks) {
-    static constexpr std::array labels{"ok", "skipped", "FAILED"};
     text_ += fmt::format("\n{} {}\n", kind, name);
+    bool has_tested = false;
     for (const Check& check : checks) {
-      const auto [verdict, why] = run_in_child([&] { return check.run(), Finding(); }, seconds_);
-      ++counts_.at(static_cast<std::size_t>(verdict));
-      text_ += fmt::format("  {:9}{}{}{}\n", labels.at(static_cast<std::size_t>(verdict)),
-                           check.name, why.empty() ? "" : ": ", text::printable(why));
+      const Finding finding = run_in_child([&] { return check.run(), Finding(); }, seconds_);
+      has_tested = has_tested || finding.verdict != Finding::inapplicable;
+      add(check.name, finding);
     }
+    if (!has_tested)
+      add("any check",
+          {Finding::fails,
+           "nothing was tested; give an experiment that uses it, with --with FILE.toml"});
   }
 
   Finding conclude() const {
@@ -37,33 +41,47 @@ class CheckReport {
   }
 
  private:
+  void add(const std::string& check, const Finding& finding) {
+    static constexpr std::array labels{"ok", "skipped", "FAILED"};
+    const auto verdict = static_cast<std::size_t>(finding.verdict);
+    ++counts_.at(verdict);
+    text_ += fmt::format("  {:9}{}{}{}\n", labels.at(verdict), check,
+                         finding.text.empty() ? "" : ": ", text::printable(finding.text));
+  }
+
   unsigned seconds_;
   std::string text_ =
       fmt::format("Its descriptors keep to version {} of the ABI.\n", TH_ABI_VERSION);
   std::array<std::size_t, 3> counts_{};
 };
 
-Finding run_all(const fs::path& file, const loader::PluginPaths& paths, unsigned seconds) {
+using Text = std::optional<experiment::ExperimentText>;
+
+Finding run_all(const fs::path& file, const loader::PluginPaths& paths, const Text& experiment,
+                unsigned seconds) {
   set_verbosity(errors::Verbosity::errors);
   const loader::Registry own({file});
   const loader::Registry all = loader::Registry::with_precedence(paths);
+  const Setting setting{all, experiment, seconds};
   CheckReport report(seconds);
   for (const auto& [name, family] : own.distributions())
-    report.run("distribution", name, checks_of(*family.descriptor));
+    report.run("distribution", name, checks_of(*family.descriptor, setting));
   for (const auto& [name, estimator] : own.estimators())
-    report.run("estimator", name, checks_of(*estimator.descriptor, all));
+    report.run("estimator", name, checks_of(*estimator.descriptor, setting));
   for (const auto& [name, optimizer] : own.optimizers())
-    report.run("optimizer", name, checks_of(*optimizer.descriptor));
+    report.run("optimizer", name, checks_of(*optimizer.descriptor, setting));
   return report.conclude();
 }
 
 /// A refusal comes back as "inapplicable", since its text is whole and printable already.
-Finding try_loading(const fs::path& file, const loader::PluginPaths& paths) {
+Finding try_loading(const fs::path& file, const loader::PluginPaths& paths,
+                    const Text& experiment) {
   try {
     const loader::Registry own({file});
     if (own.distributions().empty() && own.estimators().empty() && own.optimizers().empty())
       throw loader::unusable_plugin(file, "it has no components");
-    loader::Registry::with_precedence(paths);
+    const loader::Registry all = loader::Registry::with_precedence(paths);
+    if (experiment) const plan::Plan plan(read_experiment(*experiment), all);
     return {};
   } catch (const InputError& refusal) {
     return {Finding::inapplicable, refusal.what()};
@@ -82,13 +100,16 @@ class Refusal : public InputError {
 
 }  // namespace
 
-Finding check_library(const fs::path& file, const std::vector<fs::path>& others, unsigned seconds) {
+Finding check_library(const fs::path& file, const std::vector<fs::path>& others,
+                      const std::optional<fs::path>& experiment, unsigned seconds) {
+  const Text text =
+      experiment ? Text(experiment::load_experiment_text(*experiment, {})) : std::nullopt;
   const loader::PluginPaths paths{{loader::bundled_plugin_folder()}, others, {file}};
-  const Finding loading = run_in_child([&] { return try_loading(file, paths); }, seconds);
+  const Finding loading = run_in_child([&] { return try_loading(file, paths, text); }, seconds);
   if (loading.verdict == Finding::inapplicable) throw Refusal(loading.text);
   if (loading.verdict == Finding::fails)
     throw loader::unusable_plugin(file, "as it loaded, " + loading.text);
-  return run_in_child([&] { return run_all(file, paths, seconds); }, 0);
+  return run_in_child([&] { return run_all(file, paths, text, seconds); }, 0);
 }
 
 }  // namespace thetahat::plugin_check

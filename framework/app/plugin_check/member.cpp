@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
+
 #include <cmath>
 
 #include "app/plugin_check/check.hpp"
@@ -13,67 +13,30 @@
 namespace thetahat::plugin_check {
 namespace {
 
-using ByVariantAndPlace = std::array<std::array<double, 3>, Member::variants>;
-
-// The last variant rises with the place, for families whose arguments must be in order.
-constexpr ByVariantAndPlace reals{{{-1.3, 0.4, 0.2}, {-2.6, 1.2, -0.3}, {-0.9, 0.15, 0.6}}};
-constexpr ByVariantAndPlace positives{{{2.5, 1.4, 3.1}, {5.5, 0.8, 1.7}, {0.9, 2.2, 3.6}}};
-
-bool is_vector(const th_distribution& family) {
-  return (family.flags & TH_DISTRIBUTION_VECTOR) != 0;
-}
-
-Numbers elements_of(const th_distribution& family, std::size_t place, std::size_t variant) {
-  const auto from = [&](const ByVariantAndPlace& table, std::size_t count) {
-    Numbers values;
-    for (std::size_t k = 0; k < count; ++k) values.push_back(table.at(variant).at((place + k) % 3));
-    return values;
-  };
-  const std::size_t length = is_vector(family) ? 2 : 3;
-  const double probability = 0.3 + 0.17 * static_cast<double>(variant);
-  switch (distributions::domain_of(*family.arguments[place])) {
-    case distributions::Domain::real: return from(reals, 1);
-    case distributions::Domain::real_vector: {
-      Numbers values = from(reals, length);
-      if ((family.flags & TH_DISTRIBUTION_ORDINAL) != 0) std::ranges::sort(values);
-      return values;
-    }
-    case distributions::Domain::positive_vector: return from(positives, length);
-    case distributions::Domain::probability: return {probability};
-    case distributions::Domain::count: return {12};
-    case distributions::Domain::simplex:
-      return length == 2 ? Numbers{probability, 1 - probability}
-                         : Numbers{probability, 0.25, 0.75 - probability};
-    case distributions::Domain::covariance:
-      return length == 2 ? Numbers{2, probability, 1.5}
-                         : Numbers{2, probability, 1.5, -0.2, 0.1, 1};
-    default: return from(positives, 1);
-  }
-}
-
-Numbers all_elements(const th_distribution& family, std::size_t variant) {
+Numbers all_elements(const Arguments& arguments) {
   Numbers all;
-  for (std::size_t place = 0; place < family.argument_count; ++place) {
-    for (const double element : elements_of(family, place, variant)) all.push_back(element);
-  }
+  for (const Numbers& elements : arguments) all.insert(all.end(), elements.begin(), elements.end());
   return all;
 }
 
 }  // namespace
 
-Member::Member(const th_distribution& family, std::size_t variant)
+Member::Member(const th_distribution& family, const std::vector<Arguments>& all,
+               std::size_t variant)
     : family_(family),
-      arguments_(all_elements(family, variant)),
-      rival_(all_elements(family, (variant + 1) % variants)),
-      columns_(arguments_.size() + (is_vector(family) ? 2 : 1), numerics::Buffer(most_rows)),
+      arguments_(all_elements(all[variant])),
+      rival_(all_elements(all[(variant + 1) % all.size()])),
+      columns_(arguments_.size() + (has_vector_outcome(family) ? 2 : 1),
+               numerics::Buffer(most_rows)),
       data_{.capacity = most_rows, .stream = {variant + 1, 0}},
       evaluator_(data_, columns_.size()) {
   for (const numerics::Buffer& column : columns_) data_.columns.push_back(column.data());
+  if (rival_.size() != arguments_.size()) rival_ = arguments_;
   std::vector<Nodes> arguments(family.argument_count);
   std::vector<std::string> words;
   std::uint32_t next = 0;
   for (std::size_t place = 0; place < arguments.size(); ++place) {
-    const Numbers elements = elements_of(family, place, variant);
+    const Numbers& elements = all[variant][place];
     const bool is_count =
         distributions::domain_of(*family.arguments[place]) == distributions::Domain::count;
     for (const double element : elements) {

@@ -4,22 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "app/plugin_check/family_arguments.hpp"
 #include "modelling/distributions/distribution.hpp"
 #include "modelling/graph/evaluate/evaluator.hpp"
 
 namespace thetahat::plugin_check {
 
-using Numbers = std::vector<double>;
-
 /// A *point* has the elements of the arguments, and then those of an outcome. In formulas they are
 /// the evaluator's parameters, but for whole-number arguments, which are constants.
 class Member {
  public:
-  static constexpr std::size_t variants = 3;
   static constexpr std::size_t most_rows = 50'000;
 
-  /// Each variant has other arguments, all of moderate size. A vector outcome has two elements.
-  Member(const th_distribution& family, std::size_t variant);
+  /// With the arguments all[variant].
+  Member(const th_distribution& family, const std::vector<Arguments>& all, std::size_t variant);
+
+  const th_distribution& family() const { return family_; }
 
   /// Such as "gamma(2.5, 1.4)".
   const std::string& label() const { return label_; }

@@ -1,4 +1,4 @@
-// An optimizer, at its default options, on problems whose answers are known.
+// An optimizer on problems whose answers are known.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,6 +12,7 @@
 #include "base/numerics/special.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/sums/sum_of_terms.hpp"
+#include "study/plan/plan.hpp"
 
 namespace thetahat::plugin_check {
 namespace {
@@ -134,14 +135,26 @@ class Posed {
   std::deque<graph::SumOfTerms> sums_;  ///< each residual, if there are any, and then the objective
 };
 
+/// Those of the first method that uses it, or else its defaults.
+loader::OptionValues options_for(const th_optimizer& optimizer, const Setting& setting) {
+  if (!setting.experiment) return {optimizer, {}};
+  const plan::Plan plan(read_experiment(*setting.experiment), setting.registry);
+  for (const plan::MethodPlan& each : plan.compile(0).methods) {
+    const solve::OptimizerChoice& choice = each.method.optimizer;
+    if (choice.optimizer != nullptr && std::string_view(choice.optimizer->name) == optimizer.name)
+      return choice.options;
+  }
+  return {optimizer, {}};
+}
+
 class Solver {
  public:
-  explicit Solver(const th_optimizer& optimizer)
+  Solver(const th_optimizer& optimizer, const Setting& setting)
       : optimizer_(optimizer), state_(nullptr, optimizer.destroy) {
-    const loader::OptionValues defaults(optimizer, {});
+    const loader::OptionValues options = options_for(optimizer, setting);
     void* state = nullptr;
     loader::call_plugin([&](th_error* error) {
-      return optimizer.prepare(defaults.pointers(), most_dimensions, &state, error);
+      return optimizer.prepare(options.pointers(), most_dimensions, &state, error);
     });
     state_.reset(state);
   }
@@ -170,28 +183,29 @@ class Solver {
 };
 
 /// As near as the host demands for the status `ok`. A rise of d^2/2 is d standard errors.
-void check_solves(const th_optimizer& optimizer, const Problem& problem) {
-  const double distance = std::sqrt(2 * std::max(Solver(optimizer).solve(problem).value, 0.0));
+void check_solves(const th_optimizer& optimizer, const Setting& setting, const Problem& problem) {
+  const double distance =
+      std::sqrt(2 * std::max(Solver(optimizer, setting).solve(problem).value, 0.0));
   if (distance <= 1e-3) return;
   throw CheckFailure(fmt::format(
       "it stops {:.3g} standard errors from the optimum, and 0.001 are allowed", distance));
 }
 
-void check_repeatable(const th_optimizer& optimizer) {
-  Solver used(optimizer);
+void check_repeatable(const th_optimizer& optimizer, const Setting& setting) {
+  Solver used(optimizer, setting);
   for (const Problem& problem : problems()) {
-    if (used.solve(problem).point == Solver(optimizer).solve(problem).point) continue;
+    if (used.solve(problem).point == Solver(optimizer, setting).solve(problem).point) continue;
     throw CheckFailure(fmt::format("with one seed, it gives two answers for {}", problem.name));
   }
 }
 
 }  // namespace
 
-std::vector<Check> checks_of(const th_optimizer& optimizer) {
+std::vector<Check> checks_of(const th_optimizer& optimizer, const Setting& setting) {
   std::vector<Check> checks;
   for (const Problem& problem : problems())
-    checks.push_back({problem.name, [&optimizer, &problem] { check_solves(optimizer, problem); }});
-  checks.push_back({"determinism", [&optimizer] { check_repeatable(optimizer); }});
+    checks.push_back({problem.name, [&] { check_solves(optimizer, setting, problem); }});
+  checks.push_back({"determinism", [&] { check_repeatable(optimizer, setting); }});
   return checks;
 }
 

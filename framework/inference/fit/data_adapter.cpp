@@ -27,10 +27,9 @@ DataAdapter::DataAdapter(graph::Evaluator& evaluator, const LentRows& rows,
             .level = level,
             .folder = inputs.folder.c_str(),
             .context = this};
-  table_.seed = [](void* context) {
-    const numerics::RandomStream stream = static_cast<const DataAdapter*>(context)->data_.stream;
-    return numerics::hash64("method " + std::to_string(stream.key) + " " +
-                            std::to_string(stream.replication));
+  table_.seed = [](void* context) { return static_cast<DataAdapter*>(context)->seed(); };
+  table_.uniform = [](void* context, std::uint32_t stream, std::uint32_t index) {
+    return numerics::uniform_at({static_cast<DataAdapter*>(context)->seed(), stream}, 0, index, 0);
   };
   table_.depend_on_file = [](void* context, const char* path) {
     static_cast<DataAdapter*>(context)->inputs_.files_loaded->emplace(path);
@@ -40,6 +39,15 @@ DataAdapter::DataAdapter(graph::Evaluator& evaluator, const LentRows& rows,
   tape_ = &evaluator.compile(nodes_);
   for (std::size_t i = 0; i < nodes_.size(); ++i) all_columns_[i].values = tape_->result(i);
   if (rows.are_written_out()) make_room(data_.capacity);
+}
+
+std::uint64_t DataAdapter::seed() {
+  const auto [key, replication] = data_.stream;
+  if (!seeded_ || seeded_->key != key || seeded_->replication != replication) {
+    seeded_ = data_.stream;
+    seed_ = numerics::hash64("method " + std::to_string(key) + " " + std::to_string(replication));
+  }
+  return seed_;
 }
 
 void DataAdapter::make_room(std::size_t rows) {

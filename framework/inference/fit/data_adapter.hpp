@@ -57,6 +57,7 @@ class DataAdapter {
 
  private:
   const th_column* describe(const PluginInputs::Column& column);
+  std::uint64_t seed();
   void make_room(std::size_t rows);
   bool write_out();
 
@@ -64,6 +65,8 @@ class DataAdapter {
   const LentRows& rows_;
   const PluginInputs& inputs_;
   graph::Tape* tape_ = nullptr;
+  std::optional<numerics::RandomStream> seeded_;  ///< the stream that `seed_` is of
+  std::uint64_t seed_ = 0;
   Nodes nodes_;
   std::size_t room_ = 0;                          ///< for rows that are written out
   std::vector<std::vector<double>> written_out_;  ///< by node; empty for a single number

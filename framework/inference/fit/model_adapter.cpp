@@ -55,7 +55,7 @@ ModelAdapter::ModelAdapter(const Method& method, ModelServices services, const L
   fill_solver();
   fill_rows(method);
   fill_extensions(method);
-  if (functions_.log_posterior() != nullptr) fill_posterior();
+  functions_.log_posterior() != nullptr ? fill_posterior() : fill_parameters(method);
 }
 
 std::size_t ModelAdapter::evaluations() const {
@@ -64,7 +64,9 @@ std::size_t ModelAdapter::evaluations() const {
 
 void ModelAdapter::fill_functions() {
   table_.start = [](void* context, double* point) {
-    of(context).error_.attempt([&] { of(context).functions_.find_start(point); });
+    ModelAdapter& self = of(context);
+    self.error_.attempt([&] { self.functions_.find_start(point); });
+    if (self.parameters_) self.parameters_->take_bounds(self.functions_.transform());
   };
   table_.log_likelihood = [](void* context, const double* point, double* gradient,
                              double* hessian) {
@@ -188,6 +190,18 @@ void ModelAdapter::fill_extensions(const Method& method) {
     if (wanted == TH_EXTENSION_RESTRICTED && self.restricted_extension_.size > 0)
       return &self.restricted_extension_;
     return nullptr;
+  };
+}
+
+void ModelAdapter::fill_parameters(const Method& method) {
+  const auto& tables = parameters_.emplace(method.model, functions_.transform(), false).tables();
+  table_.parameters = tables.data();
+  table_.parameter_count = tables.size();
+  table_.to_parameters = [](void* context, const double* point, double* parameters) {
+    of(context).error_.attempt([&, &functions = of(context).functions_] {
+      functions.load_bounds();
+      functions.transform().to_parameters(point, parameters);
+    });
   };
 }
 

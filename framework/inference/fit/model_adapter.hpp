@@ -4,11 +4,13 @@
 
 #include <thetahat/abi.h>
 
+#include <optional>
 #include <vector>
 
 #include "inference/fit/closed_form.hpp"
 #include "inference/fit/statements_adapter.hpp"
 #include "inference/solve/starts/global_search.hpp"
+#include "modelling/model/constraints/parameter_tables.hpp"
 
 namespace thetahat::fit {
 
@@ -44,6 +46,7 @@ class ModelAdapter {
   void fill_solver();
   void fill_rows(const Method& method);
   void fill_extensions(const Method& method);
+  void fill_parameters(const Method& method);
   void fill_posterior();
   const double* lend_column(std::size_t index);
   void run_tasks(th_task task, void* state, std::size_t count, std::span<double> outputs);
@@ -60,7 +63,8 @@ class ModelAdapter {
   bool has_asked_for_weights_ = false, has_asked_for_likelihood_ = false,
        has_asked_for_rows_ = false;
   std::vector<const char*> expression_names_;
-  std::size_t evaluations_elsewhere_ = 0;  ///< by tasks that ran in other processes
+  std::size_t evaluations_elsewhere_ = 0;             ///< by tasks that ran in other processes
+  std::optional<model::ParameterTables> parameters_;  ///< a posterior has its own
   th_weights weights_extension_{};
   std::map<std::string, th_quantity*, std::less<>> expression_options_;
   th_expressions expressions_extension_{};

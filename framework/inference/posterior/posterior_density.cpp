@@ -35,36 +35,12 @@ PosteriorDensity::PosteriorDensity(Graph& graph, graph::Evaluator& evaluator,
       transform_(transform),
       sum_(graph, evaluator, all_terms(model), model.is_fast),
       trial_values_(evaluator, model),
-      gradient_(model.parameters.size()) {
+      gradient_(model.parameters.size()),
+      parameters_(model, transform, true) {
   transform.keep_references();
-  for (std::size_t i = 0; i < model.parameters.size(); ++i) {
-    const compiler::Parameter& parameter = model.parameters[i];
-    described_.push_back({sizeof(th_parameter), TH_NO_COORDINATE, 0, model.prior_outline.forms[i],
-                          parameter.name.c_str(), parameter.bounds.lower, parameter.bounds.upper});
-  }
   const std::vector<std::uint8_t> kinds = posterior::prior_kinds(model);
-  for (std::uint32_t j = 0; j < transform.dimension(); ++j) {
-    described_[transform.parameter_of(j)].coordinate = j;
+  for (std::uint32_t j = 0; j < transform.dimension(); ++j)
     prior_kinds_.push_back(kinds[transform.parameter_of(j)]);
-  }
-  std::uint32_t group = 0;
-  for (const auto* groups : {&model.simplexes, &model.covariances}) {
-    for (const std::vector<std::uint32_t>& members : *groups) {
-      ++group;
-      for (const std::uint32_t member : members) described_[member].group = group;
-    }
-  }
-  for (std::size_t i = 0; i < described_.size(); ++i) {
-    if (model.parameters[i].has_dependent_bound()) described_[i].group = ++group;
-  }
-  for (const th_parameter& each : described_) tables_.push_back(&each);
-}
-
-void PosteriorDensity::describe_bounds() {
-  for (std::size_t i = 0; i < described_.size(); ++i) {
-    described_[i].lower = transform_.bounds(i).lower;
-    described_[i].upper = transform_.bounds(i).upper;
-  }
 }
 
 double PosteriorDensity::evaluate(const double* point, double* gradient, double* hessian) {
@@ -100,7 +76,8 @@ void PosteriorDensity::from_parameters(double* point) {
 std::vector<double> PosteriorDensity::trial_values(const double* point, std::size_t coordinate,
                                                    std::size_t room) {
   const std::uint32_t parameter = transform_.parameter_of(coordinate);
-  if (described_[parameter].group != 0 || prior_kinds_[coordinate] == TH_PRIOR_NESTED) return {};
+  if (parameters_.tables()[parameter]->group != 0 || prior_kinds_[coordinate] == TH_PRIOR_NESTED)
+    return {};
   to_parameters(point);
   std::vector<double> parameters(evaluator_.parameters().begin(), evaluator_.parameters().end());
   std::vector<double> coordinates, moved(dimension());

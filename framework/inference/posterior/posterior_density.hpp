@@ -6,6 +6,7 @@
 
 #include "inference/posterior/partial_noncentring.hpp"
 #include "inference/posterior/trial_values.hpp"
+#include "modelling/model/constraints/parameter_tables.hpp"
 #include "modelling/model/model.hpp"
 #include "modelling/model/transform.hpp"
 
@@ -36,9 +37,9 @@ class PosteriorDensity {
   /// The log likelihood and log prior at the evaluator's parameters.
   double log_joint() { return sum_.evaluate(nullptr, nullptr); }
 
-  const std::vector<const th_parameter*>& parameters() const { return tables_; }
+  const std::vector<const th_parameter*>& parameters() const { return parameters_.tables(); }
   /// Brings the tables' bounds up to date.
-  void describe_bounds();
+  void describe_bounds() { parameters_.take_bounds(transform_); }
 
   std::size_t evaluations() const { return evaluations_; }
 
@@ -55,8 +56,7 @@ class PosteriorDensity {
   bool is_noncentred_ = false;
   std::size_t evaluations_ = 0;
   std::vector<double> gradient_, hessian_;  ///< by the parameters
-  std::vector<th_parameter> described_;
-  std::vector<const th_parameter*> tables_;
+  model::ParameterTables parameters_;
 };
 
 }  // namespace thetahat::posterior

@@ -13,7 +13,7 @@ class OutcomeCoding {
       : compiler_(compiler),
         outcome_(outcome),
         name_(name),
-        levels_(outcome.text ? outcome.text : outcome.listed) {}
+        levels_(outcome.text ? compiler.levels_of(outcome, name.where) : outcome.listed) {}
 
   /// The values that need a share each: a factor's levels; or the values of a given column without
   /// a 0, unless the shares' `known` axis has only a length; or else 0 to the greatest value.

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <stdexcept>
 #include <string_view>
 
 namespace thetahat::sdk {
@@ -32,6 +33,12 @@ class Data {
   const char* folder() const { return data_->folder; }
   /// Only for `fit`.
   std::uint64_t seed() const { return data_->seed(data_->context); }
+  /// Likewise. A draw by its address; for many in turn, see random_stream.hpp.
+  double uniform(std::uint32_t stream, std::uint32_t index) const {
+    if (data_->size <= offsetof(th_data, uniform))
+      throw std::runtime_error("its random numbers need a newer thetahat");
+    return data_->uniform(data_->context, stream, index);
+  }
   /// Only for `fit`. A host that cannot keep track of files passes over it.
   void depend_on_file(const char* path) const {
     if (data_->size > offsetof(th_data, depend_on_file))

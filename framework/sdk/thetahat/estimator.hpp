@@ -97,6 +97,7 @@ class Model {
   std::size_t statement_count() const { return model_->statement_count; }
   Statement statement(std::size_t i) const { return Statement(*model_->statements[i]); }
 
+  /// Their names, bounds and coordinates, in the order in which `to_parameters` gives their values.
   std::span<const th_parameter* const> parameters() const {
     return {model_->parameters, model_->parameter_count};
   }

@@ -112,19 +112,36 @@ inline double t_quantile(double df, double p, double z) {
 
 inline double t_quantile(double df, double p) { return t_quantile(df, p, normal_quantile(p)); }
 
-/// P(X > x), by DLMF 8.7.1 and 8.9.2.
-inline double chi_squared_survival(double df, double x) {
-  if (!(df > 0) || std::isnan(x)) return not_a_number;
-  if (x <= 0 || x == infinity) return x <= 0 ? 1 : 0;
+/// P(X <= x) and P(X > x), by DLMF 8.7.1 and 8.9.2. The smaller keeps its digits.
+inline std::pair<double, double> chi_squared_tails(double df, double x) {
+  if (!(df > 0) || std::isnan(x)) return {not_a_number, not_a_number};
+  if (x <= 0 || x == infinity) return {x <= 0 ? 0 : 1, x <= 0 ? 1 : 0};
   const double a = df / 2, z = x / 2, front = exp(a * log(z) - z - log_gamma(a));
   if (z > a + 1) {
-    return front * detail::continued_fraction(z + 1 - a, [=](double k) {
-             return std::pair(k * (a - k), z + 1 - a + 2 * k);
-           });
+    const double above = front * detail::continued_fraction(z + 1 - a, [=](double k) {
+                           return std::pair(k * (a - k), z + 1 - a + 2 * k);
+                         });
+    return {1 - above, above};
   }
   double term = 1 / a, sum = term;
   for (int k = 1; term > epsilon * sum; ++k) sum += term *= z / (a + k);
-  return 1 - front * sum;
+  return {front * sum, 1 - front * sum};
+}
+
+inline double chi_squared_cdf(double df, double x) { return chi_squared_tails(df, x).first; }
+inline double chi_squared_survival(double df, double x) { return chi_squared_tails(df, x).second; }
+
+/// By bisection of its logarithm, on the smaller tail.
+inline double chi_squared_quantile(double df, double p) {
+  if (!(df > 0 && p >= 0 && p <= 1)) return not_a_number;
+  if (p == 0 || p == 1) return p == 0 ? 0 : infinity;
+  double low = 1e-300, high = 3 * df + 100;
+  for (int halving = 0; halving < 64; ++halving) {
+    const double middle = std::sqrt(low) * std::sqrt(high);
+    const auto [below, above] = chi_squared_tails(df, middle);
+    ((p < 0.5 ? below < p : above > 1 - p) ? low : high) = middle;
+  }
+  return high;
 }
 
 }  // namespace thetahat::sdk

@@ -1,6 +1,7 @@
 #include "study/plan/errors.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "base/errors/input_error.hpp"
 #include "modelling/model/outcome_moments.hpp"
@@ -142,6 +143,18 @@ void check_errors(const fit::Method& method, const experiment::MethodEntry& entr
                      "a profile needs a smooth likelihood and prior, and these have corners",
                      R"(choose a bootstrap such as "percentile")");
   }
+}
+
+void check_test_of_clusters(const fit::Method& method, const experiment::MethodEntry& entry,
+                            const std::optional<Name>& cluster) {
+  if (!cluster || entry.se == ErrorKind::observed || method.traits.runs_a_program ||
+      std::ranges::count(method.input_names, cluster->text, &Name::text) > 0)
+    return;
+  throw InputError(
+      entry.estimator.name.where,
+      fmt::format("{} takes the rows as independent, and these have clusters",
+                  method.estimator->name),
+      R"(fit a model, whose errors allow for them; or, to ignore them, add se = "observed")");
 }
 
 }  // namespace thetahat::plan

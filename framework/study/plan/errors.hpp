@@ -16,4 +16,9 @@ void choose_errors(fit::Method& method, const experiment::MethodEntry& entry, bo
 /// Throws an InputError if the compiled model cannot give them.
 void check_errors(const fit::Method& method, const experiment::MethodEntry& entry);
 
+/// For an estimator that declares a test. Throws an InputError if the data have a `cluster` that
+/// the estimator cannot see, unless the method says that its rows are to be taken as independent.
+void check_test_of_clusters(const fit::Method& method, const experiment::MethodEntry& entry,
+                            const std::optional<Name>& cluster);
+
 }  // namespace thetahat::plan

@@ -283,6 +283,7 @@ class Planner {
     }
     if (method().prediction) check_losses(*method().prediction, declared_->questions, task_);
     plan_.diagnostics = declared_->diagnostics;
+    if (!declared_->tests.empty()) check_test_of_clusters(method(), entry_, data_.source().cluster);
     add_declared_estimands(plan_, *declared_, code_.late_estimands, entry_);
     if (plan_.estimands.empty() && method().model.likelihood.empty() &&
         !method().traits.has_own_likelihood && !method().prediction && entry_.tests.empty()) {

@@ -161,7 +161,8 @@ void ScenarioData::add_masks() {
         std::find(slots_.begin() + static_cast<std::ptrdiff_t>(end), slots_.end(), mask) -
         slots_.begin();
     if (place == slots_.size()) slots_.push_back(mask);
-    masks_[slot] = {place, value->is_logical, !graph::where_missing({&value, 1}, is_tested)};
+    masks_[slot] = {place, value->is_logical,
+                    !value->reads_other_rows && !graph::where_missing({&value, 1}, is_tested)};
     slots_[slot] = select(mask, not_a_number, value);
   }
 }
@@ -191,7 +192,9 @@ bool ScenarioData::misses_with_table(std::size_t slot) const {
 
 Slots ScenarioData::needed_behind(const Slots& slots) const {
   if (population_) return {};
-  Slots needed = given_behind(slots);
+  Slots within_row = slots;
+  std::erase_if(within_row, [this](std::size_t slot) { return slots_[slot]->reads_other_rows; });
+  Slots needed = given_behind(within_row);
   std::erase_if(needed, [&](std::size_t column) {
     return tested_.contains(column) && !slots.contains(column);
   });

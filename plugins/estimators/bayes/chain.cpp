@@ -15,7 +15,7 @@ double kinetic_energy(const Numbers& momentum) {
 }  // namespace
 
 Chain::Chain(sdk::Model model, const Numbers& start, Metric metric, std::size_t max_depth,
-             Random random)
+             sdk::RandomStream random)
     : model_(model), random_(random), here_{start, start, start}, spares_(max_depth + 1) {
   here_.log_density = model.log_posterior(start.data(), here_.gradient.data());
   set_metric(std::move(metric));

@@ -2,8 +2,8 @@
 // the general criterion for a turn (Betancourt 2017).
 #pragma once
 
+#include <thetahat/random_stream.hpp>
 #include "metric.hpp"
-#include "random.hpp"
 
 namespace thetahat::bayes {
 
@@ -11,7 +11,7 @@ class Chain {
  public:
   /// `start` must be feasible.
   Chain(sdk::Model model, const Numbers& start, Metric metric, std::size_t max_depth,
-        Random random);
+        sdk::RandomStream random);
 
   struct Move {
     double acceptance;  ///< the mean over the steps of min(1, exp(-rise in energy))
@@ -54,7 +54,7 @@ class Chain {
 
   sdk::Model model_;
   Metric metric_;
-  Random random_;
+  sdk::RandomStream random_;
   Point here_;
   std::array<End, 2> ends_;
   Tree whole_;

@@ -72,7 +72,7 @@ class Laplace {
     const Numbers end(point, point + start.size());
     require_proper(model_, start, end);
     if (end.size() > most_for_mode_search) return;
-    Random random(data_.seed(), 0);
+    sdk::RandomStream random(data_.seed(), 0);
     search_.run(start, end, random);
     if (!search_.modes().empty()) std::ranges::copy(search_.modes()[0].normal.mean, point);
   }
@@ -83,7 +83,7 @@ class Laplace {
     if (!search_.modes().empty()) search_.add(normal_.mean);
     Numbers draws, normals(n);
     if (search_.modes().size() > 1) {
-      Random random(data_.seed(), 1);
+      sdk::RandomStream random(data_.seed(), 1);
       draws.resize(covering_draws * n);
       for (std::size_t d = 0; d < covering_draws; ++d) {
         for (double& z : normals) z = random.normal();

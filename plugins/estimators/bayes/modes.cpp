@@ -136,7 +136,7 @@ void ModeSearch::scan_new_modes() {
 }
 
 Numbers ModeSearch::scattered_start(const Normal& centre, const Numbers& start,
-                                    bool takes_trial_values, Random& random) const {
+                                    bool takes_trial_values, sdk::RandomStream& random) const {
   const th_prior& prior = prior_of(model_);
   Numbers point = centre.mean;
   std::array<double, 64> values{};
@@ -158,7 +158,7 @@ Numbers ModeSearch::scattered_start(const Normal& centre, const Numbers& start,
   return point;
 }
 
-void ModeSearch::run(const Numbers& start, const Numbers& end, Random& random) {
+void ModeSearch::run(const Numbers& start, const Numbers& end, sdk::RandomStream& random) {
   modes_.clear();
   are_transformed_ = transformed_coordinates(model_);
   is_concave_ = true;

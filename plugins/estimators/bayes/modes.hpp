@@ -4,9 +4,9 @@
 
 #include <span>
 
+#include <thetahat/random_stream.hpp>
 #include "line_scan.hpp"
 #include "normal.hpp"
-#include "random.hpp"
 
 namespace thetahat::bayes {
 
@@ -29,7 +29,7 @@ class ModeSearch {
       : model_(model), target_(target) {}
 
   /// `end` is where a search from `start` has ended.
-  void run(const Numbers& start, const Numbers& end, Random& random);
+  void run(const Numbers& start, const Numbers& end, sdk::RandomStream& random);
   /// Adds the peak at a point, if there is one and it is new. Gives whether it did.
   bool add(const Numbers& point);
   void clear() { modes_.clear(); }
@@ -45,7 +45,7 @@ class ModeSearch {
   void scan_through(const Normal& centre);
   void scan_new_modes();
   Numbers scattered_start(const Normal& centre, const Numbers& start, bool takes_trial_values,
-                          Random& random) const;
+                          sdk::RandomStream& random) const;
   bool has_valley_between(const Mode& known, const Numbers& point, double height) const;
 
   sdk::Model model_;

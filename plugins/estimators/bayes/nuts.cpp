@@ -98,7 +98,7 @@ class Nuts {
     Numbers start(model_.dimension());
     start_feasibly(model_, start.data());
     if (start.empty()) return;
-    Random random(data_.seed(), 0);
+    sdk::RandomStream random(data_.seed(), 0);
     const bool is_decoupled = !is_centred_ && model_.decouple(start.data());
     warmup_.trusts_metric = false;
     if (!is_decoupled && !is_centred_ && start.size() <= most_for_hessian)
@@ -108,7 +108,7 @@ class Nuts {
     if (posterior_.chain_count > 1) add_dispersed_origins(random);
   }
 
-  void start_at_modes(const Numbers& start, Random& random) {
+  void start_at_modes(const Numbers& start, sdk::RandomStream& random) {
     Numbers end = start;
     model_.minimize(target_.objective(), end.data());
     require_proper(model_, start, end);
@@ -153,7 +153,7 @@ class Nuts {
 
   /// Those peaks; the origin with its signs changed; and then points scattered widely.
   std::vector<Origin> dispersed_starts(const Origin& origin, std::size_t count,
-                                       Random& random) const {
+                                       sdk::RandomStream& random) const {
     const std::vector<bool> are_transformed = transformed_coordinates(model_);
     std::vector<Origin> starts = peaks_beside(origin);
     starts.resize(std::min(starts.size(), count));
@@ -189,7 +189,7 @@ class Nuts {
 
   /// A pilot runs from each dispersed start. Where it ends is an origin too, unless the mass there
   /// is negligible beyond doubt.
-  void add_dispersed_origins(Random& random) {
+  void add_dispersed_origins(sdk::RandomStream& random) {
     std::vector<Origin> starts = dispersed_starts(
         origins_[0], std::min<std::size_t>(posterior_.chain_count - 1, most_dispersed), random);
     starts.insert(starts.begin(), origins_[0]);
@@ -197,7 +197,7 @@ class Nuts {
     Numbers log_masses;
     for (const Origin& start : starts) {
       Chain chain(model_, start.point, start.metric, std::min(max_depth_, dispersed_depth),
-                  Random(data_.seed(), ~(pilot_rounds + origins_.size())));
+                  sdk::RandomStream(data_.seed(), ~(pilot_rounds + origins_.size())));
       log_masses.push_back(
           log_mass_around(chain, warm_up(chain, {pilot_draws, warmup_.acceptance, false})));
       origins_.push_back({chain.position(), chain.metric()});
@@ -226,7 +226,7 @@ class Nuts {
     Metric metric = metric_by_gradient(point);
     for (std::uint64_t rounds_left = is_decoupled ? pilot_rounds : 1; rounds_left-- > 0;) {
       Chain chain(model_, point, metric, std::min(max_depth_, pilot_depth),
-                  Random(data_.seed(), ~rounds_left));
+                  sdk::RandomStream(data_.seed(), ~rounds_left));
       warm_up(chain, {pilot_draws, warmup_.acceptance, false});
       point = chain.position();
       metric = chain.metric();
@@ -236,7 +236,7 @@ class Nuts {
   }
 
   /// Spread more widely than the posterior, as far as that is feasible and not absurd.
-  Numbers scattered(const Origin& origin, Random& random) const {
+  Numbers scattered(const Origin& origin, sdk::RandomStream& random) const {
     const std::size_t n = origin.point.size();
     const double lowest =
         model_.log_posterior(origin.point.data()) - 10 - 3 * static_cast<double>(n);
@@ -254,7 +254,7 @@ class Nuts {
     double& divergences = output[chain_size()] = 0;
     if (origins_.empty()) return;
     const Origin& origin = origins_[index % origins_.size()];
-    Random random(data_.seed(), 1 + index);
+    sdk::RandomStream random(data_.seed(), 1 + index);
     const Numbers start = scattered(origin, random);
     Chain chain(model_, start, origin.metric, max_depth_, random);
     const double step = warm_up(chain, warmup_);

@@ -113,7 +113,7 @@ class Quadrature {
   void find_hints() {
     const Numbers start = centre_;
     model_.minimize(target_.objective(), centre_.data());
-    Random random(data_.seed(), 0);
+    sdk::RandomStream random(data_.seed(), 0);
     search_.run(start, centre_, random);
     modes_ = search_.modes();
     if (modes_.size() > 1) require_proper(model_, start, modes_[0].normal.mean);

@@ -12,10 +12,8 @@ using ::testing::HasSubstr;
 
 const fs::path fixtures = BUILD_DIR "/tests/fixtures";
 
-/// The failed checks of one of the components in planted.cpp.
-Strings failures_of(const std::string& component) {
-  static const Outcome outcome = run_program({"plugin", "check", fixtures / "planted.so"});
-  EXPECT_EQ(outcome.status, 1) << outcome.err;
+/// The failed checks of one component.
+Strings failures_in(const Outcome& outcome, const std::string& component) {
   std::istringstream lines(outcome.out.substr(outcome.out.find(" " + component + "\n")));
   const std::string label = "  FAILED   ";
   Strings failures;
@@ -25,14 +23,25 @@ Strings failures_of(const std::string& component) {
   return failures;
 }
 
+/// Of one of the components in planted.cpp.
+Strings failures_of(const std::string& component) {
+  static const Outcome outcome = run_program({"plugin", "check", fixtures / "planted.so"});
+  EXPECT_EQ(outcome.status, 1) << outcome.err;
+  return failures_in(outcome, component);
+}
+
 auto fails(const std::string& check, const std::string& words) {
   return AllOf(::testing::StartsWith(check + ": "), HasSubstr(words));
 }
 
-TEST(PluginCheck, FindsEachFaultOfAFamilyByItsOwnCheckAlone) {
+TEST(PluginCheck, FindsEachFaultOfAFamilyByItsOwnCheck) {
   const std::vector<std::array<std::string, 3>> planted{
       {"unnormalised", "mass one", "unnormalised(2.5), the density has mass 0.4;"},
       {"wrong_slope", "derivatives", "the derivative of log_density"},
+      {"lost_slope", "derivatives", "the derivative of log_density"},
+      {"short_tail", "cdf", "P(X <= "},
+      {"wrong_form", "conjugate forms", "the form that is declared for the rate"},
+      {"wrong_link", "concavity", "not concave in the scale"},
       {"wrong_tail", "cdf", "P(X <= "},
       {"wrong_quantile", "quantile", "but the density gives"},
       {"wrong_sampler", "sampler", "too many draws lie above"},
@@ -42,8 +51,14 @@ TEST(PluginCheck, FindsEachFaultOfAFamilyByItsOwnCheckAlone) {
       {"first_row_only", "batches", "in row 1 of a batch"},
       {"fragile", "any number", "it crashed (aborted)"},
       {"own_generator", "determinism", "other draws"}};
-  for (const auto& [component, check, words] : planted)
-    EXPECT_THAT(failures_of(component), ElementsAre(fails(check, words))) << component;
+  for (const auto& [component, check, words] : planted) {
+    // A fault may also spoil the fit, but no other check.
+    Strings failures = failures_of(component);
+    std::erase_if(failures, [](const std::string& line) { return line.starts_with("own draws"); });
+    EXPECT_THAT(failures, ElementsAre(fails(check, words))) << component;
+  }
+  EXPECT_THAT(failures_of("wrong_slope"),
+              ::testing::Contains(fails("own draws", "a fit has the status")));
 }
 
 TEST(PluginCheck, FindsTheFaultsOfOptimizers) {
@@ -61,6 +76,37 @@ TEST(PluginCheck, FindsTheFaultsOfEstimators) {
   EXPECT_THAT(failures_of("remembering"), ElementsAre(fails("determinism", "two results")));
   EXPECT_THAT(failures_of("exiting"),
               ::testing::Contains(fails("outputs", "exited with status 0")));
+}
+
+TEST(PluginCheck, FindsWhatShowsOnlyOverManyFits) {
+  const std::string check = "bias, errors and coverage";
+  EXPECT_THAT(failures_of("biased"), ElementsAre(fails(check, "is biased by 0.1")));
+  EXPECT_THAT(failures_of("sd_as_error"), ElementsAre(fails(check, "the sd of one row?")));
+  EXPECT_THAT(failures_of("variance_as_error"), ElementsAre(fails(check, "a variance?")));
+  EXPECT_THAT(failures_of("narrow_interval"), ElementsAre(fails(check, "covers the truth in 8")));
+  EXPECT_THAT(failures_of("without_prior"), ElementsAre(fails("calibration", "too narrow")));
+}
+
+TEST(PluginCheck, FailsWhatItCannotTestUntilAnExperimentUsesIt) {
+  EXPECT_THAT(failures_of("choosy"), ElementsAre(fails("any check", "nothing was tested")));
+  EXPECT_THAT(failures_of("fussy"), ::testing::Contains(fails("mass one", "--with")));
+  const ScratchFolder folder;
+  const fs::path experiment = folder.write("with.toml", R"toml(replications = 10
+data = { rows = 5, simulate = 'x ~ fussy(20)' }
+method = [{ estimator = { name = 'choosy', draws = 30 }, truth.half = 0.5 }])toml");
+  const Outcome outcome =
+      run_program({"plugin", "check", fixtures / "planted.so", "--with", experiment});
+  ASSERT_EQ(outcome.status, 1) << outcome.err;
+  EXPECT_THAT(failures_in(outcome, "fussy"), ElementsAre());
+  EXPECT_THAT(outcome.out,
+              HasSubstr("choosy\n  ok       outputs\n  ok       determinism\n  ok       bias"));
+}
+
+TEST(PluginCheck, PassesTheManualsExamples) {
+  for (const char* name : {"mine.so", "subsample.so", "metropolis.so", "compass.so"}) {
+    const Outcome outcome = run_program({"plugin", "check", fixtures / name});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  }
 }
 
 TEST(PluginCheck, FindsBreachesOfTheAbiThatShowOnlyInACall) {

@@ -102,7 +102,8 @@ class Manual(unittest.TestCase):
         self.run_experiment(completed(page, toml))
 
     def test_cpp_is_quoted_from_code_that_is_compiled(self):
-        files = [*(ROOT / "plugins").rglob("*.cpp"), *(ROOT / "framework/sdk/templates").glob("*.cpp")]
+        files = [*(ROOT / "plugins").rglob("*.cpp"), *(ROOT / "framework/sdk/templates").glob("*.cpp"),
+                 *(ROOT / "tests/fixtures").glob("*.cpp")]
         code = "".join("".join(file.read_text().replace("@NAME@", "lomax").split()) for file in files)
         for page in PAGES:
             for block in blocks(page, "cpp"):

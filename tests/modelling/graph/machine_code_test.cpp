@@ -29,7 +29,7 @@ bool is_fused_under(const char* cap) {
   numerics::limit_vector_width(cap);
   graph::fuse(schedule);
   numerics::limit_vector_width("avx512");
-  schedule.run(0);
+  schedule.run(graph::DataSet{.rows = 0});
   EXPECT_EQ(product, 15);
   return !schedule.instructions.empty();
 }

@@ -162,7 +162,7 @@ TEST_P(EveryOperation, GivesTheSameBitsFusedAndUnfused) {
         std::ranges::fill(out, 123.0);
         Schedule copy;  // A schedule that ran many times would fuse itself.
         copy.passes = schedule.passes;
-        copy.run(data_.rows);
+        copy.run(DataSet{.rows = data_.rows});
         std::ranges::transform(out, std::back_inserter(bits), canonical_bits);
       }
       return bits;

@@ -288,4 +288,16 @@ TEST(PlotData, RefusesNumbersThatAreNotOne) {
 }
 
 }  // namespace
+// R: acf(resid(lm(y[-1] ~ y[-98]))).
+TEST(PlotData, HasASeriesWithTheAutocorrelationOfItsResiduals) {
+  const PlotData plot =
+      plot_data_of(file("lake_huron"),
+                   "model = 'feet ~ normal(a + b*lag(feet), s)'\nparameters = ['a', 'b', 's']");
+  const SeriesPlot& series = plot.series.at(0);
+  EXPECT_EQ(series.residuals, 97U);
+  EXPECT_NEAR(series.autocorrelations.y.at(0), 0.18554929311, 1e-7);
+  EXPECT_NEAR(series.autocorrelations.y.at(2), -0.15026244558, 1e-7);
+  EXPECT_EQ(series.observed.y.at(1), 581.86);
+}
+
 }  // namespace thetahat::testing

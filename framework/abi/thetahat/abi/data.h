@@ -40,6 +40,9 @@ typedef struct th_data {
   /* Says, during `fit`, that the results depend on a file, whose path is absolute or from `folder`.
    * They are then reused only while it is unchanged. Once for each `state` is enough. */
   void (*depend_on_file)(void* context, const char* path);
+  /* During a fit: number `index` of a stream of independent draws, each strictly between 0 and 1.
+   * It depends only on `seed` and on these two. */
+  double (*uniform)(void* context, uint32_t stream, uint32_t index);
 } th_data;
 
 /* Questions about the distribution of the target in a new row. */

@@ -109,10 +109,13 @@ typedef struct th_model {
   th_status (*run_tasks)(void* context, th_task task, void* state, uint32_t count, double* outputs,
                          uint64_t output_length, th_error* error);
 
-  /* The rest are NULL or 0 without TH_ESTIMATOR_POSTERIOR. */
+  /* Without TH_ESTIMATOR_POSTERIOR no share of a simplex names its coordinate, and an older host
+   * leaves these three NULL or 0. See TH_ESTIMATOR_UNCENTRED for the meaning of an intercept. */
   const th_parameter* const* parameters;
   uint32_t parameter_count;
   void (*to_parameters)(void* context, const double* point, double* parameters);
+
+  /* The next two are NULL without TH_ESTIMATOR_POSTERIOR. */
   /* The density of the coordinates, which the evidence would normalise: log likelihood, log prior
    * and log Jacobian. It is finite or -infinity. */
   double (*log_posterior)(void* context, const double* point, double* gradient, double* hessian);

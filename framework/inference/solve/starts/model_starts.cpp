@@ -102,8 +102,10 @@ void ModelStarts::add_shape_starts(const std::vector<std::uint32_t>& covered, co
            parameter.bounds.upper == infinity && parameter.bound_meanings.empty();
   };
   if (!covered.empty() && std::ranges::count_if(rest, is_scale) == 1) std::erase_if(rest, is_scale);
-  if (!rest.empty())
-    sources_.push_back(std::make_unique<ShapeStarts>(rest, transform, !sources_.empty()));
+  if (rest.empty()) return;
+  auto starts = std::make_unique<ShapeStarts>(rest, transform, !sources_.empty());
+  if (row_values_ == nullptr) starts->take_as_series();
+  sources_.push_back(std::move(starts));
 }
 
 bool ModelStarts::is_linear(std::uint32_t parameter) const {

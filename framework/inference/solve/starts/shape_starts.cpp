@@ -11,6 +11,10 @@ constexpr double move_in_logs = 2.5, move_in_errors = 1;
 /// Where a family has an edge at an infinite argument, that is tried this far from 0.
 constexpr double near_edge = 3, on_edge = 60;
 constexpr std::size_t most_moved_in_turn = 6, scattered_rounds = 3, scattered_candidates = 8;
+/// With this many rows a parameter, chance no longer makes optima in a series. So a few scattered
+/// starts look for those of the model, and any that they find earns more.
+constexpr double long_series_rows = 2500;
+constexpr std::size_t long_series_rounds = 2;
 
 }  // namespace
 
@@ -34,13 +38,19 @@ ShapeStarts::ShapeStarts(const std::vector<std::uint32_t>& parameters,
 std::size_t ShapeStarts::fewest_rounds(double rows) const {
   if (has_other_sources_ && rows >= ample_rows * static_cast<double>(transform_.dimension()))
     return edge_count_;
+  if (is_long_series(rows)) return long_series_rounds;
   return moves_.empty() ? scattered_rounds : moves_.size();
 }
 
-std::size_t ShapeStarts::begin_round(std::size_t round, const Progress& /*progress*/) {
-  round_ = round;
+bool ShapeStarts::is_long_series(double rows) const {
+  return is_of_series_ && edge_count_ == 0 &&
+         rows >= long_series_rows * static_cast<double>(transform_.dimension());
+}
+
+std::size_t ShapeStarts::begin_round(std::size_t round, const Progress& progress) {
+  round_ = round + (is_long_series(progress.rows) ? moves_.size() : 0);
   uniforms_.begin_round(round);
-  return round < moves_.size() ? 1 : scattered_candidates;
+  return round_ < moves_.size() ? 1 : scattered_candidates;
 }
 
 double ShapeStarts::moved(Move move, const Progress& progress) const {

@@ -23,6 +23,9 @@ class ShapeStarts final : public StartSource {
   std::size_t begin_round(std::size_t round, const Progress& progress) override;
   bool propose(std::size_t candidate, const Progress& progress, Start& start) override;
 
+  /// For a model whose rows read other rows.
+  void take_as_series() { is_of_series_ = true; }
+
  private:
   /// A distance is in logs or logits if the parameter has a bound, and else in one row's errors.
   struct Move {
@@ -32,7 +35,10 @@ class ShapeStarts final : public StartSource {
 
   double moved(Move move, const Progress& progress) const;
 
+  bool is_long_series(double rows) const;
+
   const model::Transform& transform_;
+  bool is_of_series_ = false;
   std::vector<std::uint32_t> parameters_;
   std::vector<Move> moves_;  ///< those to edges first
   std::size_t edge_count_ = 0;

@@ -40,6 +40,8 @@ void take_rows(const Inputs& in, Column out) {
     out[i] = in[1][i] != 0 ? in[0][whole(in[1][i]) - 1] : 0;
 }
 
+void copy_rows(const Inputs& in, Column out) { std::copy_n(in[0], out.size(), out.begin()); }
+
 struct GroupDivider {
   using Key = std::pair<double, double>;
 
@@ -173,7 +175,11 @@ std::unique_ptr<Instruction> make_across_instruction(const InstructionContext& c
         for (std::size_t i = 0; i < data.rows; ++i)
           out[origin_of(data, i)] = static_cast<double>(i + 1);
       });
-    case Across::take: return on_columns(context, take_rows);
+    case Across::take:
+      return on_columns(context,
+                        context.node->inputs[1]->is(Across::origin) && data.source == nullptr
+                            ? copy_rows
+                            : take_rows);
     case Across::group: return on_columns(context, GroupDivider());
     case Across::previous: return on_columns(context, PreviousRows());
     case Across::sum:
