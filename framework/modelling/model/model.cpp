@@ -85,7 +85,7 @@ class Builder {
     model_.loss = model_.centring.to_working({&loss, 1})[0];
     model_.likelihood.push_back({-model_.loss, rows_.weights()});
     for (const Node part : graph::reachable({&loss, 1})) {
-      if (part->kind != graph::Kind::column) continue;
+      if (part->kind != graph::Kind::column || part->extent != per_row) continue;
       model_.checks.push_back({equal(part, part), {}, "a column of the loss", "is not a number"});
     }
     if (!penalty) return;
