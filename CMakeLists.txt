@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(thetahat VERSION 0.1.0 LANGUAGES C CXX)
+project(thetahat VERSION 0.2.0 LANGUAGES C CXX)
 
 option(THETAHAT_TESTS "Build the test suite" ON)
 option(THETAHAT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)

@@ -6,6 +6,8 @@ _thetahat_words() {
     "$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p'
   elif [[ $word == -* ]]; then
     "$program" "$command" --help | sed -n 's/^  \(-h \[ \)\?\(--[a-z-]\+\).*/\2/p'
+  elif [[ $command == new ]]; then
+    ((COMP_CWORD > 2)) || echo fit study power
   elif [[ $command == plugin ]]; then
     case $COMP_CWORD:${COMP_WORDS[COMP_CWORD - 1]} in
       2:*) "$program" plugin --help | sed -n 's/.*thetahat plugin \([a-z]\+\) .*/\1/p' ;;

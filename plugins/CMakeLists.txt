@@ -36,8 +36,16 @@ target_link_libraries(bayes PRIVATE boost_math Eigen3::Eigen)
 
 add_bundled_plugin(command estimators/command)
 target_link_libraries(command PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-foreach(helper thetahat.R serve.R thetahat.py)
-  configure_file(estimators/command/helpers/${helper}
-                 ${PROJECT_BINARY_DIR}/lib/thetahat/helpers/${helper} COPYONLY)
-  install(FILES estimators/command/helpers/${helper} DESTINATION lib/thetahat/helpers)
-endforeach()
+
+# A command's script finds these without installing anything.
+function(add_helpers folder)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file FILENAME name)
+    configure_file(${file} ${PROJECT_BINARY_DIR}/lib/thetahat/${folder}/${name} COPYONLY)
+  endforeach()
+  install(FILES ${ARGN} DESTINATION lib/thetahat/${folder})
+endfunction()
+set(bindings ${PROJECT_SOURCE_DIR}/framework/bindings)
+file(GLOB python_package CONFIGURE_DEPENDS ${bindings}/python/thetahat/*.py)
+add_helpers(helpers/thetahat ${python_package})
+add_helpers(helpers estimators/command/helpers/thetahat.R estimators/command/helpers/serve.R ${bindings}/r/R/answers.R)

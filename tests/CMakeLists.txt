@@ -80,6 +80,7 @@ add_suite(end_to_end/planning program_under_test)
 add_suite(end_to_end/intervals program_under_test)
 add_suite(end_to_end/weights program_under_test NEEDS fixtures)
 add_suite(end_to_end/hard program_under_test)
+add_suite(end_to_end/fast_paths program_under_test)
 add_suite(end_to_end/mixed program_under_test)
 add_suite(end_to_end/power program_under_test NEEDS fixtures)
 add_suite(end_to_end/regression program_under_test)
@@ -98,3 +99,8 @@ add_test(NAME end_to_end/search
          COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/search/test_differential.py $<TARGET_FILE:thetahat>)
 add_test(NAME end_to_end/installation
          COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/installation/test_installation.py ${PROJECT_BINARY_DIR})
+
+find_program(RSCRIPT Rscript HINTS /usr/bin REQUIRED)
+add_test(NAME bindings/python COMMAND ${PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/bindings/test_python.py $<TARGET_FILE:thetahat>)
+add_test(NAME bindings/r COMMAND ${RSCRIPT} ${CMAKE_CURRENT_SOURCE_DIR}/bindings/test_r.R $<TARGET_FILE:thetahat>
+                                 ${PROJECT_SOURCE_DIR}/framework/bindings/r)

@@ -44,6 +44,12 @@ bool QuadraticModel::factor(double shift, double ridge) {
         pivot > sdk::negligible_pivot * std::abs(diagonal) && pivot > least_pivot;
     return is_positive ? std::optional(1 / pivot) : std::nullopt;
   };
+  if (!order_.empty()) {
+    const auto entry = [&](std::size_t i, std::size_t j) {
+      return hessian_[order_[i] * n_ + order_[j]];
+    };
+    return sdk::factor_ldl(n_, entry, factors_.data(), reciprocal);
+  }
   return sdk::with_size(n_, [&](auto n) {
     const auto entry = [&](std::size_t i, std::size_t j) { return hessian_[i * n + j]; };
     return sdk::factor_ldl(n, entry, factors_.data(), reciprocal);
@@ -52,7 +58,13 @@ bool QuadraticModel::factor(double shift, double ridge) {
 
 /// As sdk::solve_ldl, with the last factors.
 double QuadraticModel::divide(double* x) const {
-  return sdk::with_size(n_, [&](auto n) { return sdk::solve_ldl(n, factors_.data(), x); });
+  if (order_.empty())
+    return sdk::with_size(n_, [&](auto n) { return sdk::solve_ldl(n, factors_.data(), x); });
+  std::vector<double> ordered(n_);
+  for (std::size_t i = 0; i < n_; ++i) ordered[i] = x[order_[i]];
+  const double size = sdk::solve_ldl(n_, factors_.data(), ordered.data());
+  for (std::size_t i = 0; i < n_; ++i) x[order_[i]] = ordered[i];
+  return size;
 }
 
 /// The step p = -(H + shift I)^-1 g, with the last factorisation.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <thetahat/elimination_order.hpp>
 #include <vector>
 
 #include "common.hpp"
@@ -25,6 +26,7 @@ class QuadraticModel {
     gradient_ = gradient;
     hessian_ = hessian;
     n_ = dimension;
+    order_ = sdk::elimination_order(hessian, dimension);
   }
 
   /// p = -H^-1 g, if H is positive definite. The predicted fall is half the Newton decrement.
@@ -55,6 +57,7 @@ class QuadraticModel {
   const double* gradient_ = nullptr;
   const double* hessian_ = nullptr;
   std::size_t n_ = 0;
+  std::vector<std::size_t> order_;  ///< of the factors' rows, unless that is their own
   std::vector<double> factors_;
   std::vector<double> move_;
   std::vector<double> scratch_;

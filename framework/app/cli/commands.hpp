@@ -16,6 +16,7 @@ enum class Exit {
   interrupted = 130,
 };
 
+Exit new_command(const Words& words);
 Exit run_command(const Words& words);
 Exit check_command(const Words& words);
 Exit eval_command(const Words& words);
@@ -26,6 +27,7 @@ Exit replay_command(const Words& words);
 Exit merge_command(const Words& words);
 Exit submit_command(const Words& words);
 Exit plugin_command(const Words& words);
+Exit relay_command(const Words& words);
 
 /// All of `main`: it finds the command, and turns what is thrown into a message and a status.
 int dispatch(const Words& words);

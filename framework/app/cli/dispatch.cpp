@@ -26,6 +26,7 @@ struct Command {
 };
 
 constexpr std::array commands{
+    Command{"new", "write a fit, a study or a power analysis to start from", &new_command},
     Command{"run", "run experiments, or finish them", &run_command},
     Command{"check", "check experiments, and show what they would run", &check_command},
     Command{"export", "write every replication of a study as CSV", &export_command},
@@ -36,6 +37,7 @@ constexpr std::array commands{
     Command{"submit", "run an experiment in shards on a Slurm cluster", &submit_command},
     Command{"plugin", "list, show, start or check plugins", &plugin_command},
     Command{"eval", "print the value of expressions", &eval_command},
+    Command{"relay", "for the R and Python packages: pass data sets to a function", &relay_command},
 };
 
 std::string overview() {

@@ -94,8 +94,11 @@ void require_covariance(Member& member, const Discretisation& grid,
 void check_closed_form(Member& member, const Discretisation& grid) {
   if (!member.defines(TH_MLE)) throw Inapplicable("it has none");
   member.set_rows(ideal_sample(member, grid));
-  const Numbers outputs = member.values(member.distribution().closed_form(
-      member.outcome_columns(), graph::Rows(member.graph(), Node())));
+  const Nodes formulas = member.distribution().closed_form(member.outcome_columns(),
+                                                           graph::Rows(member.graph(), Node()));
+  if (formulas.empty() || std::ranges::any_of(formulas, [](Node x) { return x->is_vector(); }))
+    throw Inapplicable("it has too many arguments");
+  const Numbers outputs = member.values(formulas);
   const Nodes operands = member.distribution().operands();
   Numbers estimates = member.arguments();
   for (std::size_t i = 0; i < estimates.size(); ++i) {

@@ -48,7 +48,7 @@ constexpr std::uint32_t known_flags(const th_distribution&) {
 }
 constexpr std::uint32_t known_flags(const th_optimizer&) { return 2 * TH_OPTIMIZER_UNIT_CUBE - 1; }
 constexpr std::uint32_t known_flags(const th_estimator&) {
-  return 2 * TH_ESTIMATOR_ONE_OPTIMUM - 1;
+  return 2 * TH_ESTIMATOR_CLOSED_FORM - 1;
 }
 
 template <class Struct>

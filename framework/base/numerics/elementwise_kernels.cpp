@@ -117,7 +117,9 @@ ElementwiseKernel find_elementwise(Operation operation, unsigned shared) {
   return table.at(static_cast<std::size_t>(operation) * sharing_patterns + shared);
 }
 
-bool is_avx512() { return HWY_TARGET == HWY_AVX3; }
+std::size_t count_x86_lanes() {
+  return HWY_TARGET == HWY_AVX3 ? 8 : HWY_TARGET == HWY_AVX2 ? 4 : 0;
+}
 
 const char* name_arithmetic() {
   return HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 ? "AVX2 or AVX-512"
@@ -131,14 +133,14 @@ HWY_AFTER_NAMESPACE();
 namespace thetahat::numerics {
 
 HWY_EXPORT(find_elementwise);
-HWY_EXPORT(is_avx512);
+HWY_EXPORT(count_x86_lanes);
 HWY_EXPORT(name_arithmetic);
 
 ElementwiseKernel elementwise_kernel(Operation operation, unsigned shared) {
   return HWY_DYNAMIC_DISPATCH(find_elementwise)(operation, shared);
 }
 
-bool uses_avx512() { return HWY_DYNAMIC_DISPATCH(is_avx512)(); }
+std::size_t x86_lanes() { return HWY_DYNAMIC_DISPATCH(count_x86_lanes)(); }
 
 const char* vector_arithmetic() { return HWY_DYNAMIC_DISPATCH(name_arithmetic)(); }
 

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <thetahat/elimination_order.hpp>
 #include <thetahat/linear_algebra.hpp>
 #include <thetahat/sizes.hpp>
 
@@ -46,10 +47,49 @@ double invert(const double* __restrict matrix, auto size, double* __restrict inv
   return least_fraction;
 }
 
+/// The same for a matrix of mostly zeros, taken in `order`. M is then mostly zeros too, so it is
+/// built from its rows, and A^-1 is the sum of their outer products.
+double invert_sparse(const double* matrix, const std::vector<std::size_t>& order, double* inverse,
+                     double* factors) {
+  const std::size_t size = order.size();
+  double least_fraction = 1;
+  const auto entry = [&](std::size_t i, std::size_t j) {
+    return matrix[order[i] * size + order[j]];
+  };
+  const auto reciprocal = [&](double pivot, double diagonal) {
+    least_fraction = std::min(least_fraction, pivot / diagonal);
+    return sdk::reciprocal_if_positive(pivot, diagonal);
+  };
+  if (!sdk::factor_ldl(size, entry, factors, reciprocal)) return 0;
+
+  std::fill_n(inverse, size * size, 0.0);
+  std::vector<std::vector<std::pair<std::size_t, double>>> rows(size);
+  std::vector<double> row(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    std::ranges::fill(row, 0.0);
+    row[order[i]] = 1;
+    for (std::size_t k = 0; k < i; ++k) {
+      const double multiple = factors[i * size + k];
+      if (multiple == 0) continue;
+      for (const auto& [place, value] : rows[k]) row[place] -= multiple * value;
+    }
+    for (std::size_t place = 0; place < size; ++place) {
+      if (row[place] != 0) rows[i].emplace_back(place, row[place]);
+    }
+    for (const auto& [place, value] : rows[i]) {
+      for (const auto& [other, its_value] : rows[i])
+        inverse[place * size + other] += value * its_value * factors[i * size + i];
+    }
+  }
+  return least_fraction;
+}
+
 }  // namespace
 
 double invert_positive_definite(const double* matrix, std::size_t size, double* inverse,
                                 double* scratch) {
+  if (const std::vector<std::size_t> order = sdk::elimination_order(matrix, size); !order.empty())
+    return invert_sparse(matrix, order, inverse, scratch);
   return sdk::with_size(size, [&](auto n) { return invert(matrix, n, inverse, scratch); });
 }
 
@@ -58,8 +98,11 @@ void cross_product(const std::vector<double>& root, std::size_t size, double* pr
   for (std::size_t first = 0; first < root.size(); first += size) {
     const double* const row = &root[first];
     for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j < size; ++j) product[i * size + j] += row[i] * row[j];
+      for (std::size_t j = 0; j <= i; ++j) product[i * size + j] += row[i] * row[j];
     }
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < i; ++j) product[j * size + i] = product[i * size + j];
   }
 }
 

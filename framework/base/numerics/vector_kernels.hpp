@@ -55,8 +55,8 @@ void add_dot_products(const double* values, DesignColumns columns, double* total
 void add_weighted_products(const double* weights, DesignColumns columns, double* totals,
                            std::size_t count);
 
-/// Whether the processor has it, and no cap rules it out.
-bool uses_avx512();
+/// 8 where the kernels use AVX-512, 4 where they use AVX2, and otherwise 0.
+std::size_t x86_lanes();
 
 /// Names the vector instructions in use, alike for those that give the same bits.
 const char* vector_arithmetic();

@@ -33,6 +33,9 @@ std::pair<Channel, Channel> Channel::pair() {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot connect to a process");
   }
+  // With room for a whole block of results, its sender need not wait on each part.
+  constexpr int room = 1 << 20;
+  for (const int end : ends) setsockopt(end, SOL_SOCKET, SO_SNDBUF, &room, sizeof room);
   return {Channel(ends[0]), Channel(ends[1])};
 }
 

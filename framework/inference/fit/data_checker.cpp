@@ -34,13 +34,13 @@ Node screen(Node holds, int depth = 0) {
   return equal(reduce(graph::Kind::least, holds), 1);
 }
 
+}  // namespace
+
 Node screen_all(Graph& graph, const std::vector<model::DataCheck>& checks) {
   Node passes = graph.constant(1);
   for (const model::DataCheck& check : checks) passes = both(passes, screen(check.holds));
   return passes;
 }
-
-}  // namespace
 
 DataChecker::DataChecker(Graph& graph, graph::Evaluator& evaluator,
                          std::vector<model::DataCheck> checks, Node weights,

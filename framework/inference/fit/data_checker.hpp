@@ -13,6 +13,9 @@ namespace thetahat::fit {
 /// Where a row came from, such as "line 13"; empty if it was simulated.
 using RowDescriber = std::function<std::string(std::size_t row)>;
 
+/// A single number that is true only if all the checks hold on every row.
+Node screen_all(Graph& graph, const std::vector<model::DataCheck>& checks);
+
 /// Finds data that the model cannot have given. Most data sets pass a quick screen of a sum or an
 /// extreme for each check, and only the others are gone through row by row.
 class DataChecker {

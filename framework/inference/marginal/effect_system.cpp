@@ -13,6 +13,24 @@ namespace {
 /// Determinants are multiplied until they leave this range, which saves logarithms.
 constexpr double greatest_product = 1e100;
 
+/// out = -A x, where A is the rows and columns `places` of a matrix. Four rows go together, so that
+/// their additions need not wait for one another.
+void negated_product(std::span<const std::uint32_t> places, const double* matrix,
+                     std::size_t stride, const double* x, double* out) {
+  for (std::size_t first = 0; first < places.size(); first += 4) {
+    const auto row = [&](std::size_t k) {
+      return matrix + places[std::min(first + k, places.size() - 1)] * stride;
+    };
+    const std::array rows{row(0), row(1), row(2), row(3)};
+    std::array<double, 4> sums{};
+    for (std::size_t j = 0; j < places.size(); ++j) {
+#pragma GCC unroll 4
+      for (std::size_t k = 0; k < 4; ++k) sums[k] -= rows[k][places[j]] * x[j];
+    }
+    std::copy_n(sums.begin(), std::min<std::size_t>(4, places.size() - first), out + first);
+  }
+}
+
 }  // namespace
 
 EffectSystem::EffectSystem(const model::MarginalModel& model, const Levels& levels,
@@ -300,13 +318,9 @@ void EffectSystem::invert_groups(const Component& component, auto width, const d
     double* const strip = &inverse_strips_[group.first_entry];
     double* const block = blocks + g * width * width;
     for (std::size_t a = 0; a < width; ++a) {
-      for (std::size_t i = 0; i < group.count && !component.has_full_strips; ++i) {
-        const double* const row = inverse + places[i] * component.stride;
-        double sum = 0;
-        for (std::size_t j = 0; j < group.count; ++j)
-          sum -= row[places[j]] * u[a * group.stride + j];
-        strip[a * group.stride + i] = sum;
-      }
+      if (!component.has_full_strips)
+        negated_product({places, group.count}, inverse, component.stride, u + a * group.stride,
+                        strip + a * group.stride);
       for (std::size_t b = 0; b <= a; ++b) {
         block[a * width + b] = block[b * width + a] =
             (a == b ? 1 : 0) -

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/text/text.hpp"
+#include "input/data/formats/frame_file.hpp"
 #include "input/data/table.hpp"
 
 namespace thetahat::data {
@@ -18,6 +19,7 @@ std::string_view name_of_kind(FileKind kind) {
   switch (kind) {
     case FileKind::text: return "a text file";
     case FileKind::workbook: return "a workbook";
+    case FileKind::frame: return "a data frame";
     case FileKind::stata: return "a Stata file";
     case FileKind::spss:
     case FileKind::spss_portable: return "an SPSS file";
@@ -43,6 +45,7 @@ bool is_spss_portable(std::string_view bytes) {
 }
 
 FileKind kind_by_signature(std::string_view bytes) {
+  if (bytes.starts_with(frame_signature)) return FileKind::frame;
   if (bytes.starts_with("PK\x03\x04")) return FileKind::workbook;
   if (bytes.starts_with("<stata_dta>") || is_early_stata(bytes)) return FileKind::stata;
   if (bytes.starts_with("$FL2") || bytes.starts_with("$FL3")) return FileKind::spss;
@@ -76,6 +79,7 @@ void refuse_other_kinds(const DataFile& file, std::string_view bytes) {
 }
 
 bool has_use_for(FileKind kind, std::string_view key) {
+  if (kind == FileKind::frame) return false;
   if (key == "sheet") return kind == FileKind::workbook;
   if (key == "separator") return kind == FileKind::text;
   if (key == "encoding") return kind != FileKind::workbook;

@@ -9,7 +9,7 @@
 
 namespace thetahat::data {
 
-enum class FileKind { text, workbook, stata, spss, spss_portable, sas, sas_transport };
+enum class FileKind { text, workbook, stata, spss, spss_portable, sas, sas_transport, frame };
 
 /// A data file, for messages about it as a whole.
 struct DataFile {

@@ -14,6 +14,7 @@
 #include "input/data/comment_lines.hpp"
 #include "input/data/data_text.hpp"
 #include "input/data/file_text.hpp"
+#include "input/data/formats/frame_file.hpp"
 #include "input/data/formats/gzip.hpp"
 #include "input/data/formats/pipes.hpp"
 #include "input/data/formats/sheet_choice.hpp"
@@ -26,15 +27,17 @@
 namespace thetahat::data {
 namespace {
 
-TableText load_table_text(const DataFile& file, const FileFormat& format,
-                          const WantedColumns& wanted) {
+std::string load_bytes(const DataFile& file) {
   std::error_code absent;
   std::string bytes = std::filesystem::is_fifo(file.name, absent)
                           ? read_pipe(file)
                           : read_bytes(file.name, "data file", file.named_at);
-  if (is_gzip(bytes)) bytes = gunzip(file, bytes);
-  const FileKind kind = kind_of(file, bytes);
-  refuse_idle_keys(file, kind, format.keys);
+  if (is_gzip(bytes)) return gunzip(file, bytes);
+  return bytes;
+}
+
+TableText table_text(const DataFile& file, FileKind kind, std::string bytes,
+                     const FileFormat& format, const WantedColumns& wanted) {
   if (kind == FileKind::workbook) return choose_sheet(file, bytes, format, wanted);
   if (kind != FileKind::text) return read_statistical_file(file, kind, bytes, format);
   const auto source = delimited_text(file, std::move(bytes), format);
@@ -157,7 +160,12 @@ void read_rows(Table& table, const TableText& text, const Selection& selection,
 
 Table read_table(const std::filesystem::path& file, const Location& named_at,
                  const FileFormat& format, const WantedColumns& wanted) {
-  TableText text = load_table_text({file.string(), named_at}, format, wanted);
+  const DataFile data_file{file.string(), named_at};
+  std::string bytes = load_bytes(data_file);
+  const FileKind kind = kind_of(data_file, bytes);
+  refuse_idle_keys(data_file, kind, format.keys);
+  if (kind == FileKind::frame) return read_frame(data_file, bytes, wanted);
+  TableText text = table_text(data_file, kind, std::move(bytes), format, wanted);
   check_width(text.header);
   const Selection selection = select_columns(text.header, wanted);
   Table table{.is_sheet = text.kind == FileKind::workbook, .header = text.header.texts()};

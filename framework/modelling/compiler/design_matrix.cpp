@@ -65,10 +65,11 @@ class Covariate {
       }
       const Node place = value_.text ? value_.nodes[i] : place_among(*levels_, value_.nodes[i]);
       const std::size_t count = levels_->labels.size();
+      const Node if_level =
+          may_stray_ ? select(is_among(*levels_, value_.nodes[i]), 1, not_a_number) : Node();
       for (std::size_t level = as_contrasts ? 1 : 0; level < count; ++level) {
         Node indicator = equal(place, static_cast<double>(level));
-        if (may_stray_)
-          indicator = select(is_among(*levels_, value_.nodes[i]), indicator, not_a_number);
+        if (may_stray_) indicator = indicator * if_level;
         all.push_back({elements_[i] + "=" + levels_->labels[level], indicator});
       }
     }

@@ -156,7 +156,7 @@ class Distribution : public std::enable_shared_from_this<Distribution> {
   /// several optima, each `attempt` below `start_count` gives another.
   virtual Nodes start(NodeSpan x, const graph::Rows& rows, std::size_t attempt) const = 0;
   virtual std::size_t start_count() const;
-  /// What TH_MLE describes, or nothing.
+  /// What TH_MLE describes, or nothing. A large covariance is one vector, in place of its entries.
   virtual Nodes closed_form(NodeSpan /*x*/, const graph::Rows& /*rows*/) const { return {}; }
 
  private:

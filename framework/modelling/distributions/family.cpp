@@ -17,9 +17,9 @@ namespace thetahat::distributions {
 namespace {
 
 /// Beyond this many argument elements, a search costs less than writing out their covariance. A
-/// search for a matrix costs far more.
+/// search for a matrix costs far more, so there the covariance comes as one vector.
 constexpr std::size_t most_closed_form_operands = 64;
-constexpr std::size_t most_closed_form_operands_with_matrix = 600;
+constexpr std::size_t most_closed_form_operands_with_matrix = 2000;
 
 std::string text_of(const char* optional) { return optional != nullptr ? optional : ""; }
 
@@ -137,7 +137,15 @@ class Family final : public Distribution {
     const std::size_t count = operands().size();
     const std::size_t most = takes(Domain::covariance) ? most_closed_form_operands_with_matrix
                                                        : most_closed_form_operands;
-    return count > most ? Nodes() : estimate(TH_MLE, x, rows, count + count * count + 1);
+    if (count > most) return {};
+    const std::size_t joined = count > most_closed_form_operands ? count * count : 0;
+    return build(TH_MLE, {known_arguments(),
+                          {x.begin(), x.end()},
+                          count + count * count + 1,
+                          nullptr,
+                          &rows,
+                          count,
+                          joined});
   }
 
  private:

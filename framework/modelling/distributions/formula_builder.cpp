@@ -9,6 +9,7 @@
 #include "base/loader/abi_growth.hpp"
 #include "base/loader/plugin_call.hpp"
 #include "modelling/distributions/operation_names.hpp"
+#include "modelling/distributions/plain_arithmetic.hpp"
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/finite_differences.hpp"
 
@@ -51,37 +52,46 @@ std::shared_ptr<const graph::Kernel> wrapper_of(const th_kernel& kernel) {
 
 class Builder {
  public:
-  Builder(Graph& graph, const FormulaRequest& request) : graph_(graph), request_(request) {}
+  Builder(Graph& graph, const FormulaRequest& request)
+      : graph_(graph), request_(request), plain_(graph) {}
 
   th_builder table() {
     return {.size = sizeof(th_builder),
             .context = this,
             .constant =
                 [](void* self, double value) {
-                  return guard(self,
-                               [&](Builder& builder) { return builder.graph_.constant(value); });
+                  return guard(
+                      self, [&](Builder& builder) { return builder.graph_.constant(value)->id; });
                 },
             .apply =
                 [](void* self, const char* name, const th_node* ids, uint32_t count) {
                   return guard(self, [&](Builder& builder) {
-                    return builder.apply(name != nullptr ? name : "", builder.nodes({ids, count}));
+                    return builder.term_of(name != nullptr ? name : "", {ids, count});
                   });
                 },
             .call =
                 [](void* self, const th_kernel* kernel, const th_node* ids, uint32_t count) {
                   return guard(self, [&](Builder& builder) {
-                    return builder.call_kernel(kernel, builder.nodes({ids, count}));
+                    return builder.call_kernel(kernel, builder.nodes({ids, count}))->id;
                   });
                 }};
   }
 
-  Nodes nodes(std::span<const th_node> ids) const {
+  Nodes nodes(std::span<const th_node> ids) {
+    require_own(ids);
     Nodes found;
-    for (const th_node id : ids) {
-      if (id >= graph_.size())
-        throw loader::PluginError("it gave a node that the builder did not make");
-      found.push_back(graph_.node(id));
-    }
+    for (const th_node id : ids) found.push_back(plain_.node_of(id));
+    return found;
+  }
+
+  Nodes results(std::span<const th_node> outputs) {
+    if (request_.joined_count == 0) return nodes(outputs);
+    require_own(outputs);
+    Nodes found = nodes(outputs.first(request_.first_joined));
+    found.push_back(
+        plain_.vector_of(outputs.subspan(request_.first_joined, request_.joined_count)));
+    for (const Node node : nodes(outputs.subspan(request_.first_joined + request_.joined_count)))
+      found.push_back(node);
     return found;
   }
 
@@ -94,11 +104,30 @@ class Builder {
   static th_node guard(void* context, Body body) noexcept {
     auto& builder = *static_cast<Builder*>(context);
     try {
-      return body(builder)->id;
+      return body(builder);
     } catch (...) {
       if (!builder.failure_) builder.failure_ = std::current_exception();
       return builder.graph_.constant(not_a_number)->id;
     }
+  }
+
+  void require_own(std::span<const th_node> ids) const {
+    for (const th_node id : ids) {
+      if (id >= graph_.size() && !plain_.is_step(id))
+        throw loader::PluginError("it gave a node that the builder did not make");
+    }
+  }
+
+  th_node term_of(std::string_view name, std::span<const th_node> ids) {
+    using numerics::Operation;
+    if (request_.joined_count > 0 && ids.size() == 2 && plain_.is_single(ids[0]) &&
+        plain_.is_single(ids[1])) {
+      for (const Operation operation :
+           {Operation::multiply, Operation::add, Operation::subtract, Operation::divide}) {
+        if (name == facts_of(operation).name) return plain_.add({operation, ids[0], ids[1]});
+      }
+    }
+    return apply(name, nodes(ids))->id;
   }
 
   Node apply(std::string_view name, const Nodes& x) {
@@ -143,6 +172,7 @@ class Builder {
 
   Graph& graph_;
   const FormulaRequest& request_;
+  PlainArithmetic plain_;
   std::exception_ptr failure_;
 };
 
@@ -170,7 +200,7 @@ Nodes build_formula(Graph& graph, const th_formula& formula, const FormulaReques
                                      .output_count = static_cast<std::uint32_t>(outputs.size())};
   loader::call_plugin([&](th_error* error) { return formula.build(&formula_call, error); });
   builder.rethrow();
-  return builder.nodes(outputs);
+  return builder.results(outputs);
 }
 
 }  // namespace thetahat::distributions

@@ -15,6 +15,8 @@ struct FormulaRequest {
   std::size_t output_count = 1;
   Draws* draws = nullptr;             ///< for a sampler
   const graph::Rows* rows = nullptr;  ///< for an estimate from the data
+  /// So many outputs, from the first one named, come as one vector in their place.
+  std::size_t first_joined = 0, joined_count = 0;
 };
 
 /// Throws a PluginError if the formula fails or misuses the builder.

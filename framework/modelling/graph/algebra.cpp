@@ -247,7 +247,8 @@ Node apply(Operation operation, NodeSpan operands) {
   if (const Node simpler = simplify(operation, operands)) return simpler;
   Nodes inputs(operands.begin(), operands.end());
   if (commutes(operation)) std::ranges::sort(inputs, ById());
-  return graph.intern({.kind = Kind::elementwise, .operation = operation, .inputs = inputs});
+  return graph.intern(
+      {.kind = Kind::elementwise, .operation = operation, .inputs = std::move(inputs)});
 }
 
 Node apply(Operation operation, Node a) { return apply(operation, NodeSpan(&a, 1)); }

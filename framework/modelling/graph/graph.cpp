@@ -4,7 +4,6 @@
 #include <bit>
 #include <set>
 #include <stdexcept>
-#include <unordered_set>
 
 namespace thetahat::graph {
 namespace {
@@ -70,16 +69,30 @@ void classify(NodeData& node) {
 
 Node Graph::intern(NodeData data) {
   inherit_extent(data);
-  const std::uint64_t hash = hash_of(data);
-  for (auto [entry, end] = by_hash_.equal_range(hash); entry != end; ++entry) {
-    if (same(*entry->second, data)) return entry->second;
+  if (2 * nodes_.size() >= table_.size()) grow_table();
+  const auto hash = static_cast<std::uint32_t>(hash_of(data) >> 32);
+  std::size_t place = hash & (table_.size() - 1);
+  for (; table_[place].id != UINT32_MAX; place = (place + 1) & (table_.size() - 1)) {
+    const Bucket bucket = table_[place];
+    if (bucket.hash == hash && same(nodes_[bucket.id], data)) return Node(&nodes_[bucket.id]);
   }
   data.graph = this;
   data.id = nodes_.size();
   classify(data);
-  const Node node(&nodes_.emplace_back(std::move(data)));
-  by_hash_.emplace(hash, node);
-  return node;
+  table_[place] = {hash, data.id};
+  return Node(&nodes_.emplace_back(std::move(data)));
+}
+
+void Graph::grow_table() {
+  std::vector<Bucket> larger(std::max<std::size_t>(2 * table_.size(), 64));
+  for (const Bucket bucket : table_) {
+    if (bucket.id == UINT32_MAX) continue;
+    std::size_t place = bucket.hash & (larger.size() - 1);
+    while (larger[place].id != UINT32_MAX) place = (place + 1) & (larger.size() - 1);
+    larger[place] = bucket;
+  }
+  table_ = std::move(larger);
+  is_reached_.resize(table_.size());
 }
 
 Node Graph::length(Extent extent) {
@@ -92,16 +105,31 @@ Node Graph::length(Extent extent) {
   return constant(extent == scalar ? 1 : extent);
 }
 
+void sort_by_id(Nodes& nodes) {
+  if (nodes.empty()) return;
+  // Comparing the nodes themselves would miss the cache.
+  std::vector<std::uint32_t> ids;
+  ids.reserve(nodes.size());
+  for (const Node node : nodes) ids.push_back(node->id);
+  std::ranges::stable_sort(ids);
+  const Graph& graph = *nodes[0]->graph;
+  std::ranges::transform(ids, nodes.begin(), [&](std::uint32_t id) { return graph.node(id); });
+}
+
 Nodes reachable(NodeSpan roots) {
   Nodes found;
-  std::unordered_set<std::uint32_t> seen;
+  if (roots.empty()) return found;
+  Graph& graph = *roots[0]->graph;
   const auto visit = [&](Node node) {
-    if (seen.insert(node->id).second) found.push_back(node);
+    if (graph.is_reached_[node->id]) return;
+    graph.is_reached_[node->id] = true;
+    found.push_back(node);
   };
   std::ranges::for_each(roots, visit);
   std::size_t next = 0;  // `found` grows as it is read
   while (next < found.size()) std::ranges::for_each(found[next++]->inputs, visit);
-  std::ranges::sort(found, ById());
+  for (const Node node : found) graph.is_reached_[node->id] = false;
+  sort_by_id(found);
   return found;
 }
 

@@ -8,7 +8,7 @@
 #include <deque>
 #include <memory>
 #include <span>
-#include <unordered_map>
+
 #include <vector>
 
 #include "base/numerics/operation.hpp"
@@ -214,9 +214,21 @@ class Graph {
   std::size_t size() const { return nodes_.size(); }
 
  private:
+  friend Nodes reachable(NodeSpan roots);
+
+  struct Bucket {
+    std::uint32_t hash = 0;
+    std::uint32_t id = UINT32_MAX;  ///< of none, if the bucket is empty
+  };
+  void grow_table();
+
   std::deque<NodeData> nodes_;
-  std::unordered_multimap<std::uint64_t, Node> by_hash_;
+  std::vector<Bucket> table_;     ///< open addressing with linear probing, and at most half full
+  std::vector<bool> is_reached_;  ///< all false, except within `reachable`
 };
+
+/// Inputs then come before what is computed from them.
+void sort_by_id(Nodes& nodes);
 
 /// `roots` and all the nodes that they depend on, inputs first. Not recursive, as graphs can be
 /// deep.

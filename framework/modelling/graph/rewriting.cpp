@@ -1,10 +1,10 @@
 // The two operations of algebra.hpp that build whole expressions again: pick and substitute.
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "base/numerics/special.hpp"
 #include "modelling/graph/algebra.hpp"
+#include "modelling/graph/node_map.hpp"
 
 namespace thetahat::graph {
 namespace {
@@ -150,14 +150,14 @@ Node pick(NodeSpan elements, Node index) {
 }
 
 Nodes substitute(NodeSpan roots, const std::function<Node(Node)>& replacement) {
-  std::unordered_map<std::uint32_t, Node> rebuilt;
+  NodeMap<Node> rebuilt;
   for (const Node node : reachable(roots)) {
     Nodes inputs;
-    for (const Node input : node->inputs) inputs.push_back(rebuilt.at(input->id));
+    for (const Node input : node->inputs) inputs.push_back(rebuilt.at(input));
     if (node->kind == Kind::partial && inputs[0]->kind != Kind::call) {
       // The partial's call has been folded to a number, which has no derivatives.
       NodeData call = *node->inputs[0];
-      for (Node& input : call.inputs) input = rebuilt.at(input->id);
+      for (Node& input : call.inputs) input = rebuilt.at(input);
       inputs[0] = node->graph->intern(std::move(call));
     }
     Node result = replacement(node);
@@ -165,10 +165,10 @@ Nodes substitute(NodeSpan roots, const std::function<Node(Node)>& replacement) {
       result = with_parameters(node, inputs, replacement);
     }
     if (!result) result = inputs == node->inputs ? node : with_inputs(node, std::move(inputs));
-    rebuilt.emplace(node->id, result);
+    rebuilt.set(node, result);
   }
   Nodes results;
-  for (const Node root : roots) results.push_back(rebuilt.at(root->id));
+  for (const Node root : roots) results.push_back(rebuilt.at(root));
   return results;
 }
 

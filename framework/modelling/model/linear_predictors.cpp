@@ -1,6 +1,7 @@
 #include "modelling/model/linear_predictors.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -25,6 +26,68 @@ NodeSet with_linear_terms(const Nodes& nodes) {
   return found;
 }
 
+/// A column that is `multiplier` where `place` has the value `level`, and 0 elsewhere.
+struct Indicator {
+  Node place, multiplier;
+  double level = 0;
+};
+
+/// Each way to read a column as an indicator.
+std::vector<Indicator> readings_of(Node column, int depth = 0) {
+  constexpr int most_factors = 4;
+  std::vector<Indicator> readings;
+  const bool is_product = column->is(numerics::Operation::multiply) && depth < most_factors;
+  if (!is_product && !column->is(numerics::Operation::equal)) return readings;
+  for (const std::size_t side : {0, 1}) {
+    const Node own = column->inputs[side], other = column->inputs[1 - side];
+    if (is_product) {
+      for (const Indicator& reading : readings_of(own, depth + 1))
+        readings.push_back({reading.place, reading.multiplier * other, reading.level});
+    } else if (own->is_vector() && other->is_constant() &&
+               other->number == std::floor(other->number)) {
+      readings.push_back({own, own->graph->constant(1), other->number});
+    }
+  }
+  return readings;
+}
+
+/// Moves the columns of each large factor out of `linear`. A row reads only one of their
+/// coefficients, so they become a term that picks it, whose cost does not grow with the levels.
+void pick_large_factors(graph::NodeData& linear, Nodes& terms) {
+  constexpr std::size_t fewest_picked_levels = 32;
+  if (linear.inputs.size() < fewest_picked_levels) return;
+  Graph& graph = *linear.inputs[0]->graph;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::map<double, std::size_t>> factors;
+  for (std::size_t j = 0; j < linear.inputs.size(); ++j) {
+    for (const auto& [place, multiplier, level] : readings_of(linear.inputs[j]))
+      factors[{place->id, multiplier->id}][level] = j;
+  }
+  std::vector<bool> is_picked(linear.inputs.size());
+  for (auto& [ids, columns] : factors) {
+    std::erase_if(columns, [&](const auto& column) { return is_picked[column.second]; });
+    if (columns.size() < fewest_picked_levels) continue;
+    const double first = columns.begin()->first, last = columns.rbegin()->first;
+    if (last - first + 1 != static_cast<double>(columns.size())) continue;
+    Nodes coefficients;
+    for (const auto& [level, j] : columns) {
+      coefficients.push_back(graph.parameter(linear.table[j]));
+      is_picked[j] = true;
+    }
+    const Node place = graph.node(ids.first);
+    const Node is_among =
+        both(both(at_most(first, place), at_most(place, last)), equal(place, floor(place)));
+    terms.push_back((graph.node(ids.second) * is_among) *
+                    pick(coefficients, select(is_among, place - first, 0)));
+  }
+  graph::NodeData rest{.kind = graph::Kind::linear};
+  for (std::size_t j = 0; j < is_picked.size(); ++j) {
+    if (is_picked[j]) continue;
+    rest.table.push_back(linear.table[j]);
+    rest.inputs.push_back(linear.inputs[j]);
+  }
+  linear = std::move(rest);
+}
+
 /// Passes factors down from `root` to its parameters. What is not linear is added at the end.
 Node as_linear(Node root, const NodeSet& has_terms) {
   std::map<Node, Nodes, graph::ById> factors{{root, {root->graph->constant(1)}}};
@@ -43,8 +106,17 @@ Node as_linear(Node root, const NodeSet& has_terms) {
       terms.push_back(factor * node);
     }
   }
-  if (std::ranges::none_of(linear.inputs, [](Node x) { return x->is_vector(); })) return {};
-  terms.push_back(root->graph->intern(std::move(linear)));
+  const auto has_column = [&] {
+    return std::ranges::any_of(linear.inputs, [](Node x) { return x->is_vector(); });
+  };
+  if (!has_column()) return {};
+  pick_large_factors(linear, terms);
+  if (has_column()) {
+    terms.push_back(root->graph->intern(std::move(linear)));
+  } else {
+    for (std::size_t j = 0; j < linear.table.size(); ++j)
+      terms.push_back(linear.inputs[j] * root->graph->parameter(linear.table[j]));
+  }
   return add_all(terms);
 }
 

@@ -215,7 +215,7 @@ class Builder {
 
 /// The family's closed-form fit, or nothing. The model must be one family, each of whose arguments
 /// is a parameter of its own or a known count.
-Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
+ClosedForm closed_form(const ModelStatements& statements, const graph::Rows& rows) {
   if (statements.likelihood.size() != 1 ||
       std::ranges::any_of(statements.parameters->elements(), &compiler::Parameter::is_linked)) {
     return {};
@@ -237,14 +237,20 @@ Nodes closed_form(const ModelStatements& statements, const graph::Rows& rows) {
   const Nodes outputs = distribution->closed_form(statements.likelihood[0].outcomes(), rows);
   if (outputs.empty()) return {};
 
-  Nodes results;
-  for (const std::size_t i : operand_of) results.push_back(outputs[i]);
+  ClosedForm form{.results = {outputs.back() * rows.total_weight(), rows.total_weight()}};
+  for (const std::size_t i : operand_of) form.results.push_back(outputs[i]);
+  const bool is_joined = outputs[operands]->is_vector();
+  if (is_joined) form.results.push_back(outputs[operands]);
   for (const std::size_t i : operand_of) {
-    for (const std::size_t j : operand_of)
-      results.push_back(outputs[operands * (i + 1) + j] / rows.total_weight());
+    for (const std::size_t j : operand_of) {
+      if (is_joined) {
+        form.places.push_back(operands * i + j);
+      } else {
+        form.results.push_back(outputs[operands * (i + 1) + j]);
+      }
+    }
   }
-  results.push_back(outputs.back() * rows.total_weight());
-  return results;
+  return form;
 }
 
 /// What the data allow one parameter also limits those that it is ordered with.
@@ -309,7 +315,7 @@ Model build_model(const ModelStatements& statements, const graph::Rows& rows,
     }
   }
   if (!statements.effects.empty() || options.restricts_likelihood) {
-    model.closed_form.clear();
+    model.closed_form = {};
     model.marginal = std::make_shared<const MarginalModel>(
         build_marginal_model(statements, model, rows, options));
   }

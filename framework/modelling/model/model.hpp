@@ -31,6 +31,16 @@ struct SupportConstraint {
   std::string argument;  ///< such as "p of binomial"; empty for an end of the support
 };
 
+/// A family's own formulas for the maximum of its likelihood.
+struct ClosedForm {
+  bool empty() const { return results.empty(); }
+
+  /// The log likelihood, the total weight, the estimates, and their covariance for one row.
+  Nodes results;
+  /// If the covariance is one vector, the place there of each entry.
+  std::vector<std::uint32_t> places;
+};
+
 struct MarginalModel;
 
 /// The model's parameters are the working parameters: see Centring.
@@ -68,8 +78,7 @@ struct Model {
   /// `least_unexplained` of each covariance that is written out, and so has no transform.
   Nodes unexplained_fractions;
 
-  /// The estimates, their covariance and the log likelihood; or nothing.
-  Nodes closed_form;
+  ClosedForm closed_form;
 
   PriorOutline prior_outline;  ///< only for a posterior
 

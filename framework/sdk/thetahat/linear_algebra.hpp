@@ -26,6 +26,16 @@ inline double dot(const double* a, const double* b, std::size_t count) {
   return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
+/// How many of the first `count` entries are leading zeros, in whole groups of 16. A `dot` that
+/// starts after them has the same bits.
+inline std::size_t leading_zeros(auto entry, std::size_t count) {
+  constexpr std::size_t group = 16;
+  if (count < group) return 0;
+  std::size_t zeros = 0;
+  while (zeros < count && entry(zeros) == 0) ++zeros;
+  return zeros / group * group;
+}
+
 /// A pivot under this fraction of its diagonal entry is rounding error.
 inline constexpr double negligible_pivot = 1e-14;
 
@@ -41,7 +51,12 @@ template <class Entry, class Reciprocal>
                                               Reciprocal reciprocal) {
   for (std::size_t i = 0; i < n; ++i) {
     double* const row = factors + i * n;  // It holds the row of L D at first.
-    for (std::size_t j = 0; j < i; ++j) row[j] = entry(i, j) - dot(row, factors + j * n, j);
+                                          // L has the leading zeros of A.
+    const std::size_t first =
+        n <= 16 ? 0 : leading_zeros([&](std::size_t j) { return entry(i, j); }, i);
+    for (std::size_t j = 0; j < first; ++j) row[j] = 0;
+    for (std::size_t j = first; j < i; ++j)
+      row[j] = entry(i, j) - dot(row + first, factors + j * n + first, j - first);
     double explained = 0;
     for (std::size_t j = 0; j < i; ++j) {
       const double scaled = row[j];

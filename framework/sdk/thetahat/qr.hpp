@@ -1,6 +1,7 @@
 // Linear least squares by Householder's QR with column pivoting (Businger and Golub 1965).
 //
 // Columns are scaled to length 1 first, so that neither the pivots nor the rank depend on units.
+// Among many columns the sparse ones go first, so that a factor's levels cost only their own rows.
 // The loops are plain and their order is fixed, so the bits are the same on every processor.
 #pragma once
 
@@ -26,6 +27,8 @@ class Qr {
     a_.resize(rows * columns);
     for (auto* list : {&lengths_, &diagonal_, &left_, &measured_, &work_}) list->resize(columns);
     order_.resize(columns);
+    is_sparse_.assign(columns, false);
+    reflected_rows_.resize(columns);
     return a_.data();
   }
 
@@ -35,6 +38,7 @@ class Qr {
       lengths_[j] = normalise(&a_[j * rows_]);
       if (!std::isfinite(lengths_[j])) return false;
       left_[j] = measured_[j] = lengths_[j] > 0 ? 1 : 0;
+      if (columns_ >= fewest_for_sparsity) is_sparse_[j] = has_few_entries(&a_[j * rows_], rows_);
     }
     std::iota(order_.begin(), order_.end(), 0);
     rank_ = 0;
@@ -110,6 +114,14 @@ class Qr {
   }
 
  private:
+  static constexpr std::size_t fewest_for_sparsity = 32;
+  /// A sparse column is the pivot unless another has this many times its squared length left.
+  static constexpr double sparse_preference = 16;
+
+  static bool has_few_entries(const double* column, std::size_t count) {
+    return 8 * (count - static_cast<std::size_t>(std::count(column, column + count, 0.0))) <= count;
+  }
+
   double* pivoted(std::size_t k) { return &a_[order_[k] * rows_]; }
   const double* pivoted(std::size_t k) const { return &a_[order_[k] * rows_]; }
 
@@ -131,14 +143,23 @@ class Qr {
 
   /// Takes as pivot k the column with the most left unexplained. False if that is next to nothing.
   bool eliminate(std::size_t k) {
+    const auto merit = [&](std::size_t j) {
+      return is_sparse_[j] ? sparse_preference * left_[j] : left_[j];
+    };
     for (std::size_t j = k + 1; j < columns_; ++j) {
-      if (left_[order_[j]] > left_[order_[k]]) std::swap(order_[j], order_[k]);
+      if (merit(order_[j]) > merit(order_[k])) std::swap(order_[j], order_[k]);
     }
     double* const v = pivoted(k) + k;
     const double length = std::sqrt(dot(v, v, rows_ - k));
     if (!(length > dependent)) return false;
     diagonal_[k] = -std::copysign(length, v[0]);
     v[0] -= diagonal_[k];
+    reflected_rows_[k].clear();
+    if (is_sparse_[order_[k]] && has_few_entries(v, rows_ - k)) {
+      for (std::size_t i = 0; i < rows_ - k; ++i) {
+        if (v[i] != 0) reflected_rows_[k].push_back(i);
+      }
+    }
     for (std::size_t j = k + 1; j < columns_; ++j) {
       double* const column = pivoted(j);
       reflect(k, column);
@@ -153,6 +174,14 @@ class Qr {
   /// b -= 2 v (v'b) / (v'v), where v'v = -2 v[0] R[k,k].
   void reflect(std::size_t k, double* b) const {
     const double* const v = pivoted(k) + k;
+    if (!reflected_rows_[k].empty()) {
+      double product = 0;
+      for (const std::size_t i : reflected_rows_[k]) product += v[i] * b[k + i];
+      if (product == 0) return;
+      for (const std::size_t i : reflected_rows_[k])
+        b[k + i] += product / (v[0] * diagonal_[k]) * v[i];
+      return;
+    }
     const double multiple = dot(v, b + k, rows_ - k) / (v[0] * diagonal_[k]);
     for (std::size_t i = 0; i < rows_ - k; ++i) b[k + i] += multiple * v[i];
   }
@@ -170,6 +199,8 @@ class Qr {
   std::vector<double> lengths_, diagonal_, work_;
   std::vector<double> left_, measured_;  ///< squared lengths below the pivots: now, and last summed
   std::vector<std::size_t> order_;
+  std::vector<bool> is_sparse_;
+  std::vector<std::vector<std::size_t>> reflected_rows_;  ///< where a sparse reflection is not 0
 };
 
 }  // namespace thetahat::sdk

@@ -23,8 +23,10 @@ scenario::Slots slots_read(const plan::ScenarioPlan& plan) {
 }
 
 /// A fit that was abandoned may have fewer estimates than the block has columns.
-void record(const fit::Fit& fit, std::size_t estimands, store::Block& block, std::size_t place) {
-  const auto set = [&](store::FitField field, double value) { block.column(field)[place] = value; };
+void record(const fit::Fit& fit, std::span<const double* const> truths, store::Block& block,
+            std::size_t place) {
+  store::Block::Row row = block.row(place);
+  const auto set = [&](store::FitField field, double value) { row[field] = value; };
   set(store::FitField::status, static_cast<double>(fit.status));
   set(store::FitField::message,
       fit.message.empty() ? 0 : static_cast<double>(block.intern(fit.message)));
@@ -46,17 +48,20 @@ void record(const fit::Fit& fit, std::size_t estimands, store::Block& block, std
   set(store::FitField::max_rhat, fit.sampling.max_rhat);
   set(store::FitField::min_ess, fit.sampling.min_ess);
   set(store::FitField::divergences, fit.sampling.divergences);
-  for (std::size_t i = 0; i < estimands; ++i) {
+  for (std::size_t i = 0; i < truths.size(); ++i) {
     static constexpr intervals::Estimate none;
-    const intervals::Estimate& estimate = i < fit.estimates.size() ? fit.estimates[i] : none;
-    block.column(i, store::EstimandField::estimate)[place] = estimate.value;
-    block.column(i, store::EstimandField::se)[place] = estimate.se;
-    block.column(i, store::EstimandField::lower)[place] = estimate.lower;
-    block.column(i, store::EstimandField::upper)[place] = estimate.upper;
-    block.column(i, store::EstimandField::truth_cdf)[place] = estimate.truth_cdf;
-    block.column(i, store::EstimandField::degrees_of_freedom)[place] = estimate.degrees_of_freedom;
-    block.column(i, store::EstimandField::p_value)[place] = estimate.p_value;
-    block.column(i, store::EstimandField::denominator)[place] = estimate.denominator;
+    const intervals::Estimate& own = i < fit.estimates.size() ? fit.estimates[i] : none;
+    using enum store::EstimandField;
+    const auto put = [&](store::EstimandField field, double value) { row.of(i, field) = value; };
+    put(estimate, own.value);
+    put(se, own.se);
+    put(lower, own.lower);
+    put(upper, own.upper);
+    put(truth, *truths[i]);
+    put(truth_cdf, own.truth_cdf);
+    put(degrees_of_freedom, own.degrees_of_freedom);
+    put(p_value, own.p_value);
+    put(denominator, own.denominator);
   }
 }
 
@@ -123,12 +128,11 @@ class ScenarioRun::MethodRun final : public fit::Procedure {
   }
 
   void write(const fit::Fit& fit, store::Block& block, std::size_t place) {
-    const std::span<const double* const> truths = truths_.places();
-    record(fit, truths.size(), block, place);
-    for (std::size_t i = 0; i < truths.size(); ++i)
-      block.column(i, store::EstimandField::truth)[place] = *truths[i];
+    record(fit, truths_.places(), block, place);
     record_scores(fit, block, place);
-    attach(fit, block.attachments());
+    if (plotted_ != nullptr || plan_.keeps_covariance || plan_.keeps_draws ||
+        !fit.predictions.empty())
+      attach(fit, block.attachments());
   }
 
   void finish(store::Block& block) { scorer_.value().finish(block); }

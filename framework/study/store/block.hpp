@@ -107,6 +107,22 @@ class Block {
     return {values_.data() + start(estimand, field), range_.count};
   }
 
+  /// One replication's place in each column.
+  struct Row {
+    double& operator[](FitField field) const {
+      return first[static_cast<std::size_t>(field) * stride];
+    }
+    double& of(std::size_t estimand, EstimandField field) const {
+      return first[(fit_field_count + estimand * estimand_field_count +
+                    static_cast<std::size_t>(field)) *
+                   stride];
+    }
+
+    double* first;
+    std::size_t stride;
+  };
+  Row row(std::size_t place) { return {values_.data() + place, range_.count}; }
+
   /// Every column, one after another.
   std::span<const double> values() const { return {values_.data(), column_count() * range_.count}; }
 

@@ -15,6 +15,8 @@ namespace {
 
 /// With more unknowns, the products of their scores would cost more than the study.
 constexpr std::size_t most_unknowns = 60;
+/// Likewise with more distributions, each of which takes an integral or a simulation of its own.
+constexpr std::size_t most_distributions = 500;
 
 /// The number of rows from which information is simulated, and its limits.
 constexpr double rows_per_replication = 40;
@@ -83,8 +85,9 @@ class Information {
     const std::size_t size = truths_.size();
     if (size == 0) return {};
     std::vector<double> information(size * size);
-    for (const model::Observation& conditional : model_->conditionals) {
-      if (graph::parameters_of(conditional.distribution->operands()).empty()) continue;
+    const std::vector<Repeated> distinct = distinct_conditionals();
+    if (distinct.size() > most_distributions) return {};
+    for (const auto& [conditional, copies] : distinct) {
       const bool is_identical = conditional.further_outcomes.empty() &&
                                 std::ranges::none_of(conditional.distribution->operands(),
                                                      [](Node x) { return x->is_vector(); });
@@ -100,12 +103,36 @@ class Information {
         if (!(std::abs(moments.mean[j]) <= tolerance * std::sqrt(moments.product[j * size + j])))
           return {};
       }
-      for (std::size_t k = 0; k < information.size(); ++k) information[k] += moments.product[k];
+      for (std::size_t k = 0; k < information.size(); ++k)
+        information[k] += copies * moments.product[k];
     }
     return inverse_diagonal(information);
   }
 
  private:
+  struct Repeated {
+    const model::Observation& conditional;
+    double copies;
+  };
+
+  /// Those with unknowns. The elements of an array often have one distribution, and so one
+  /// information.
+  std::vector<Repeated> distinct_conditionals() const {
+    std::vector<Repeated> distinct;
+    for (const model::Observation& conditional : model_->conditionals) {
+      const distributions::Distribution& own = *conditional.distribution;
+      if (std::ranges::none_of(own.operands(), [](Node x) { return x->has_parameters(); }))
+        continue;
+      const model::Observation* const last =
+          distinct.empty() ? nullptr : &distinct.back().conditional;
+      if (last == nullptr || last->name != conditional.name ||
+          last->distribution->operands() != own.operands())
+        distinct.push_back({conditional, 0});
+      ++distinct.back().copies;
+    }
+    return distinct;
+  }
+
   void stand_in_for(const std::string& name, Freedom freedom) {
     compiler::Value value = data_.values().value(name, graph_);
     const std::size_t side = freedom == Freedom::symmetric ? value.shape.back().size : 1;

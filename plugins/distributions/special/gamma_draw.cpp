@@ -39,20 +39,20 @@ double settle(Random& random, double d, double y, double u) {
 }
 
 /// The inputs are the first attempts, NaN where in doubt, and their d, y and u. Few attempts are in
-/// doubt, so all are copied and the doubtful rows are listed without a branch.
+/// doubt, so all are copied, and four rows are passed over if their sum is a number.
 th_status redraw_if_rejected(const th_batch* batch, th_error* /*error*/) {
-  std::array<std::uint32_t, 256> rejected;
-  const double* const attempts = batch->inputs[0];
-  const std::size_t stride = batch->strides[0];
-  for (std::uint32_t first = 0; first < batch->rows; first += rejected.size()) {
-    const auto end = std::min<std::uint32_t>(batch->rows, first + rejected.size());
-    double* const values = batch->value;
-    std::size_t count = 0;
-    for (std::uint32_t row = first; row < end; ++row) {
-      rejected[count] = row;
-      count += std::isnan(values[row] = attempts[row * stride]) ? 1 : 0;
-    }
-    for (const std::size_t row : std::span(rejected).first(count)) {
+  double* const values = batch->value;
+  const std::size_t rows = batch->rows;
+  if (batch->strides[0] == 0) {
+    std::fill_n(values, rows, batch->inputs[0][0]);
+  } else {
+    std::copy_n(batch->inputs[0], rows, values);
+  }
+  for (std::size_t first = 0; first < rows; first += 4) {
+    const double* const four = values + first;
+    if (first + 4 <= rows && !std::isnan((four[0] + four[2]) + (four[1] + four[3]))) continue;
+    for (std::size_t row = first; row < std::min(first + 4, rows); ++row) {
+      if (!std::isnan(values[row])) continue;
       Random random(*batch->random, row);
       const auto input = [&](std::size_t i) { return batch->inputs[i][row * batch->strides[i]]; };
       values[row] = settle(random, input(1), input(2), input(3));

@@ -72,6 +72,15 @@ TEST(Lags, RefuseWhatWouldBreakUpASeries) {
   expect_refusal(panel + normal_model("a + b*lag(mean(y, by = t), by = id)"), "other groups");
 }
 
+TEST(Lags, GiveASquaredLossTheEstimatesOfLeastSquares) {
+  const Trial loss(
+      panel +
+      method("m",
+             "estimator = 'erm'\nparameters = ['a', 'b']\nloss = '(y - a - b*lag(y, by = id))^2'"));
+  const Trial model(panel + normal_model("a + b*lag(y, by = id)"));
+  EXPECT_RELATIVE(figure(loss, "b", "estimate"), figure(model, "b", "estimate"), 1e-7);
+}
+
 TEST(Lags, ReachALaterStageAndAPlugin) {
   const std::string stage = method("first",
                                    "model = 'e = y - b*lag(y, by = id); y ~ normal(b*lag(y, by = "

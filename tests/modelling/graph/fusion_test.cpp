@@ -53,7 +53,9 @@ std::vector<std::uint64_t> bits_of(graph::Tape& tape, const Nodes& results, std:
 
 TEST(Fusion, ChangesNoBit) {
   const errors::WarningRecord record;
-  for (unsigned seed = 0; seed < 60; ++seed) {
+  for (unsigned trial = 0; trial < 120; ++trial) {
+    const unsigned seed = trial / 2;
+    numerics::limit_vector_width(trial % 2 == 0 ? "avx2" : "avx512");
     std::mt19937 generator(seed);
     const std::size_t rows = std::array<std::size_t, 6>{0, 1, 8, 23, 512, 1100}[seed % 6];
     const std::array specials{0.0, -0.0, 1.0, 2.5, infinity, not_a_number};

@@ -8,10 +8,10 @@
 namespace thetahat {
 namespace {
 
-bool processor_has_avx512() {
+bool processor_has_avx2() {
 #if defined(__x86_64__)
-  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __builtin_cpu_supports("bmi2");
 #else
   return false;
 #endif
@@ -34,14 +34,12 @@ bool is_fused_under(const char* cap) {
   return !schedule.instructions.empty();
 }
 
-TEST(MachineCode, IsMadeWheneverTheProcessorHasAvx512) {
-  EXPECT_EQ(is_fused_under("avx512"), processor_has_avx512());
+TEST(MachineCode, IsMadeWheneverTheProcessorHasAvx2) {
+  EXPECT_EQ(is_fused_under("avx512"), processor_has_avx2());
+  EXPECT_EQ(is_fused_under("avx2"), processor_has_avx2());
 }
 
-TEST(MachineCode, IsNotMadeUnderANarrowerCap) {
-  EXPECT_FALSE(is_fused_under("avx2"));
-  EXPECT_FALSE(is_fused_under("none"));
-}
+TEST(MachineCode, IsNotMadeWithoutVectors) { EXPECT_FALSE(is_fused_under("none")); }
 
 }  // namespace
 }  // namespace thetahat

@@ -139,7 +139,9 @@ TEST_P(EveryOperation, GivesTheSameBitsFusedAndUnfused) {
   for (std::size_t i = 0; i < 3 * triples.size(); ++i)
     columns[i % 3][i / 3] = triples[i / 3][i % 3];
 
-  for (unsigned vectors = 0; vectors < 1U << operand_count(GetParam()); ++vectors) {
+  for (unsigned trial = 0; trial < 2U << operand_count(GetParam()); ++trial) {
+    const unsigned vectors = trial / 2;
+    numerics::limit_vector_width(trial % 2 == 0 ? "avx2" : "avx512");
     Operands numbers{};
     Scheduler::Slots slots;
     Nodes twins;  // A single step would not be fused.
@@ -148,13 +150,13 @@ TEST_P(EveryOperation, GivesTheSameBitsFusedAndUnfused) {
       for (std::uint32_t k = 0; k < 3; ++k) {
         const bool is_column = (vectors >> k & 1U) != 0;
         operands.push_back(is_column ? graph_.column(first + k) : graph_.parameter(first + k));
-        slots[operands[k]->id] =
-            is_column ? Slot{columns[k].data(), SIZE_MAX, true} : Slot{&numbers[k]};
+        slots.set(operands[k],
+                  is_column ? Slot{columns[k].data(), SIZE_MAX, true} : Slot{&numbers[k]});
       }
       twins.push_back(node_on(operands));
     }
     Schedule schedule = Scheduler(evaluator_, slots).arrange(twins, twins);
-    const std::span out(slots.at(twins[1]->id).base, vectors != 0 ? data_.rows : 1);
+    const std::span out(slots.at(twins[1]).base, vectors != 0 ? data_.rows : 1);
     const auto results = [&] {
       std::vector<std::uint64_t> bits;
       for (std::size_t i = 0; i < triples.size(); i += vectors != 0 ? 91 : 1) {
@@ -169,7 +171,7 @@ TEST_P(EveryOperation, GivesTheSameBitsFusedAndUnfused) {
     };
     const auto unfused = results();
     fuse(schedule);
-    EXPECT_EQ(!schedule.instructions.empty(), can_fuse(GetParam()) && numerics::uses_avx512());
+    EXPECT_EQ(!schedule.instructions.empty(), can_fuse(GetParam()) && numerics::x86_lanes() > 0);
     EXPECT_EQ(results(), unfused) << "with the columns " << vectors;
   }
 }

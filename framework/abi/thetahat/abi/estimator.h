@@ -56,6 +56,9 @@ typedef struct th_estimator_setup {
 /* Beside either of those: one search is enough, if its expressions are linear in the parameters and
  * one would do for the model. */
 #define TH_ESTIMATOR_ONE_OPTIMUM 16384u
+/* Wherever the model's closed form answers, that is its fit. In a study the host may then take the
+ * closed form without a call to `fit`. */
+#define TH_ESTIMATOR_CLOSED_FORM 32768u
 
 typedef struct th_estimator {
   uint32_t size;

@@ -11,10 +11,10 @@
 namespace thetahat::graph {
 namespace {
 
-using NodeMap = std::map<Node, Node, ById>;
+using Counterparts = std::map<Node, Node, ById>;
 
 /// `roots` in another graph. `given` has the copies of the nodes at which the copying stops.
-Nodes copied_to(Graph& graph, NodeSpan roots, NodeMap given) {
+Nodes copied_to(Graph& graph, NodeSpan roots, Counterparts given) {
   for (Nodes pending(roots.begin(), roots.end()); !pending.empty();) {
     const Node node = pending.back();
     pending.pop_back();
@@ -137,7 +137,7 @@ const RecursionStep& step_of(Node recursion) {
 
 /// Nodes of the recursion's step, as columns of the recursion's own graph.
 Nodes in_each_row(NodeSpan nodes, Node recursion, NodeSpan lags) {
-  NodeMap given;
+  Counterparts given;
   for (const Node node : reachable(nodes)) {
     if (node->kind != Kind::parameter) continue;
     given[node] = node->index < lags.size() ? lags[node->index] : recursion->inputs[node->index];
@@ -157,7 +157,7 @@ RecursionShape RecursionShape::of(Node recursion) {
 }
 
 RecursionStep::RecursionStep(NodeSpan formulas, NodeSpan lags, Nodes& inputs) {
-  NodeMap given;
+  Counterparts given;
   const auto add_parameter = [&](Node node) {
     given.emplace(node, graph_.parameter(given.size()));
   };

@@ -21,15 +21,13 @@ Tape& Evaluator::compile(NodeSpan results) {
   Tape& tape = tapes_.emplace_back(*this);
   Scheduler::Slots slots;
   const auto is_ready = [&](Node node) {
-    if (slots.contains(node->id)) return true;
-    if (const auto kept = kept_.find(node->id); kept != kept_.end()) {
-      if (std::ranges::count(tape.prerequisites_, kept->second.owner) == 0) {
-        tape.prerequisites_.push_back(kept->second.owner);
-      }
-      return slots.emplace(node->id, kept->second.slot).second;
-    }
-    const Slot source = source_slot(node);
-    return source.base != nullptr && slots.emplace(node->id, source).second;
+    if (slots.contains(node)) return true;
+    const Kept* const kept = kept_.find(node);
+    if (kept != nullptr && std::ranges::count(tape.prerequisites_, kept->owner) == 0)
+      tape.prerequisites_.push_back(kept->owner);
+    const Slot slot = kept != nullptr ? kept->slot : source_slot(node);
+    if (slot.base != nullptr) slots.set(node, slot);
+    return slot.base != nullptr;
   };
 
   Nodes wanted;
@@ -45,13 +43,12 @@ Tape& Evaluator::compile(NodeSpan results) {
 
   tape.per_data_set_ = Scheduler(*this, slots).arrange(of_data, outliving);
   for (const Node node : of_data) {
-    const auto slot = slots.find(node->id);
-    if (slot != slots.end() && (!slot->second.is_vector || slot->second.row_mask != 0)) {
-      kept_.emplace(node->id, Kept{slot->second, &tape});
-    }
+    const Slot* const slot = slots.find(node);
+    if (slot != nullptr && (!slot->is_vector || slot->row_mask != 0) && !kept_.contains(node))
+      kept_.set(node, {*slot, &tape});
   }
   tape.per_evaluation_ = Scheduler(*this, slots).arrange(of_parameters, wanted);
-  for (const Node node : wanted) tape.results_.push_back(slots.at(node->id).base);
+  for (const Node node : wanted) tape.results_.push_back(slots.at(node).base);
   return tape;
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <deque>
-#include <unordered_map>
+
 #include <vector>
 
 #include "base/numerics/buffer.hpp"
 #include "modelling/graph/evaluate/data_set.hpp"
 #include "modelling/graph/evaluate/steps.hpp"
 #include "modelling/graph/graph.hpp"
+#include "modelling/graph/node_map.hpp"
 
 namespace thetahat::graph {
 
@@ -84,7 +85,7 @@ class Evaluator {
   std::deque<double> numbers_;
   std::vector<numerics::Buffer> vectors_, tiles_;
   std::deque<Tape> tapes_;
-  std::unordered_map<std::uint32_t, Kept> kept_;  ///< values of the data alone, by node
+  NodeMap<Kept> kept_;  ///< values of the data alone
 };
 
 inline void Tape::run() {

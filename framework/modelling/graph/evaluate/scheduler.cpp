@@ -1,8 +1,8 @@
 #include "modelling/graph/evaluate/scheduler.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
-#include <unordered_set>
 
 namespace thetahat::graph {
 namespace {
@@ -22,28 +22,31 @@ Node value_of(Node node) {
 
 Nodes to_compute(NodeSpan wanted, const std::function<bool(Node)>& is_ready) {
   Nodes found;
-  std::unordered_set<std::uint32_t> seen;
+  NodeMap<bool> seen;
   const auto visit = [&](Node node) {
     node = value_of(node);
-    if (seen.contains(node->id) || is_ready(node)) return;
-    seen.insert(node->id);
+    if (seen.contains(node) || is_ready(node)) return;
+    seen.set(node, true);
     found.push_back(node);
   };
   std::ranges::for_each(wanted, visit);
   for (std::size_t next = 0; next < found.size(); ++next) {  // `found` grows as it is read.
     const Node node = found[next];
     // A call gives its derivatives only as it runs, so it runs again though its value is ready.
-    if (node->kind == Kind::partial && seen.insert(node->inputs[0]->id).second)
+    if (node->kind == Kind::partial && !seen.contains(node->inputs[0])) {
+      seen.set(node->inputs[0], true);
       found.push_back(node->inputs[0]);
+    }
     std::ranges::for_each(node->inputs, visit);
   }
-  std::ranges::sort(found, ById());
+  sort_by_id(found);
   return found;
 }
 
 Schedule Scheduler::arrange(NodeSpan nodes, NodeSpan outliving) {
   for (const Node node : nodes) {
-    Job& job = jobs_[node->id] = {.node = node, .whole = node->kind == Kind::across_rows};
+    Job& job = jobs_.set(node, {.node = node, .whole = node->kind == Kind::across_rows});
+    job.inputs.reserve(node->inputs.size());
     for (const Node input : node->inputs) {
       job.inputs.push_back(value_of(input));
       if (Job* source = job_of(job.inputs.back())) ++source->uses;
@@ -57,16 +60,16 @@ Schedule Scheduler::arrange(NodeSpan nodes, NodeSpan outliving) {
     if (node->kind == Kind::sum) fuse_into_sum(*job_of(node));
   }
 
-  std::vector<Job*> order;
+  std::map<std::tuple<int, Extent, int>, std::vector<Job*>> order;
   for (const Node node : nodes) {
-    if (job_of(node)->fused) continue;
-    order.push_back(job_of(node));
-    place_in_pass(*order.back());
+    Job& job = *job_of(node);
+    if (job.fused) continue;
+    place_in_pass(job);
+    order[{job.pass, loop_extent(node), job.phase}].push_back(&job);
   }
-  std::ranges::stable_sort(order, {}, [](const Job* job) {
-    return std::tuple(job->pass, loop_extent(job->node), job->phase);
-  });
-  for (Job* job : order) emit(*job);
+  for (const auto& [place, jobs] : order) {
+    for (Job* job : jobs) emit(*job);
+  }
   return std::move(schedule_);
 }
 
@@ -74,11 +77,6 @@ bool Scheduler::Job::is_fusable() const {
   if (node->kind == Kind::elementwise) return can_fuse(node->operation);
   return (node->kind == Kind::sum && !of_log1p) || node->kind == Kind::least ||
          node->kind == Kind::greatest;
-}
-
-Scheduler::Job* Scheduler::job_of(Node node) {
-  const auto found = jobs_.find(node->id);
-  return found == jobs_.end() ? nullptr : &found->second;
 }
 
 /// sum(weigh(w, a * b)) and sum(log1p(a)) take one loop where nothing else needs the terms.
@@ -128,13 +126,13 @@ void Scheduler::place_in_pass(Job& job) {
 
 void Scheduler::allocate(Job& job) {
   if (job.whole || !job.node->is_vector()) {
-    slots_[job.node->id] = evaluator_.new_slot(job.node->extent);
+    slots_.set(job.node, evaluator_.new_slot(job.node->extent));
     return;
   }
   if (free_tiles_.empty()) free_tiles_.push_back(tile_count_++);
   job.tile = free_tiles_.back();
   free_tiles_.pop_back();
-  slots_[job.node->id] = {evaluator_.tile(job.tile), 0, true};
+  slots_.set(job.node, {evaluator_.tile(job.tile), 0, true});
 }
 
 Schedule::Loop& Scheduler::loop_of(const Job& job) {
@@ -158,7 +156,9 @@ void Scheduler::release_inputs(const Job& job) {
 void Scheduler::emit(Job& job) {
   if (job.node->kind == Kind::partial) return release_inputs(job);
   std::vector<Slot> inputs;
-  for (const Node input : job.inputs) inputs.push_back(slots_.at(input->id));
+  inputs.reserve(job.inputs.size());
+
+  for (const Node input : job.inputs) inputs.push_back(slots_.at(input));
   if (job.node->kind == Kind::elementwise) {
     release_inputs(job);  // The result may overwrite an input.
     allocate(job);
@@ -169,13 +169,13 @@ void Scheduler::emit(Job& job) {
                              .parameters = evaluator_.parameters().data(),
                              .node = job.node,
                              .inputs = inputs,
-                             .out = slots_.at(job.node->id),
+                             .out = slots_.at(job.node),
                              .two_factors = job.two_factors,
                              .weighted = job.weighted,
                              .of_log1p = job.of_log1p};
   for (const Node partial : job.partials) {
     allocate(*job_of(partial));
-    context.partials.emplace_back(partial, slots_.at(partial->id));
+    context.partials.emplace_back(partial, slots_.at(partial));
   }
   release_inputs(job);
   append(job, schedule_.instructions.emplace_back(make_instruction(context)).get(), inputs);
@@ -183,7 +183,7 @@ void Scheduler::emit(Job& job) {
 
 void Scheduler::append(Job& job, Instruction* instruction, const std::vector<Slot>& inputs) {
   schedule_.passes.resize(job.pass + 1);
-  const Slot out = slots_.at(job.node->id);
+  const Slot out = slots_.at(job.node);
   const auto input = [&](std::size_t i) { return i < inputs.size() ? inputs[i] : out; };
   if (loop_extent(job.node) == scalar) {
     schedule_.passes.back().scalars.push_back(

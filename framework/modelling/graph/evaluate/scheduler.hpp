@@ -6,7 +6,6 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
 
 #include "modelling/graph/evaluate/evaluator.hpp"
 
@@ -21,7 +20,7 @@ Nodes to_compute(NodeSpan wanted, const std::function<bool(Node)>& is_ready);
 
 class Scheduler {
  public:
-  using Slots = std::unordered_map<std::uint32_t, Slot>;
+  using Slots = NodeMap<Slot>;
 
   /// `slots` holds the slots of the nodes computed already, and gains those of the new nodes.
   Scheduler(Evaluator& evaluator, Slots& slots) : evaluator_(evaluator), slots_(slots) {}
@@ -50,7 +49,7 @@ class Scheduler {
     bool is_fusable() const;
   };
 
-  Job* job_of(Node node);
+  Job* job_of(Node node) const { return jobs_.find(node); }
   void fuse_into_sum(Job& sum);
   void place_in_pass(Job& job);
   void allocate(Job& job);
@@ -61,7 +60,7 @@ class Scheduler {
 
   Evaluator& evaluator_;
   Slots& slots_;
-  std::unordered_map<std::uint32_t, Job> jobs_;
+  NodeMap<Job> jobs_;
   std::vector<std::size_t> free_tiles_;
   std::size_t tile_count_ = 0;
   Schedule schedule_;

@@ -26,7 +26,8 @@ class Fused final : public Instruction {
 /// The steps of a schedule, with its runs as code that is not yet allowed to run.
 class Fuser {
  public:
-  explicit Fuser(std::size_t steps) : assembler_(std::make_shared<Assembler>(steps)) {}
+  explicit Fuser(std::size_t steps)
+      : assembler_(std::make_shared<Assembler>(steps, numerics::x86_lanes())) {}
 
   std::vector<Schedule::ScalarStep> fused(std::span<const Schedule::ScalarStep> steps) {
     const auto is_fusable = [](const Schedule::ScalarStep& step) {
@@ -75,7 +76,7 @@ void fuse(Schedule& schedule) {
     steps += pass.scalars.size();
     for (const Schedule::Loop& loop : pass.loops) steps += loop.steps.size();
   }
-  if (steps < 2 || !numerics::uses_avx512()) return;
+  if (steps < 2 || numerics::x86_lanes() == 0) return;
   try {
     Fuser fuser(steps);
     std::vector<Schedule::Pass> passes = schedule.passes;

@@ -1,7 +1,7 @@
 // Turns runs of cheap steps into machine code, so that their values stay in registers.
 //
 // The machine code does the same operations in the same order as the steps, and so gives the same
-// bits: fusing a schedule changes only its speed. The code needs AVX-512.
+// bits: fusing a schedule changes only its speed. The code needs AVX2 or AVX-512.
 #pragma once
 
 #include "modelling/graph/evaluate/steps.hpp"

@@ -7,9 +7,6 @@
 namespace thetahat::graph {
 namespace {
 
-constexpr double truth_value = 1;
-constexpr std::size_t fewest_free = 10;
-
 /// The place of the holding that has the slot, or their number.
 std::size_t place_of(const auto& holdings, Slot slot) {
   const auto has_slot = [&](const auto& holding) { return holding.slot.base == slot.base; };
@@ -18,15 +15,17 @@ std::size_t place_of(const auto& holdings, Slot slot) {
 
 }  // namespace
 
-void Registers::start(bool is_loop, std::size_t reserved) {
-  is_loop_ = is_loop;
+void Registers::start(bool for_loop, std::size_t reserved) {
+  is_loop = for_loop;
   first_free_ = first_reserved + reserved;
-  vectors_ = {};
-  masks_ = {};
+  vectors_.assign(vector_count(), {});
+  masks_.assign(mask_count(), {});
   vxorpd(xmm0, xmm0, xmm0);
 }
 
 void Registers::pin(Slot slot) {
+  const std::size_t fewest_free = is_avx512() ? 10 : 7;
+
   if (slot.is_vector || first_free_ + fewest_free >= vectors_.size() ||
       place_of(vectors_, slot) < vectors_.size())
     return;
@@ -35,13 +34,8 @@ void Registers::pin(Slot slot) {
 }
 
 void Registers::start_turn() {
-  std::fill(vectors_.begin() + first_free_, vectors_.end(), Holding());
-  masks_ = {};
-}
-
-Registers::Register Registers::vector(std::size_t index) const {
-  const auto number = static_cast<int>(index);
-  return is_loop_ ? Register(Xbyak::Operand::ZMM, number) : Register(number);
+  std::ranges::fill(std::span(vectors_).subspan(first_free_), Holding());
+  std::ranges::fill(masks_, Holding());
 }
 
 Xbyak::Address Registers::address_of(Slot slot) {
@@ -49,23 +43,16 @@ Xbyak::Address Registers::address_of(Slot slot) {
   return slot.is_vector ? ptr[rax + (slot.row_mask != 0 ? r9 : r8)] : ptr[rax];
 }
 
-Xbyak::Address Registers::constant(const double& value) {
-  mov(rax, reinterpret_cast<std::uintptr_t>(&value));
-  return ptr_b[rax];
-}
-
 void Registers::load(const Register& value, Slot slot) {
   if (slot.is_vector) return vmovapd(value, address_of(slot));
-  if (is_loop_) return vbroadcastsd(Xbyak::Zmm(value.getIdx()), address_of(slot));
+  if (is_loop)
+    return vbroadcastsd(Xbyak::Ymm(value.getIdx(), value.getKind(), value.getBit()),
+                        address_of(slot));
   vmovddup(value, address_of(slot));
 }
 
 void Registers::store(Slot slot, const Register& value) {
   slot.is_vector ? vmovapd(address_of(slot), value) : vmovsd(address_of(slot), value);
-}
-
-void Registers::widen(const Register& value, std::size_t mask) {
-  vorpd(value | Mask(static_cast<int>(first_mask + mask)) | T_z, vector(0), constant(truth_value));
 }
 
 /// The one that has gone unused for longest, whose value is saved if it is still wanted.
@@ -80,14 +67,14 @@ Registers::Register Registers::vacant_vector() {
 
 /// Likewise. It may spoil the scratch register.
 Registers::Mask Registers::vacant_mask() {
-  Holding& oldest = *std::ranges::min_element(masks_, {}, &Holding::last_use);
+  Holding& oldest = *std::ranges::min_element(std::span(masks_).subspan(1), {}, &Holding::last_use);
   const std::size_t place = &oldest - masks_.data();
   if (oldest.unsaved_until) {
-    widen(vector(1), place);
+    to_number(vector(1), {place});
     store(oldest.slot, vector(1));
   }
   oldest = {.last_use = now + 1};
-  return Mask(static_cast<int>(first_mask + place));
+  return {place};
 }
 
 Registers::Register Registers::read(Slot slot) {
@@ -97,19 +84,19 @@ Registers::Register Registers::read(Slot slot) {
   }
   const Register value = vacant_vector();
   vectors_[value.getIdx()].slot = slot;
-  is_truth(slot) ? widen(value, place_of(masks_, slot)) : load(value, slot);
+  is_truth(slot) ? to_number(value, {place_of(masks_, slot)}) : load(value, slot);
   return value;
 }
 
 Registers::Mask Registers::nonzero(Slot slot) {
   if (const std::size_t place = place_of(masks_, slot); place < masks_.size()) {
     masks_[place].last_use = now + 1;
-    return Mask(static_cast<int>(first_mask + place));
+    return {place};
   }
   const Register value = read(slot);
   const Mask mask = vacant_mask();
-  masks_[mask.getIdx() - first_mask].slot = slot;
-  vcmppd(mask, value, vector(0), differs);
+  masks_[mask.place].slot = slot;
+  compare(mask, value, vector(0), differs);
   return mask;
 }
 
@@ -134,9 +121,9 @@ void Registers::hold(Slot out, LastReader last_reader, const Register& value) {
   if (!last_reader) store(out, value);
 }
 
-void Registers::hold(Slot out, LastReader last_reader, const Mask& truth) {
+void Registers::hold(Slot out, LastReader last_reader, Mask truth) {
   forget(out);
-  masks_[truth.getIdx() - first_mask] = {out, now + 1, last_reader, true};
+  masks_[truth.place] = {out, now + 1, last_reader, true};
   if (!last_reader) store(out, read(out));
 }
 

@@ -6,6 +6,7 @@
 
 # The helper has an environment of its own, so that no name in a script can hide one that it uses.
 serve <- local(envir = new.env(parent = baseenv()), {
+  sys.source(file.path(dirname(Sys.getenv("THETAHAT_R")), "answers.R"), environment())
   sys.source(file.path(dirname(Sys.getenv("THETAHAT_R")), "serve.R"), environment())
   serve
 })

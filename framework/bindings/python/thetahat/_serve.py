@@ -23,7 +23,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-Fit = Callable[..., Mapping[str, Any]]
+Estimator = Callable[..., Mapping[str, Any]]
 Columns = dict[str, list[Any]]
 Frame = Callable[[Columns], Any]
 
@@ -61,7 +61,8 @@ class _LoadedFiles:
         return list(new)
 
 
-_loaded = _LoadedFiles()
+# Only a script that the program has started is watched, since an audit hook cannot be removed.
+_loaded = _LoadedFiles() if "THETAHAT_R" in os.environ else None
 
 
 def _as_json(value: Any) -> float | str | None:
@@ -101,7 +102,7 @@ def _as_data(frame: Frame, request: dict[str, Any]) -> Any:
     return data
 
 
-def _answer(fit: Fit, frame: Frame, request: dict[str, Any]) -> dict[str, Any]:
+def _answer(fit: Estimator, frame: Frame, request: dict[str, Any]) -> dict[str, Any]:
     random.seed(request["seed"])
     if "numpy" in sys.modules:
         sys.modules["numpy"].random.seed(request["seed"])
@@ -114,8 +115,18 @@ def _answer(fit: Fit, frame: Frame, request: dict[str, Any]) -> dict[str, Any]:
     return {"estimates": {name: _as_entry(entry) for name, entry in entries}}
 
 
-def serve(fit: Fit, frame: Frame | None = None) -> None:
-    """`frame` makes the data from a dictionary of lists: `dict` does without pandas."""
+def reply_to(line: bytes, fit: Estimator, frame: Frame) -> dict[str, Any]:
+    try:
+        return _answer(fit, frame, json.loads(line))
+    except Exception as error:
+        return {"error": f"{type(error).__name__}: {error}"}
+
+
+def serve(fit: Estimator, frame: Frame | None = None) -> None:
+    """Makes `fit` the method of a script that the estimator `command` runs.
+
+    `frame` makes the data from a dictionary of lists: `dict` does without pandas.
+    """
     # The function may do what it likes with the standard streams, even from C.
     requests = os.fdopen(os.dup(0), "rb")
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace")
@@ -128,11 +139,8 @@ def serve(fit: Fit, frame: Frame | None = None) -> None:
     with contextlib.suppress(ImportError):
         importlib.import_module("numpy.random")
     for line in requests:
-        try:
-            reply = _answer(fit, make_frame, json.loads(line))
-        except Exception as error:
-            reply = {"error": f"{type(error).__name__}: {error}"}
+        reply = reply_to(line, fit, make_frame)
         with contextlib.suppress(AttributeError, OSError, ValueError):
             sys.stdout.flush()
-        reply["loaded"] = _loaded.take_new()
+        reply["loaded"] = _loaded.take_new() if _loaded else []
         print(_MARK + json.dumps(reply, ensure_ascii=False, default=str), file=answers, flush=True)

@@ -1,0 +1,149 @@
+// The paths that only large or repeated fits take, against the general ones and exact arithmetic.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "support/program.hpp"
+
+namespace thetahat::testing {
+namespace {
+
+void expect_alike(const std::vector<Record>& ours, const std::vector<Record>& theirs,
+                  const Strings& columns, double tolerance) {
+  ASSERT_EQ(ours.size(), theirs.size());
+  ASSERT_FALSE(ours.empty());
+  for (std::size_t i = 0; i < ours.size(); ++i) {
+    for (const std::string& column : columns) {
+      if (ours[i].at(column) == theirs[i].at(column)) continue;
+      const double wanted = theirs[i].number(column);
+      EXPECT_NEAR(ours[i].number(column), wanted, tolerance * (1 + std::abs(wanted)))
+          << column << " of line " << i;
+    }
+  }
+}
+
+void expect_general_result(const std::string& toml) {
+  SCOPED_TRACE(toml);
+  const Trial fast(toml), general(toml, {}, {}, {"THETAHAT_GENERAL_PATHS=1"});
+  ASSERT_EQ(fast.outcome.status, 0) << fast.outcome.err;
+  expect_alike(fast.all("estimates"), general.all("estimates"),
+               {"estimate", "se", "lower", "upper", "status"}, 1e-6);
+  expect_alike(fast.all("fits"), general.all("fits"), {"log_likelihood"}, 1e-9);
+}
+
+/// A derived estimand sends each fit down the usual path.
+TEST(ClosedFormShortcut, HasTheBitsOfTheUsualPath) {
+  for (const auto& [simulate, family] :
+       std::map<std::string, std::string>{{"normal(1, 2)", "normal"},
+                                          {"gamma(2, 1)", "gamma"},
+                                          {"bernoulli(0.2)", "bernoulli"},
+                                          {"normal(1.5, 1)", "exponential"}}) {
+    const Trial trial(fmt::format(R"toml(
+      replications = 60
+      data = {{ rows = 6, simulate = "x ~ {0}; w ~ poisson(2); keep ~ bernoulli(0.9)", where = "keep", weights = "w" }}
+      [[method]]
+      name = "short"
+      model = "x ~ {1}"
+      [[method]]
+      name = "usual"
+      model = "x ~ {1}"
+      derive = {{ one = "1" }})toml",
+                                  simulate, family));
+    std::vector<Record> usual = trial.all("estimates", {{"method", "usual"}});
+    std::erase_if(usual, [](const Record& line) { return line.at("estimand") == "one"; });
+    expect_alike(trial.all("estimates", {{"method", "short"}}), usual,
+                 {"estimate", "se", "lower", "upper", "df", "status"}, 0);
+    expect_alike(trial.all("fits", {{"method", "short"}}), trial.all("fits", {{"method", "usual"}}),
+                 {"status", "message", "rows", "log_likelihood", "aic", "bic", "objective",
+                  "iterations", "evaluations"},
+                 0);
+  }
+}
+
+std::string with_factor(const std::string& method, const std::string& data = "") {
+  return fmt::format(R"toml(
+    [data]
+    rows = 2800
+    simulate = """
+    g = row - 70*floor(row/70); h = floor(row/1400); x ~ normal(0, 1); w ~ poisson(3)
+    y ~ poisson(exp(1 + 0.3*x + g/100))"""
+    {}
+    [[method]]
+    {})toml",
+                     data, method);
+}
+
+TEST(LargeFactor, FitsAsItsIndicatorsDo) {
+  for (const char* terms : {"factor(g), x", "factor(g)", "~ 0 + factor(g)", "~ x*factor(g)",
+                            "~ factor(h)*factor(g)", "factor(g + 1), x"})
+    expect_general_result(with_factor(
+        fmt::format("model = 'y ~ poisson(exp(linear(b, {})))'\nparameters = ['b']", terms)));
+  const std::string counts =
+      "model = 'y ~ poisson(exp(linear(b, factor(g), x)))'\nparameters = ['b']\n";
+  expect_general_result(with_factor(counts + "se = 'robust'", "weights = 'w'"));
+  expect_general_result(with_factor(counts + "estimator = 'map'\nprior = 'b ~ normal(0, 1)'"));
+  expect_general_result(
+      with_factor("model = 'u[h] ~ normal(0, 1); y ~ normal(linear(b, factor(g), x) + u[h], "
+                  "s)'\nparameters = ['b', 's']"));
+}
+
+TEST(LargeFactor, PredictsAsItsIndicatorsDo) {
+  const std::string toml = with_factor(
+      "model = 'y ~ normal(linear(b, factor(g), x), s)'\nparameters = ['b', 's']\n"
+      "[predict]\ntarget = 'y'\ncolumns = { g = [0, 1, 69], x = [0, 1, 2] }");
+  expect_alike(Trial(toml).all("predictions"),
+               Trial(toml, {}, {}, {"THETAHAT_GENERAL_PATHS=1"}).all("predictions"),
+               {"estimate", "se"}, 1e-7);
+}
+
+/// Least squares takes a sparse QR, and maximum likelihood a sparse Cholesky factor. Their
+/// variances differ by n / (n - p).
+TEST(LargeFactor, GivesLeastSquaresTheCoefficientsOfMaximumLikelihood) {
+  const std::string model =
+      "model = 'y ~ normal(linear(b, x, factor(g)), s)'\nparameters = ['b', 's']\n";
+  const std::vector<Record> squares = Trial(with_factor(model + "estimator = 'least_squares'"))
+                                          .all("estimates"),
+                            likelihood = Trial(with_factor(model)).all("estimates");
+  ASSERT_EQ(squares.size(), 72);
+  for (std::size_t j = 0; j < 71; ++j) {
+    EXPECT_NEAR(squares[j].number("estimate"), likelihood[j].number("estimate"), 1e-8);
+    EXPECT_RELATIVE(squares[j].number("se"),
+                    likelihood[j].number("se") * std::sqrt(2800.0 / (2800 - 71)), 1e-7);
+  }
+}
+
+TEST(LargeFactor, IsNotIdentifiedBesideItsOwnCodes) {
+  for (const char* estimator : {"mle", "least_squares"}) {
+    const Trial trial(
+        with_factor(fmt::format("model = 'y ~ normal(linear(b, factor(g), g), s)'\nparameters = "
+                                "['b', 's']\nestimator = '{}'",
+                                estimator)));
+    EXPECT_EQ(trial.fit().at("status"), "not_identified") << estimator;
+  }
+}
+
+TEST(LargeClosedForm, IsTheMaximumWithItsInverseInformation) {
+  expect_general_result(R"toml(
+    data = { rows = 80, simulate = "z ~ normal(0, 1); x[10] ~ normal(z, 1)" }
+    [[method]]
+    model = "x ~ multivariate_normal(m, S)"
+    parameters = ["S", "m"]
+    derive = { contrast = "S[0, 1] - S[2, 9] + m[3]" })toml");
+}
+
+/// The mean of n k independent normals has the variance 1 / (n k), which is the bound.
+TEST(InformationBound, CountsEachElementOfAnArray) {
+  const Trial trial(R"toml(
+    replications = 50
+    constants = { mu = 0 }
+    data = { rows = 2, simulate = "x[1000] ~ normal(mu, 1)" }
+    [[method]]
+    estimator = "statistic"
+    derive = { mu = "mean(mean(x))" })toml");
+  const auto value = [&](const char* measure) {
+    return trial.one("performance", {{"measure", measure}}).number("value");
+  };
+  EXPECT_RELATIVE(value("efficiency") * value("mse"), 1.0 / 2000, 1e-8);
+}
+
+}  // namespace
+}  // namespace thetahat::testing
