@@ -4,6 +4,8 @@
 #include <boost/math/quadrature/tanh_sinh.hpp>
 #include <cmath>
 #include <iterator>
+#include <map>
+#include <unordered_map>
 
 #include "modelling/distributions/functions.hpp"
 #include "modelling/distributions/tails.hpp"
@@ -17,7 +19,10 @@ namespace {
 /// A distribution in a graph of its own, whose operands are set by number.
 class Standalone {
  public:
-  Standalone(const Distribution& original, std::size_t extra_count, const Integrand& integrand)
+  using Integrands = std::function<Nodes(const Distribution& copy, NodeSpan extra, Node x)>;
+
+  /// Without `integrands` it gives only quantiles.
+  Standalone(const Distribution& original, std::size_t extra_count, const Integrands& integrands)
       : discrete(original.is_discrete()),
         evaluator_(no_data_, original.operands().size() + extra_count + 1) {
     Nodes inputs;
@@ -28,13 +33,15 @@ class Standalone {
     const auto copy =
         original.with_operands(graph_, NodeSpan(inputs).first(original.operands().size()));
     tails_.emplace_back(evaluator_, *copy, x);
-    if (!integrand) return;
+    if (!integrands) return;
     add_components(*copy, x, false);
     const Node log_f = log_density(*copy, x);
     const Node density = exp(log_f);
     const NodeSpan extra = NodeSpan(inputs).subspan(inputs.size() - 1 - extra_count, extra_count);
-    const Node g = integrand(*copy, extra, x);
-    weighted_ = &evaluator_.compile(Nodes{weigh(density, g), density, g, log_f});
+    Nodes results = integrands(*copy, extra, x);
+    results.insert(results.begin(), {density, log_f});
+    tape_ = &evaluator_.compile(results);
+    result_count_ = results.size();
   }
 
   /// False if the row's operands are not valid. A quantile's tail takes the place of x.
@@ -42,10 +49,21 @@ class Standalone {
     for (std::size_t i = 0; i < batch.input_count; ++i) {
       evaluator_.parameters()[i] = batch.inputs[i][row * batch.strides[i]];
     }
+    cuts_.clear();
     return std::ranges::all_of(tails_, &Tails::load);
   }
 
   Tails& tails() { return tails_[0]; }
+
+  /// The quantile, or an end of the support.
+  double cut(double p) {
+    if (p == 0 || p == 1) return p == 0 ? tails().lower() : tails().upper();
+    const auto [known, is_new] = cuts_.try_emplace(p);
+    return is_new ? known->second = tails().quantile(p, 1 - p) : known->second;
+  }
+
+  /// From now on g is this function of the integrands, whose values at each point are remembered.
+  void combine_by(OfStatistics function) { combined_ = std::move(function); }
 
   /// The ends and some quantiles of each component of a mixture, in order. A component may be too
   /// small or too narrow to show in the quantiles of the whole.
@@ -65,24 +83,39 @@ class Standalone {
 
   /// g(x) f(x). Then `density` gives f(x).
   double weighted(double x) {
-    evaluator_.parameters().back() = x;
-    weighted_->run();
-    return weighted_->number(0);
+    const double* const results = results_at(x);
+    density_ = results[0];
+    log_density_ = results[1];
+    integrand_ = combined_ ? combined_(results + 2) : results[2];
+    return density_ == 0 ? 0 : density_ * integrand_;
   }
-  double density() const { return weighted_->number(1); }
+  double density() const { return density_; }
 
   /// g(x) f(x) times exp(`log_factor`), which keeps its digits where f(x) alone would underflow.
   double weighted(double x, double log_factor) {
     weighted(x);
-    const double g = weighted_->number(2);
-    const double log_f = weighted_->number(3);
-    if (log_f == -infinity) return 0;
-    return std::copysign(std::exp(std::log(std::abs(g)) + log_f + log_factor), g);
+    if (log_density_ == -infinity) return 0;
+    return std::copysign(std::exp(std::log(std::abs(integrand_)) + log_density_ + log_factor),
+                         integrand_);
   }
 
   const bool discrete;
 
  private:
+  const double* results_at(double x) {
+    std::size_t place = 0;
+    if (combined_ && !discrete) {
+      const auto [known, is_new] = places_.try_emplace(x, results_.size());
+      place = known->second;
+      if (!is_new) return &results_[place];
+    }
+    evaluator_.parameters().back() = x;
+    tape_->run();
+    results_.resize(place + result_count_);
+    for (std::size_t k = 0; k < result_count_; ++k) results_[place + k] = tape_->number(k);
+    return &results_[place];
+  }
+
   void add_components(const Distribution& distribution, Node x, bool is_component) {
     if (is_component) tails_.emplace_back(evaluator_, distribution, x);
     const std::vector<DistributionPointer> parts = distribution.parts();
@@ -92,8 +125,14 @@ class Standalone {
   Graph graph_;
   graph::DataSet no_data_;
   graph::Evaluator evaluator_;
-  std::vector<Tails> tails_;  ///< of the whole distribution, then of any components
-  graph::Tape* weighted_ = nullptr;
+  std::vector<Tails> tails_;     ///< of the whole distribution, then of any components
+  graph::Tape* tape_ = nullptr;  ///< the density, its log and the integrands
+  std::size_t result_count_ = 0;
+  OfStatistics combined_;
+  std::map<double, double> cuts_;
+  std::vector<double> results_;
+  std::unordered_map<double, std::size_t> places_;        ///< of each point's results
+  double density_ = 0, log_density_ = 0, integrand_ = 0;  ///< at the last point
 };
 
 /// `low`, the marks strictly between, and `high`.
@@ -148,11 +187,6 @@ class Integral {
   struct Estimate {
     double value = 0, error = 0, size = 0;
   };
-
-  double cut(double p) {
-    Tails& tails = distribution_.tails();
-    return p == 0 ? tails.lower() : p == 1 ? tails.upper() : tails.quantile(p, 1 - p);
-  }
 
   /// Adds the integral from `origin` over one `unit`, or on from there for ever.
   void add_stretch(Estimate& total, double origin, double unit, bool is_endless) {
@@ -251,14 +285,14 @@ class Integral {
       }
       const double origin = stops[downward ? i + 1 : i];
       const double end = stops[downward ? i : i + 1];
-      add_tail(total, origin, end, std::abs(cut(middle_level) - origin));
+      add_tail(total, origin, end, std::abs(distribution_.cut(middle_level) - origin));
     }
     return total;
   }
 
   double piece(double from, double to, int depth) {
-    const double low = cut(from);
-    const double high = cut(to);
+    const double low = distribution_.cut(from);
+    const double high = distribution_.cut(to);
     if (!(low < high)) return 0;
     const auto [estimate, error, size] = across(low, high, (from + to) / 2);
     scale_ = std::max(scale_, size);
@@ -282,11 +316,16 @@ class Integral {
   int splits_ = 0;
 };
 
+double mean_of(Standalone& distribution) {
+  return distribution.discrete ? sum_over(distribution) : Integral(distribution).value();
+}
+
 class NumericalKernel final : public graph::DifferencedKernel {
  public:
   /// Without an integrand the kernel finds quantiles. The last input is then the log of a tail,
   /// negated for the upper tail.
-  NumericalKernel(const Distribution& original, std::size_t extra_count, const Integrand& integrand)
+  NumericalKernel(const Distribution& original, std::size_t extra_count,
+                  const Standalone::Integrands& integrand)
       : distribution_(original, extra_count, integrand), is_quantile_(!integrand) {}
 
  private:
@@ -298,7 +337,7 @@ class NumericalKernel final : public graph::DifferencedKernel {
 
   double average(const th_batch& batch, std::size_t row) const {
     if (!distribution_.load(batch, row)) return not_a_number;
-    return distribution_.discrete ? sum_over(distribution_) : Integral(distribution_).value();
+    return mean_of(distribution_);
   }
 
   double quantile(const th_batch& batch, std::size_t row) const {
@@ -329,8 +368,30 @@ Node expectation(const Distribution& distribution, const Nodes& extra, const Int
   inputs.insert(inputs.end(), extra.begin(), extra.end());
   // A call needs an input, even for a distribution without arguments. The constant stands for x.
   inputs.push_back(distribution.graph().constant(0));
-  return call(std::make_shared<NumericalKernel>(distribution, extra.size(), integrand),
+  const auto one = [&](const Distribution& copy, NodeSpan own, Node x) {
+    return Nodes{integrand(copy, own, x)};
+  };
+  return call(std::make_shared<NumericalKernel>(distribution, extra.size(), one),
               std::move(inputs));
+}
+
+std::function<double(OfStatistics)> means_under(const Distribution& distribution,
+                                                const Statistics& statistics) {
+  const auto own = std::make_shared<Standalone>(
+      distribution, 0,
+      [&](const Distribution& copy, NodeSpan, Node x) { return statistics(copy, x); });
+  std::vector<const double*> operands;
+  for (const Node operand : distribution.operands())
+    operands.push_back(operand->is_constant() ? &operand->number : &not_a_number);
+  const std::vector<std::uint32_t> strides(operands.size());
+  const bool is_valid = own->load({.input_count = static_cast<std::uint32_t>(operands.size()),
+                                   .inputs = operands.data(),
+                                   .strides = strides.data()},
+                                  0);
+  return [own, is_valid](OfStatistics function) {
+    own->combine_by(std::move(function));
+    return is_valid ? mean_of(*own) : not_a_number;
+  };
 }
 
 }  // namespace thetahat::distributions

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "modelling/distributions/distribution.hpp"
 
@@ -17,5 +18,14 @@ using Integrand = std::function<Node(const Distribution& copy, NodeSpan extra, N
 
 /// The mean of g(X), as a sum or an integral.
 Node expectation(const Distribution& distribution, const Nodes& extra, const Integrand& integrand);
+
+/// Writes some functions of x into the graph of a copy of the distribution.
+using Statistics = std::function<Nodes(const Distribution& copy, Node x)>;
+using OfStatistics = std::function<double(const double* statistics)>;
+
+/// Gives the means of functions of those statistics, for a distribution whose operands are
+/// constants. The integrals share their points, so the later ones cost little.
+std::function<double(OfStatistics)> means_under(const Distribution& distribution,
+                                                const Statistics& statistics);
 
 }  // namespace thetahat::distributions

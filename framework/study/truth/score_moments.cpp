@@ -19,28 +19,31 @@ constexpr double least_undamped_fraction = 0.95;
 class OneDraw {
  public:
   OneDraw(const distributions::Distribution& distribution, const std::vector<Nodes>& jacobian)
-      : distribution_(distribution), jacobian_(jacobian) {}
+      : distribution_(distribution),
+        jacobian_(jacobian),
+        mean_(means_under(distribution, [this](const distributions::Distribution& copy, Node x) {
+          const graph::Partials partials =
+              graph::Differentiator().by_parameter(copy.log_density(x));
+          Nodes scores;
+          for (std::size_t j = 0; j < jacobian_[0].size(); ++j)
+            scores.push_back(score(j, copy, partials));
+          return scores;
+        })) {}
 
   bool depends_on(std::size_t j) const {
     return std::ranges::any_of(jacobian_, [j](const Nodes& by) { return !by[j]->is_constant(0); });
   }
 
   /// The mean of f(score j, score k).
-  double mean(std::size_t j, std::size_t k, const std::function<Node(Node, Node)>& f) const {
-    const Node mean = expectation(distribution_, {},
-                                  [&](const distributions::Distribution& copy, NodeSpan, Node x) {
-                                    const graph::Partials partials =
-                                        graph::Differentiator().by_parameter(copy.log_density(x));
-                                    return f(score(j, copy, partials), score(k, copy, partials));
-                                  });
-    return mean->is_constant() ? mean->number : not_a_number;
+  double mean(std::size_t j, std::size_t k, const auto& f) const {
+    return mean_([=](const double* scores) { return f(scores[j], scores[k]); });
   }
 
   /// Rounding can cut a divergent integral off at a finite value, as at the upper end of a GEV with
   /// shape <= -1/2. Much of such an integral then comes from extreme scores.
   bool variance_diverges(std::size_t j, double variance) const {
     if (distribution_.is_discrete()) return false;
-    const double within = mean(j, j, [&](Node s, Node) {
+    const double within = mean(j, j, [=](double s, double) {
       return s * s / (1 + s * s / (damped_variance_ratio * variance));
     });
     return within < least_undamped_fraction * variance;
@@ -60,6 +63,7 @@ class OneDraw {
 
   const distributions::Distribution& distribution_;
   const std::vector<Nodes>& jacobian_;
+  std::function<double(distributions::OfStatistics)> mean_;
 };
 
 }  // namespace
@@ -72,11 +76,11 @@ ScoreMoments integrated_moments(const distributions::Distribution& distribution,
   ScoreMoments moments(size);
   for (std::size_t j = 0; j < size; ++j) {
     if (!draw.depends_on(j)) continue;
-    moments.mean[j] = n * draw.mean(j, j, [](Node s, Node) { return s; });
+    moments.mean[j] = n * draw.mean(j, j, [](double s, double) { return s; });
     for (std::size_t k = 0; k <= j; ++k) {
       if (!draw.depends_on(k)) continue;
       moments.product[j * size + k] = moments.product[k * size + j] =
-          n * draw.mean(j, k, [](Node s, Node t) { return s * t; });
+          n * draw.mean(j, k, [](double s, double t) { return s * t; });
     }
     double& variance = moments.product[j * size + j];
     if (draw.variance_diverges(j, variance / n)) variance = not_a_number;

@@ -130,6 +130,18 @@ TEST(LargeClosedForm, IsTheMaximumWithItsInverseInformation) {
     derive = { contrast = "S[0, 1] - S[2, 9] + m[3]" })toml");
 }
 
+TEST(LargeMixture, HasTheErrorsOfTheHessianWrittenOut) {
+  expect_general_result(R"toml(
+    [data]
+    rows = 600
+    simulate = "x ~ normal(4*floor(row/100), 1); w ~ poisson(2)"
+    weights = "w"
+    [[method]]
+    model = "x ~ mixture(p, normal(m, s))"
+    parameters = ["p", "m[6]", "s[6]"]
+    starts = 1)toml");
+}
+
 /// The mean of n k independent normals has the variance 1 / (n k), which is the bound.
 TEST(InformationBound, CountsEachElementOfAnArray) {
   const Trial trial(R"toml(

@@ -5,6 +5,7 @@
 
 #include "modelling/graph/algebra.hpp"
 #include "modelling/graph/sums/design_products.hpp"
+#include "modelling/graph/sums/wide_logarithm.hpp"
 
 namespace thetahat::graph {
 
@@ -65,9 +66,15 @@ class SumOfTerms::Assembly {
   static bool is_single(Node leaf) { return !leaf || leaf->kind == Kind::parameter; }
 
   void add_derivatives(const Summation& term, std::size_t order) {
-    for (const auto& [first, derivative] : owner_.differentiator_.of(term.summand)) {
+    for (const auto& [first, derivative] : owner_.differentiator_.of(term.summand))
       add(term, derivative, first, {});
-      if (order < 2) continue;
+    if (order < 2) return;
+    const std::optional<WideLogarithm> wide =
+        owner_.rearranges_ ? find_wide_logarithm(term.summand, term.weights, owner_.differentiator_)
+                           : std::nullopt;
+    if (wide) add(term, wide->factor, wide->gradient, wide->gradient);
+    for (const auto& [first, derivative] :
+         owner_.differentiator_.of(wide ? wide->rest : term.summand)) {
       for (const auto& [second, second_derivative] : owner_.differentiator_.of(derivative)) {
         if (second->id <= first->id) add(term, second_derivative, first, second);
       }
@@ -126,7 +133,7 @@ SumOfTerms::SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation
       evaluator_(evaluator),
       terms_(std::move(terms)),
       totals_(rearrange),
-      may_speculate_(rearrange) {
+      rearranges_(rearrange) {
   Nodes summands, tests;
   for (const Summation& term : terms_) summands.push_back(term.summand);
   if (rearrange) guards_ = find_guards(summands);
@@ -145,7 +152,7 @@ SumOfTerms::Assembly& SumOfTerms::assembly(std::uint32_t outcomes, std::size_t o
 }
 
 void SumOfTerms::compile(std::size_t order) {
-  if (guards_.empty()) assembly(0, order, may_speculate_);
+  if (guards_.empty()) assembly(0, order, rearranges_);
 }
 
 double SumOfTerms::evaluate(double* gradient, double* hessian) {
@@ -154,7 +161,7 @@ double SumOfTerms::evaluate(double* gradient, double* hessian) {
   for (std::size_t k = 0; k < guards_.size(); ++k)
     outcomes |= (tests_->number(k) != 0 ? 1U : 0U) << k;
   const std::size_t order = hessian != nullptr ? 2 : gradient != nullptr ? 1 : 0;
-  Assembly& first = assembly(outcomes, order, may_speculate_);
+  Assembly& first = assembly(outcomes, order, rearranges_);
   const double value = first.evaluate(gradient, hessian);
   return first.speculation_failed() ? assembly(outcomes, order, false).evaluate(gradient, hessian)
                                     : value;

@@ -44,7 +44,7 @@ class SumOfTerms {
   Totals totals_;
   std::vector<Guard> guards_;
   Tape* tests_ = nullptr;
-  bool may_speculate_;  ///< whether the form without overflow guards is tried first
+  bool rearranges_;  ///< if so, the form without overflow guards is tried first
   /// Indexed by the guards' outcomes and by whether the form is speculative, and then by the order
   /// of the derivatives.
   std::vector<std::array<std::unique_ptr<Assembly>, 3>> assemblies_;
