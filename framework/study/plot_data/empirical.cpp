@@ -82,6 +82,22 @@ std::vector<double> turnbull(const std::vector<Reach>& reaches, std::size_t coun
   return masses;
 }
 
+/// Without censoring, each value's mass is its share of the weight.
+std::vector<Jump> empirical_distribution(SamplePoints sightings) {
+  const double total = total_weight(sightings);
+  std::ranges::stable_sort(sightings, {}, &SamplePoint::high);
+  std::vector<Jump> jumps;
+  jumps.reserve(sightings.size());
+  double below = 0;
+  for (const SamplePoint& each : sightings) {
+    if (jumps.empty() || jumps.back().high != each.high)
+      jumps.push_back({each.high, each.high, below / total, 0});
+    jumps.back().after = (below += each.weight) / total;
+  }
+  if (!jumps.empty()) jumps.back().after = 1;
+  return jumps;
+}
+
 struct Bulk {
   double least, greatest, quartile_range;
 };
@@ -123,6 +139,8 @@ store::MarginalPlot tally(const SamplePoints& sightings, double first, double wi
 }  // namespace
 
 std::vector<Jump> estimate_distribution(const SamplePoints& sightings) {
+  if (std::ranges::all_of(sightings, &SamplePoint::is_exact))
+    return empirical_distribution(sightings);
   std::vector<Jump> jumps = innermost_intervals(sightings);
   if (jumps.empty()) return jumps;
   const double total = total_weight(sightings);

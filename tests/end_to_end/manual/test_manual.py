@@ -2,9 +2,11 @@
 
 A `toml` block is an experiment, or the part of one that CONTEXT completes. If its first line is
 `# NAME.toml`, later commands of its page find it under that name. In a `console` block, each
-`$ thetahat` command must print the lines below it, where `...` stands for any others.
+`$ thetahat` command must print the lines below it, where `...` stands for any others. An `r` or
+`python` block must print its `#>` lines, and an `sh` block must succeed.
 """
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -31,7 +33,6 @@ CONTEXT = {
     ("data.md", "trees.csv"): A_MEAN,
     ("estimators.md", "conc"): '[data]\nfile = "data/puromycin.csv"\n',
     ("inference.md", "median"): A_SAMPLE,
-    ("prediction.md", "[predict]"): DIABETES + '[[method]]\nmodel = "high_risk ~ bernoulli"\n',
     ("prediction.md", "lasso"): DIABETES + '[predict]\ntarget = "progression"\nfolds = 2\n',
 }
 
@@ -93,6 +94,38 @@ class Manual(unittest.TestCase):
             for session in blocks(page, "console"):
                 with self.subTest(page=page.name):
                     self.check_session(session)
+
+    def test_shell_commands_succeed(self):
+        for page in PAGES:
+            folder = Path(tempfile.mkdtemp(dir=self.folder))
+            (folder / "configs").symlink_to(ROOT / "configs")
+            for block in blocks(page, "toml"):
+                for name in re.findall(r"\A# (\w+\.toml)\n", block):
+                    (folder / name).write_text(block.replace("replications = 2000", "replications = 50"))
+            # What builds the project is run by .ci/run, and tests/end_to_end/installation has the rest.
+            for block in (each for each in blocks(page, "sh") if not re.search(r"\./dev|cmake", each)):
+                with self.subTest(page=page.name, block=block):
+                    script = block.replace("/usr/share/thetahat", shlex.quote(str(ROOT)))
+                    path = f"{Path(PROGRAM).parent}:/usr/bin:/bin"
+                    done = subprocess.run(["bash", "-ec", script], cwd=folder, env={"HOME": folder, "PATH": path},
+                                          capture_output=True, text=True)
+                    self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_r_and_python_print_what_is_shown(self):
+        subprocess.run(["R", "CMD", "INSTALL", "-l", self.folder, ROOT / "framework/bindings/r"], check=True,
+                       capture_output=True)
+        environment = {**os.environ, "THETAHAT": PROGRAM, "R_LIBS": self.folder, "PYTHONDONTWRITEBYTECODE": "1",
+                       "PYTHONPATH": ROOT / "framework/bindings/python"}
+        for page in (each for each in PAGES if each.name != "commands.md"):
+            for language, interpreter in {"r": "Rscript", "python": sys.executable}.items():
+                for block in blocks(page, language):
+                    with self.subTest(page=page.name, block=block):
+                        (self.folder / "snippet").write_text(block)
+                        done = subprocess.run([interpreter, "snippet"], cwd=self.folder, env=environment,
+                                              capture_output=True, text=True)
+                        self.assertEqual(done.returncode, 0, done.stderr)
+                        self.assertEqual([line.rstrip() for line in done.stdout.splitlines()],
+                                         re.findall(r"^#> (.*)", block, re.M))
 
     def test_the_python_method_runs(self):
         page = ROOT / "docs/commands.md"

@@ -109,7 +109,7 @@ class Results:
 
     def _repr_html_(self) -> str:
         page = html.escape(self.report.read_text(encoding="utf-8"))
-        return f'<iframe sandbox="allow-scripts" style="width: 100%; height: 40em; border: 0" srcdoc="{page}"></iframe>'
+        return f'<iframe sandbox style="width: 100%; height: 40em; border: 0" srcdoc="{page}"></iframe>'
 
 
 def _merged(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

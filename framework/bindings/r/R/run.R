@@ -123,5 +123,5 @@ summary.thetahat_results <- function(object, ...) {
 report_as_html <- function(obj, ...) {
   page <- paste(readLines(obj$report, encoding = "UTF-8", warn = FALSE), collapse = "\n")
   page <- gsub("\"", "&quot;", gsub("&", "&amp;", page, fixed = TRUE), fixed = TRUE)
-  paste0('<iframe sandbox="allow-scripts" style="width: 100%; height: 40em; border: 0" srcdoc="', page, '"></iframe>')
+  paste0('<iframe sandbox style="width: 100%; height: 40em; border: 0" srcdoc="', page, '"></iframe>')
 }

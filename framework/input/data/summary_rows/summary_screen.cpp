@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <future>
 #include <queue>
 
+#include "base/os/tasks.hpp"
 #include "input/data/summary_rows/summary_search.hpp"
 
 namespace thetahat::data {
@@ -39,6 +41,27 @@ std::vector<RowBlock> longest_summed_blocks(const Column& column) {
   std::vector<RowBlock> blocks;
   for (; !shortest_first.empty(); shortest_first.pop()) blocks.push_back(shortest_first.top());
   return blocks;
+}
+
+/// Those of all the columns of numbers, with a thread for each core. They have all ended before any
+/// worker is forked.
+std::vector<RowBlock> summed_blocks_in(const Table& table) {
+  const std::size_t threads = std::clamp<std::size_t>(
+      table.columns.size(), 1, std::max<std::size_t>(os::task_processes(), 1));
+  const auto from = [&](std::size_t first) {
+    std::vector<RowBlock> blocks;
+    for (std::size_t k = first; k < table.columns.size(); k += threads) {
+      if (!table.columns[k].is_text)
+        std::ranges::copy(longest_summed_blocks(table.columns[k]), std::back_inserter(blocks));
+    }
+    return blocks;
+  };
+  std::vector<std::future<std::vector<RowBlock>>> others;
+  for (std::size_t first = 1; first < threads; ++first)
+    others.push_back(std::async(std::launch::async, from, first));
+  std::vector<RowBlock> all = from(0);
+  for (auto& other : others) std::ranges::copy(other.get(), std::back_inserter(all));
+  return all;
 }
 
 /// Whether a row near the edge names a summary, in words that the excerpt has only once.
@@ -78,15 +101,10 @@ bool may_have_summary_rows(const TableText& table, const FileFormat& format,
       find_summary_row(head) || find_summary_row(tail)) {
     return true;
   }
-  for (const Column& column : read.columns) {
-    if (column.is_text) continue;
-    for (const RowBlock& block : longest_summed_blocks(column)) {
-      if (find_summary_row(
-              excerpt(std::min(block.row, block.first), std::max(block.row + 1, block.end))))
-        return true;
-    }
-  }
-  return false;
+  return std::ranges::any_of(summed_blocks_in(read), [&](const RowBlock& block) {
+    return static_cast<bool>(find_summary_row(
+        excerpt(std::min(block.row, block.first), std::max(block.row + 1, block.end))));
+  });
 }
 
 }  // namespace thetahat::data
