@@ -98,7 +98,7 @@ class Installation(unittest.TestCase):
         return self.succeed("bash", "-c", script, "bash", file, "thetahat", *words).split()
 
     def test_completion(self):
-        self.assertEqual(self.complete("re"), ["report", "replay"])
+        self.assertEqual(self.complete("re"), ["report", "replay", "relay"])
         self.assertEqual(self.complete("run", "--s"), ["--set", "--shard"])
         self.assertEqual(self.complete("plugin", ""), ["list", "show", "new", "check"])
         self.assertEqual(self.complete("plugin", "show", "wei"), ["weibull"])
