@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole commands, for docs/performance.md. Each figure is the best of seven fresh runs."""
+"""Times whole commands, for docs/performance.md. Each figure is the best of five fresh runs."""
 
 import csv
 import math
@@ -21,13 +21,14 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(experiment: Path, *settings: str, jobs: int = 1) -> Cost:
+def cost(experiment: Path, *settings: str, jobs: int = 1, vectors: str = "avx512") -> Cost:
     command = [PROGRAM, "run", experiment, "--out", "results", "--fresh", "--quiet", f"--jobs={jobs}"]
     costs = []
-    for _ in range(7):
+    for _ in range(5):
         start = time.monotonic()
         process = subprocess.Popen([*command, *(f"--set={s}" for s in settings)],
-                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                                   env={**os.environ, "THETAHAT_SIMD": vectors})
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             sys.exit(f"{experiment} failed")
@@ -83,8 +84,12 @@ def time_studies() -> None:
         regression("student_t", "student_t(k, ETA, s)", "ks"): 10_000,
         regression("cloglog", "bernoulli(1 - exp(-exp(ETA)))"): 15_000,
     }
-    for experiment, count in counts.items():
-        print(f"{experiment.stem}: {count / cost(experiment, f'replications={count}').seconds:.3g} a second")
+    for place, (experiment, count) in enumerate(counts.items()):
+        seconds = cost(experiment, f"replications={count}").seconds
+        print(f"{experiment.stem}: {count / seconds:.3g} a second")
+        if place < 4:
+            narrow = cost(experiment, f"replications={count}", vectors="avx2").seconds
+            print(f"  under AVX2: {narrow / seconds:.2f} times the time")
     one, two = (cost(logistic, "replications=50000", jobs=jobs).seconds for jobs in (1, 2))
     print(f"a study on two jobs: {one / two:.2f} times as fast")
 
@@ -123,9 +128,31 @@ predict = {{ target = "y", rows = 100000, losses = ["{'log' if name == 'kde' els
         print(f"{name}: {cost(experiment).seconds:.2f} s")
 
 
+def time_large_jobs() -> None:
+    def job(name: str, rows: int, simulate: str, method: str, top: str = "") -> Path:
+        return write(name, f'{top}\n[data]\nrows = {rows}\nsimulate = "{simulate}"\n[[method]]\n{method}')
+
+    groups = "g = floor(row/40); x ~ normal(0, 1); y ~ poisson(exp(1 + x/3))"
+    for experiment in [
+        job("poisson_1500_levels", 60_000, groups,
+            "model = 'y ~ poisson(exp(linear(b, factor(g), x)))'\nparameters = ['b']"),
+        job("least_squares_500_levels", 20_000, groups,
+            "model = 'y ~ normal(m[g] + b*x, s)'\nparameters = ['m', 'b', 's']\nestimator = 'least_squares'"),
+        job("normal_40_dimensions", 1000, "x[40] ~ normal(0, 1)", "model = 'x ~ multivariate_normal'"),
+        job("mixture_20", 2000, "x ~ normal(5*floor(row/100), 1)",
+            "model = 'x ~ mixture(w, normal(m, s))'\nparameters = ['w', 'm[20]', 's[20]']"),
+        job("array_20000", 10, "x[20000] ~ normal(mu, 1)", "estimator = 'statistic'\nderive.mu = 'mean(mean(x))'",
+            "replications = 2\nconstants.mu = 0"),
+        job("scenarios_500", 30, "x ~ gamma(shape, rate)", "model = 'x ~ gamma'",
+            "replications = 5\nconstants.rate = 1\ngrid.shape = { from = 1, to = 5, count = 500 }"),
+    ]:
+        print(f"{experiment.stem}: {cost(experiment).seconds:.2f} s")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         time_studies()
         time_fits()
         time_predictors()
+        time_large_jobs()
