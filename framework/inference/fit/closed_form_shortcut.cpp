@@ -32,7 +32,7 @@ bool ClosedFormShortcut::serves(const Method& method, const Context& context) {
 
 ClosedFormShortcut::ClosedFormShortcut(const Context& context, Fit blank)
     : method_(*blank.method),
-      evaluator_(context.data, 0),
+      evaluator_(context.data, method_.model.parameters.size()),
       tape_(evaluator_.compile(shortcut_results(method_, context.graph))),
       critical_value_(method_.level),
       fit_(std::move(blank)) {

@@ -102,8 +102,8 @@ class Manual(unittest.TestCase):
             for block in blocks(page, "toml"):
                 for name in re.findall(r"\A# (\w+\.toml)\n", block):
                     (folder / name).write_text(block.replace("replications = 2000", "replications = 50"))
-            # What builds the project is run by .ci/run, and tests/end_to_end/installation has the rest.
-            for block in (each for each in blocks(page, "sh") if not re.search(r"\./dev|cmake", each)):
+            # What builds the project itself cannot be run from within its tests.
+            for block in (each for each in blocks(page, "sh") if not re.search(r"\./dev|cmake --build build", each)):
                 with self.subTest(page=page.name, block=block):
                     script = block.replace("/usr/share/thetahat", shlex.quote(str(ROOT)))
                     path = f"{Path(PROGRAM).parent}:/usr/bin:/bin"

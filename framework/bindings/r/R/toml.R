@@ -2,6 +2,8 @@
 
 # The keys that take an array. For any other, a vector of length 1 is a single value, unless it is in I().
 array_keys <- c("parameters", "estimands", "known", "columns", "run", "text", "losses", "methods", "measures")
+# The keys for which a vector with names is a table. Elsewhere, as in constants = list(b = coef(fit)), it is an array.
+table_keys <- c("constants", "derive", "test", "check", "truth", "null", "estimator", "optimizer")
 tables_of_arrays <- c("grid", "columns", "levels")
 
 toml_text <- function(text) {
@@ -29,15 +31,21 @@ toml_decimals <- function(values) {
          short, sprintf("%.17e", values))
 }
 
+toml_array <- function(items) {
+  paste0("[", paste(items, collapse = ", "), "]")
+}
+
+toml_list <- function(items, key) {
+  if (length(items) > 0 && is.null(names(items))) return(toml_array(vapply(items, toml_value, "")))
+  paste0("{", paste(toml_assignments(items, key), collapse = ", "), "}")
+}
+
 toml_value <- function(value, is_array = FALSE, key = "") {
-  bracketed <- function(items) paste0("[", paste(items, collapse = ", "), "]")
-  is_named <- length(value) > 0 && !is.null(names(value)) && all(nzchar(names(value)))
-  if (is_named && (is.list(value) || !is_array)) {
-    return(paste0("{", paste(toml_assignments(value, key), collapse = ", "), "}"))
-  }
-  if (is.matrix(value)) return(bracketed(apply(unname(value), 1, toml_value, is_array = TRUE)))
-  if (is.list(value)) return(if (length(value) == 0) "{}" else bracketed(vapply(value, toml_value, "")))
-  if (length(value) == 1 && !is_array && !inherits(value, "AsIs")) toml_atoms(value) else bracketed(toml_atoms(value))
+  if (is.list(value)) return(toml_list(value, key))
+  if (is.matrix(value)) return(toml_array(apply(unname(value), 1, toml_value, is_array = TRUE)))
+  if (is_array || inherits(value, "AsIs")) return(toml_array(toml_atoms(value)))
+  if (!is.null(names(value)) && key %in% table_keys) return(toml_list(as.list(value), key))
+  if (length(value) == 1) toml_atoms(value) else toml_array(toml_atoms(value))
 }
 
 is_array_key <- function(key, table) {
@@ -56,7 +64,8 @@ toml_assignments <- function(keys, table = "") {
 toml_overrides <- function(keys, prefix = "", table = "") {
   unlist(Map(function(key, value) {
     path <- paste0(prefix, toml_text(key))
-    if (!is.null(names(value))) return(toml_overrides(as.list(value), paste0(path, "."), key))
+    is_table <- !is.null(names(value)) && (is.list(value) || key %in% table_keys)
+    if (is_table) return(toml_overrides(as.list(value), paste0(path, "."), key))
     if (!is.null(value)) paste0(path, "=", toml_value(value, is_array_key(key, table)))
   }, names(keys), keys), use.names = FALSE)
 }
