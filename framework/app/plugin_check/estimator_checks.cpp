@@ -42,7 +42,7 @@ void check_outputs(Fits& fits) {
 }
 
 void check_repeatable(Fits& used) {
-  const auto packed = [](store::Block block) {
+  const auto packed = [](const store::Block& block) {
     std::string bytes;
     block.pack(bytes);
     return bytes;
