@@ -23,6 +23,10 @@
 namespace thetahat {
 namespace {
 
+/// A linear mean with more parameters and more entries in J than this is fitted from J'J, which
+/// follows the sparsity of a factor. QR keeps more digits, but must hold all of J.
+constexpr std::size_t most_parameters_for_qr = 100, most_entries_for_qr = 5'000'000;
+
 sdk::Statement normal_statement(const sdk::Model& model) {
   if (model.statement_count() != 1) refuse("it fits one outcome, as y ~ normal(f, s)");
   const sdk::Statement statement = model.statement(0);
@@ -130,9 +134,14 @@ class LeastSquares {
 
  private:
   void load_rows(const double* start) {
-    const std::size_t rows = objective_.residual_count = model_.rows();
+    const std::size_t rows = model_.rows();
+    const bool is_too_large = mean_.is_linear() && dimension_ > most_parameters_for_qr &&
+                              rows * dimension_ > most_entries_for_qr;
+    objective_ = sdk::objective_of(*this, dimension_);
+    objective_.residual_count = is_too_large ? 0 : rows;
+    if (is_too_large) objective_.residuals = nullptr;
     for (auto* column : {&outcome_, &row_factors_, &residuals_}) column->resize(rows);
-    jacobian_.resize(rows * dimension_);
+    jacobian_.resize((is_too_large ? dimension_ + 1 : rows) * dimension_);
     statement_.outcome().evaluate(start, outcome_.data());
     sd_.known().evaluate(start, row_factors_.data());
 
@@ -169,10 +178,14 @@ class LeastSquares {
   /// and of the parameters leaves, which no search could remove.
   void renew_unit(const double* point) {
     const std::size_t rows = outcome_.size();
-    const double squares = 2 * residuals(point, residuals_.data(), jacobian_.data());
+    const bool has_jacobian = objective_.residuals != nullptr;
+    double* const store = jacobian_.data();
+    const double squares = 2 * residuals(point, residuals_.data(), has_jacobian ? store : nullptr);
+    if (!has_jacobian) evaluate(point, store + dimension_ * dimension_, store);
     double magnitude = outcome_length_ / unit_;
     for (std::size_t j = 0; j < dimension_; ++j) {
-      magnitude += std::abs(point[j]) * length(&jacobian_[j * rows], rows);
+      magnitude += std::abs(point[j]) * (has_jacobian ? length(store + j * rows, rows)
+                                                      : std::sqrt(store[j * (dimension_ + 1)]));
     }
     const double rounding = std::numeric_limits<double>::epsilon() * magnitude;
     const double weight_per_row = std::min(total_weight_ / static_cast<double>(rows), 1.0);
@@ -231,7 +244,8 @@ class LeastSquares {
   double residual_weight_ = 0;  ///< c (n - p), or 0 until s has an estimate
   double unit_ = 1;
   double start_coordinate_ = 0;  ///< of s
-  std::vector<double> point_, residuals_, jacobian_;
+  std::vector<double> point_, residuals_;
+  std::vector<double> jacobian_;  ///< or, if that is too large, J'J and then the gradient
 };
 
 THETAHAT_ESTIMATOR(LeastSquares)

@@ -8,7 +8,6 @@
 #include "base/os/tasks.hpp"
 #include "inference/fit/plugin_objective.hpp"
 #include "modelling/graph/algebra.hpp"
-#include "modelling/graph/derivatives.hpp"
 
 namespace thetahat::fit {
 namespace {
@@ -17,18 +16,6 @@ th_status status_for(bool has_succeeded, th_error* error, const char* otherwise)
   if (has_succeeded) return TH_OK;
   std::snprintf(error->text, sizeof error->text, "%s", otherwise);
   return TH_FAILED;
-}
-
-/// Whether `node` is linear in parameters that are their own coordinates.
-bool is_linear_in_coordinates(Node node, const model::Model& model) {
-  return model.covariances.empty() &&
-         std::ranges::all_of(
-             graph::Differentiator().by_parameter(node), [&](const graph::Partial& partial) {
-               const auto [by, derivative] = partial;
-               const compiler::Parameter& parameter = model.parameters[by->index];
-               return !derivative->has_parameters() && parameter.bounds.is_whole_line() &&
-                      !parameter.has_dependent_bound();
-             });
 }
 
 }  // namespace
@@ -170,11 +157,8 @@ void ModelAdapter::fill_extensions(const Method& method) {
                                of(context).functions_.marginal()->choose_degrees_of_freedom(kind);
                              }};
   }
-  for (const auto& [name, node] : method.model.expression_options) {
-    th_quantity* const quantity = expression_options_[name] = statements_.quantity_of(node);
-    if (method.model.has_one_optimum && is_linear_in_coordinates(node, method.model))
-      quantity->flags |= TH_QUANTITY_LINEAR;
-  }
+  for (const auto& [name, node] : method.model.expression_options)
+    expression_options_[name] = statements_.predictor_of(node);
   expressions_extension_ = {
       sizeof(th_expressions), this, [](void* context, const char* option) -> const th_quantity* {
         const auto found = of(context).expression_options_.find(option);

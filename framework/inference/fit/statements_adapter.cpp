@@ -189,8 +189,24 @@ th_quantity* StatementsAdapter::quantity_of(Node node) {
               ->table;
 }
 
-const th_quantity* StatementsAdapter::factored_quantity_of(Node node) {
+th_quantity* StatementsAdapter::predictor_of(Node node) {
   th_quantity* const quantity = quantity_of(node);
+  const model::Model& model = functions_.structure().model;
+  const auto is_own_coordinate = [&](std::uint32_t j) {
+    return model.parameters[j].bounds.is_whole_line() && !model.parameters[j].has_dependent_bound();
+  };
+  const auto is_fixed = [](const graph::Partial& partial) {
+    return !partial.value->has_parameters();
+  };
+  if (model.has_one_optimum && model.covariances.empty() &&
+      std::ranges::all_of(graph::parameters_of({&node, 1}), is_own_coordinate) &&
+      std::ranges::all_of(graph::Differentiator().of(node), is_fixed))
+    quantity->flags |= TH_QUANTITY_LINEAR;
+  return quantity;
+}
+
+const th_quantity* StatementsAdapter::factored_quantity_of(Node node) {
+  th_quantity* const quantity = predictor_of(node);
   int budget = most_factored_nodes;
   if (const std::optional<Factors> factors = factors_of(node, budget)) {
     quantity->factor = quantity_of(factors->number);

@@ -26,6 +26,8 @@ class StatementsAdapter {
 
   /// It lasts as long as the adapter. Null for no node.
   th_quantity* quantity_of(Node node);
+  /// The same, marked if it is linear in parameters that are their own coordinates.
+  th_quantity* predictor_of(Node node);
 
   std::size_t evaluations() const { return evaluations_; }
 

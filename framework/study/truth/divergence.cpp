@@ -17,6 +17,13 @@ bool has_random_covariate(const distributions::Distribution& distribution,
                              [&](std::size_t slot) { return data.is_random_by_row(slot); });
 }
 
+auto draw_of(const model::Observation& observation, const TrueModel& truth) {
+  return std::ranges::find_if(truth.conditionals, [&](const model::Observation& conditional) {
+    return conditional.outcome == observation.outcome &&
+           conditional.further_outcomes == observation.further_outcomes;
+  });
+}
+
 }  // namespace
 
 Node divergence_from_truth(const std::vector<model::Observation>& likelihood,
@@ -26,8 +33,7 @@ Node divergence_from_truth(const std::vector<model::Observation>& likelihood,
   if (!truth) return {};
   Nodes terms;
   for (const model::Observation& observation : likelihood) {
-    const auto simulated = std::ranges::find(truth->conditionals, observation.outcomes(),
-                                             &model::Observation::outcomes);
+    const auto simulated = draw_of(observation, *truth);
     const distributions::Distribution& fitted = *observation.distribution;
     if (simulated == truth->conditionals.end() ||
         graph::any_reads_other_rows(observation.nodes()) ||
@@ -49,8 +55,7 @@ Node log_ratio_to_truth(const std::vector<model::Observation>& likelihood,
   scenario::Slots outcomes, covariates, parents;
   Nodes terms;
   for (const model::Observation& observation : likelihood) {
-    const auto simulated = std::ranges::find(truth->conditionals, observation.outcomes(),
-                                             &model::Observation::outcomes);
+    const auto simulated = draw_of(observation, *truth);
     const distributions::Distribution& fitted = *observation.distribution;
     if (simulated == truth->conditionals.end() ||
         graph::any_reads_other_rows(observation.nodes()) ||

@@ -138,17 +138,18 @@ distributions::DistributionPointer unmodified(distributions::DistributionPointer
 }
 
 /// The simulator's draws that an observation can be of: that of the same outcome, or else, as for a
-/// censored time, any of the same family.
-std::vector<distributions::DistributionPointer> counterparts(const model::Observation& observation,
-                                                             const TrueModel& model) {
+/// censored time, any of the same family. `places` has each drawn outcome's place in the model.
+std::vector<distributions::DistributionPointer> counterparts(
+    const model::Observation& observation, const TrueModel& model,
+    const std::map<Node, std::size_t, graph::ById>& places) {
   const distributions::DistributionPointer fitted = unmodified(observation.distribution);
-  const bool is_drawn =
-      std::ranges::count(model.conditionals, observation.outcome, &model::Observation::outcome) > 0;
+  const auto place = places.find(observation.outcome);
+  std::span<const model::Observation> candidates = model.conditionals;
+  if (place != places.end()) candidates = candidates.subspan(place->second, 1);
   std::vector<distributions::DistributionPointer> found;
-  for (const model::Observation& conditional : model.conditionals) {
+  for (const model::Observation& conditional : candidates) {
     const distributions::DistributionPointer simulated = unmodified(conditional.distribution);
-    if ((!is_drawn || conditional.outcome == observation.outcome) &&
-        simulated->name() == fitted->name() &&
+    if (simulated->name() == fitted->name() &&
         simulated->operands().size() == fitted->operands().size()) {
       found.push_back(simulated);
     }
@@ -183,10 +184,14 @@ scenario::NameSet truths_through_other_links(const std::vector<model::Observatio
       named.empty() ? std::nullopt : simulator_statements(data, graph, registry, stand_ins);
   if (!model) return {};
 
+  std::map<Node, std::size_t, graph::ById> places;
+  for (const model::Observation& conditional : model->conditionals)
+    places.emplace(conditional.outcome, &conditional - model->conditionals.data());
   scenario::NameSet names;
   for (const model::Observation& observation : likelihood) {
     const Nodes fitted = unmodified(observation.distribution)->operands();
-    for (const distributions::DistributionPointer& draw : counterparts(observation, *model)) {
+    for (const distributions::DistributionPointer& draw :
+         counterparts(observation, *model, places)) {
       const Nodes simulated = graph::substitute(draw->operands(), [&](Node node) {
         return for_drawn.contains(node) ? for_drawn.at(node) : Node();
       });

@@ -111,6 +111,25 @@ TEST(LargeFactor, GivesLeastSquaresTheCoefficientsOfMaximumLikelihood) {
   }
 }
 
+/// With a bound the mean is not linear in the coordinates, and so keeps its QR.
+TEST(LargeFactor, GivesLeastSquaresTheSameFromTheNormalEquations) {
+  for (const char* se : {"observed", "robust"}) {
+    const auto fit = [&](const char* slope) {
+      return Trial(fmt::format(R"toml(
+        data = {{ rows = 42000, simulate = "g = floor(row/350); x ~ normal(0, 1); y ~ normal(x + g, 2)" }}
+        [[method]]
+        model = "y ~ normal(m[g] + b*x, s)"
+        parameters = {{ m = {{}}, b = {}, s = {{}} }}
+        estimator = "least_squares"
+        interval = "wald"
+        se = "{}")toml",
+                               slope, se))
+          .all("estimates");
+    };
+    expect_alike(fit("{}"), fit("{ lower = -100 }"), {"estimate", "se", "df", "status"}, 1e-7);
+  }
+}
+
 TEST(LargeFactor, IsNotIdentifiedBesideItsOwnCodes) {
   for (const char* estimator : {"mle", "least_squares"}) {
     const Trial trial(
