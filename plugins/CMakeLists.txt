@@ -23,7 +23,7 @@ add_bundled_plugin(nlopt_optimizers optimizers/nlopt)
 add_bundled_plugin(classical_tests estimators/tests)
 add_bundled_plugin(cox estimators/cox)
 
-unroll_loops_of(optimizers/newton.cpp optimizers/quadratic_model.cpp)
+unroll_loops_of(optimizers/newton.cpp optimizers/quadratic_model.cpp estimators/cox/partial_likelihood.cpp)
 
 file(GLOB special_functions CONFIGURE_DEPENDS distributions/special/*.cpp)
 target_sources(distributions PRIVATE ${special_functions})

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <thetahat/sizes.hpp>
 
 namespace thetahat::cox {
 namespace {
@@ -70,33 +71,34 @@ double PartialLikelihood::find_hazards(const RiskSets::Stratum& stratum) {
 
 /// Calls visit(k) once `s_` and `e_` are those of the set k.
 template <class Visit>
-void PartialLikelihood::for_each_set(const RiskSets::Stratum& stratum, Visit visit) {
-  s_.assign(size_, 0);
-  e_.resize(size_);
+void PartialLikelihood::for_each_set(const RiskSets::Stratum& stratum, auto size, Visit visit) {
+  s_.assign(size, 0);
+  e_.resize(size);
   std::uint32_t joined = stratum.first_subject, left = joined;
   for (std::uint32_t k = stratum.first_set; k < stratum.end_set; ++k) {
     const bool has_ties = is_efron_ && sets_.sets[k].events > 1;
     if (has_ties) std::ranges::fill(e_, 0);
     for (; joined < sets_.sets[k].joined; ++joined) {
-      const double* const own = &x[joined * size_];
-      for (std::size_t j = 0; j < size_; ++j) s_[j] += risks_[joined] * own[j];
+      const double* const own = &x[joined * size];
+      for (std::size_t j = 0; j < size; ++j) s_[j] += risks_[joined] * own[j];
       if (!has_ties || !sets_.subjects[joined].has_event) continue;
-      for (std::size_t j = 0; j < size_; ++j) e_[j] += risks_[joined] * own[j];
+      for (std::size_t j = 0; j < size; ++j) e_[j] += risks_[joined] * own[j];
     }
     for (; left < sets_.sets[k].left; ++left) {
       const std::uint32_t i = sets_.leavers[left];
-      for (std::size_t j = 0; j < size_; ++j) s_[j] -= risks_[i] * x[i * size_ + j];
+      for (std::size_t j = 0; j < size; ++j) s_[j] -= risks_[i] * x[i * size + j];
     }
     visit(k);
   }
 }
 
 /// From the lower triangle, the outer products of the sets' weighted means of x.
-void PartialLikelihood::subtract_means(const RiskSets::Stratum& stratum, double* hessian) {
-  for_each_set(stratum, [&](std::uint32_t k) {
+void PartialLikelihood::subtract_means(const RiskSets::Stratum& stratum, auto size,
+                                       double* __restrict hessian) {
+  for_each_set(stratum, size, [&](std::uint32_t k) {
     const Sums& sums = sums_[k];
-    for (std::size_t j = 0; j < size_; ++j) {
-      double* const row = hessian + j * size_;
+    for (std::size_t j = 0; j < size; ++j) {
+      double* const row = hessian + j * size;
       if (sums.b == 0) {
         for (std::size_t l = 0; l <= j; ++l) row[l] -= sums.a * s_[j] * s_[l];
         continue;
@@ -105,6 +107,23 @@ void PartialLikelihood::subtract_means(const RiskSets::Stratum& stratum, double*
       for (std::size_t l = 0; l <= j; ++l) row[l] -= of_s * s_[l] + of_e * e_[l];
     }
   });
+}
+
+/// Each subject's residual, and its part of the gradient and of the lower triangle.
+void PartialLikelihood::add_subjects(auto size, double* __restrict gradient,
+                                     double* __restrict hessian) {
+  for (std::size_t i = 0; i < residuals_.size(); ++i) {
+    const RiskSets::Subject& subject = sets_.subjects[i];
+    const double spared = subject.has_event ? sums_[subject.first_set].spared : 0;
+    const double expected =
+        risks_[i] * (cumulative_[subject.first_set] - cumulative_[subject.end_set] - spared);
+    residuals_[i] = (subject.has_event ? subject.weight : 0) - expected;
+    const double* const own = &x[i * size];
+    for (std::size_t j = 0; j < size; ++j) gradient[j] -= residuals_[i] * own[j];
+    for (std::size_t j = 0; hessian != nullptr && j < size; ++j) {
+      for (std::size_t l = 0; l <= j; ++l) hessian[j * size + l] += expected * own[j] * own[l];
+    }
+  }
 }
 
 double PartialLikelihood::evaluate(double* gradient, double* hessian) {
@@ -120,20 +139,12 @@ double PartialLikelihood::evaluate(double* gradient, double* hessian) {
 
   std::fill_n(gradient, size_, 0);
   if (hessian != nullptr) std::fill_n(hessian, size_ * size_, 0);
-  for (std::size_t i = 0; i < count; ++i) {
-    const RiskSets::Subject& subject = sets_.subjects[i];
-    const double spared = subject.has_event ? sums_[subject.first_set].spared : 0;
-    const double expected =
-        risks_[i] * (cumulative_[subject.first_set] - cumulative_[subject.end_set] - spared);
-    residuals_[i] = (subject.has_event ? subject.weight : 0) - expected;
-    const double* const own = &x[i * size_];
-    for (std::size_t j = 0; j < size_; ++j) gradient[j] -= residuals_[i] * own[j];
-    for (std::size_t j = 0; hessian != nullptr && j < size_; ++j) {
-      for (std::size_t l = 0; l <= j; ++l) hessian[j * size_ + l] += expected * own[j] * own[l];
-    }
-  }
+  sdk::with_size(size_, [&](auto size) {
+    add_subjects(size, gradient, hessian);
+    if (hessian == nullptr) return;
+    for (const RiskSets::Stratum& stratum : sets_.strata) subtract_means(stratum, size, hessian);
+  });
   if (hessian == nullptr) return value;
-  for (const RiskSets::Stratum& stratum : sets_.strata) subtract_means(stratum, hessian);
   for (std::size_t j = 0; j < size_; ++j) {
     for (std::size_t l = 0; l < j; ++l) hessian[l * size_ + j] = hessian[j * size_ + l];
   }
@@ -147,7 +158,7 @@ void PartialLikelihood::add_scores(double* scores) {
   std::vector<double> means(sets_.sets.size() * size_), cumulative(means.size()),
       spared(means.size());
   for (const RiskSets::Stratum& stratum : sets_.strata) {
-    for_each_set(stratum, [&](std::uint32_t k) {
+    for_each_set(stratum, size_, [&](std::uint32_t k) {
       const Sums& sums = sums_[k];
       for (std::size_t j = 0; j < size_; ++j) {
         const double e = sums.b == 0 ? 0 : e_[j];

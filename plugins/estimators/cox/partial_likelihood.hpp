@@ -37,8 +37,9 @@ class PartialLikelihood {
   double add_set(const RiskSets::Set& set, double at_risk, double of_events, Sums& sums) const;
   double find_hazards(const RiskSets::Stratum& stratum);
   template <class Visit>
-  void for_each_set(const RiskSets::Stratum& stratum, Visit visit);
-  void subtract_means(const RiskSets::Stratum& stratum, double* hessian);
+  void for_each_set(const RiskSets::Stratum& stratum, auto size, Visit visit);
+  void add_subjects(auto size, double* gradient, double* hessian);
+  void subtract_means(const RiskSets::Stratum& stratum, auto size, double* hessian);
 
   const RiskSets& sets_;
   std::size_t size_;
