@@ -34,6 +34,20 @@ double sweep_block(double* block, std::size_t size) {
 
 }  // namespace
 
+void multiply(const double* a, std::size_t a_row, std::size_t a_depth, std::span<const double> b,
+              std::size_t size, bool is_symmetric, double* product) {
+  const std::size_t stride = dense_stride(size), depth = b.size() / size;
+  Buffer padded(depth * stride), negated(size * stride);
+  for (std::size_t k = 0; k < depth; ++k) std::copy_n(&b[k * size], size, &padded[k * stride]);
+  subtract_product(
+      {a, a_row, a_depth, padded.data(), negated.data(), stride, size, size, depth, is_symmetric});
+  for (std::size_t i = 0; i < size; ++i) {
+    // Negating would turn 0 into -0.
+    for (std::size_t j = 0; j < size; ++j)
+      product[i * size + j] = 0 - negated[is_symmetric && j > i ? j * stride + i : i * stride + j];
+  }
+}
+
 double sweep(double* matrix, std::size_t size, std::size_t swept, Buffer& scratch) {
   const std::size_t stride = dense_stride(size);
   const std::size_t most = std::min(size < least_wide_size ? narrow_block : wide_block, swept);

@@ -2,6 +2,7 @@
 // neither on the vector width nor on the caches.
 #pragma once
 #include <cstddef>
+#include <span>
 
 #include "base/numerics/buffer.hpp"
 
@@ -24,6 +25,14 @@ struct MatrixProduct {
   bool is_lower = false;  ///< whether only j <= i is wanted. Other entries of C are then spoilt
 };
 void subtract_product(const MatrixProduct& product);
+
+/// From so many columns, `multiply` repays its copying.
+inline constexpr std::size_t fewest_columns_to_multiply = 64;
+/// Sets the square `product` to A B by `subtract_product`, for matrices without padding. B has
+/// `size` columns, and A has the steps of a MatrixProduct. If `is_symmetric`, only one triangle is
+/// computed.
+void multiply(const double* a, std::size_t a_row, std::size_t a_depth, std::span<const double> b,
+              std::size_t size, bool is_symmetric, double* product);
 
 /// The sweep operator (Goodnight 1979), by blocks, on the lower triangle of [M, E; E', B], where M
 /// has `swept` rows. It leaves [-M^-1, F; F', B - E'F], with F = M^-1 E, and gives log det M. That

@@ -86,21 +86,6 @@ double invert_sparse(const double* matrix, const std::vector<std::size_t>& order
   return least_fraction;
 }
 
-/// From this size, the vector kernel repays the copying.
-constexpr std::size_t least_large_root = 64;
-
-void large_cross_product(const std::vector<double>& root, std::size_t size, double* product) {
-  const std::size_t stride = dense_stride(size), rows = root.size() / size;
-  Buffer copy(rows * stride), negated(size * stride);
-  for (std::size_t k = 0; k < rows; ++k) std::copy_n(&root[k * size], size, &copy[k * stride]);
-  subtract_product(
-      {copy.data(), 1, stride, copy.data(), negated.data(), stride, size, size, rows, true});
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j <= i; ++j)
-      product[i * size + j] = product[j * size + i] = 0 - negated[i * stride + j];
-  }
-}
-
 }  // namespace
 
 double invert_positive_definite(const double* matrix, std::size_t size, double* inverse,
@@ -111,7 +96,8 @@ double invert_positive_definite(const double* matrix, std::size_t size, double* 
 }
 
 void cross_product(const std::vector<double>& root, std::size_t size, double* product) {
-  if (size >= least_large_root) return large_cross_product(root, size, product);
+  if (size >= fewest_columns_to_multiply)
+    return multiply(root.data(), 1, size, root, size, true, product);
   std::fill_n(product, size * size, 0.0);
   for (std::size_t first = 0; first < root.size(); first += size) {
     const double* const row = &root[first];

@@ -23,29 +23,15 @@ constexpr double most_unseen_share = 0.1;
 /// Working rows are too collinear to invert if one column has less than this part to itself.
 constexpr double least_independence = 1e-12;
 
-/// From this size, the vector kernel repays the copying.
-constexpr std::size_t least_large_matrix = 64;
-
-std::vector<double> large_product(const std::vector<double>& a, const std::vector<double>& b,
-                                  std::size_t size) {
-  const std::size_t stride = numerics::dense_stride(size);
-  numerics::Buffer right(size * stride), negated(size * stride);
-  for (std::size_t i = 0; i < size; ++i) std::copy_n(&b[i * size], size, &right[i * stride]);
-  numerics::subtract_product(
-      {a.data(), size, 1, right.data(), negated.data(), stride, size, size, size});
-  std::vector<double> product(size * size);
-  for (std::size_t k = 0; k < product.size(); ++k)
-    product[k] = -negated[k / size * stride + k % size];
-  return product;
-}
-
 /// a b, where a 0 in `a` masks anything: a parameter on a bound may have an infinite score.
 std::vector<double> masked_product(const std::vector<double>& a, const std::vector<double>& b,
                                    std::size_t size) {
-  if (size >= least_large_matrix &&
-      std::ranges::all_of(b, [](double x) { return std::isfinite(x); }))
-    return large_product(a, b, size);
   std::vector<double> product(size * size);
+  if (size >= numerics::fewest_columns_to_multiply &&
+      std::ranges::all_of(b, [](double x) { return std::isfinite(x); })) {
+    numerics::multiply(a.data(), size, 1, b, size, false, product.data());
+    return product;
+  }
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t k = 0; k < size; ++k) {
       if (a[i * size + k] == 0) continue;

@@ -51,10 +51,10 @@ template <class Entry, class Reciprocal>
                                               Reciprocal reciprocal) {
   for (std::size_t i = 0; i < n; ++i) {
     double* const row = factors + i * n;  // It holds the row of L D at first.
-                                          // L has the leading zeros of A.
+
     const std::size_t first =
         n <= 16 ? 0 : leading_zeros([&](std::size_t j) { return entry(i, j); }, i);
-    for (std::size_t j = 0; j < first; ++j) row[j] = 0;
+    for (std::size_t j = 0; j < first; ++j) row[j] = 0;  // L has the leading zeros of A.
     for (std::size_t j = first; j < i; ++j)
       row[j] = entry(i, j) - dot(row + first, factors + j * n + first, j - first);
     double explained = 0;

@@ -130,9 +130,7 @@ class ScenarioRun::MethodRun final : public fit::Procedure {
   void write(const fit::Fit& fit, store::Block& block, std::size_t place) {
     record(fit, truths_.places(), block, place);
     record_scores(fit, block, place);
-    if (plotted_ != nullptr || plan_.keeps_covariance || plan_.keeps_draws ||
-        !fit.predictions.empty())
-      attach(fit, block.attachments());
+    attach(fit, block.attachments());
   }
 
   void finish(store::Block& block) { scorer_.value().finish(block); }
