@@ -119,6 +119,12 @@ function(unroll_loops_of)
     COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-tree-vectorize>")
 endfunction()
 
+# For files with plain loops over long columns. No bits change.
+function(vectorise_loops_of)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3;-fno-trapping-math>")
+endfunction()
+
 add_subdirectory(framework)
 add_subdirectory(plugins)
 add_subdirectory(packaging)

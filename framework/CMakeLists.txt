@@ -78,6 +78,8 @@ add_layer(inference/procedures USES fit)
 
 add_layer(study/store USES os numerics LIBRARIES SQLite3::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash)
 add_layer(study/measures USES store)
+vectorise_loops_of(study/store/block.cpp study/store/packed_block.cpp study/measures/columns.cpp
+                   study/measures/moments.cpp study/measures/window.cpp)
 add_layer(study/scenario USES model)
 add_layer(study/truth USES scenario)
 add_layer(study/plan USES truth procedures store)

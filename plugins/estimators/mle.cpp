@@ -10,7 +10,7 @@ class Mle {
  public:
   static constexpr auto name = "mle";
   static constexpr auto summary = "Maximum likelihood, in closed form where the family has one";
-  static constexpr auto flags = TH_ESTIMATOR_LIKELIHOOD | TH_ESTIMATOR_CLOSED_FORM;
+  static constexpr auto flags = TH_ESTIMATOR_LIKELIHOOD | TH_ESTIMATOR_PLAIN_MLE;
   static constexpr auto optimizer = "newton";
 
   explicit Mle(const sdk::EstimatorSetup& setup)

@@ -5,12 +5,8 @@
 namespace thetahat::plugin_check {
 
 store::Block Fits::fit(std::uint64_t replication) {
-  store::Block block;
-  block.reset({replication, 1}, cell().estimands.size(), cell().scores.size());
   run_.generate(replication);
-  run_.fit(method_, block, 0);
-  run_.finish(method_, block);
-  return block;
+  return run_.fit_alone(method_, replication);
 }
 
 std::vector<store::Block> Fits::usable_fits(std::uint64_t count,

@@ -67,11 +67,7 @@ solve::Trace trace_to(ReplayListener& listener, const std::vector<compiler::Para
 
 RecordedFit fit_again(runner::ScenarioRun& run, std::size_t method, const store::Cell& cell,
                       std::uint64_t replication, solve::Trace trace) {
-  store::Block block;
-  block.reset({replication, 1}, cell.estimands.size(), cell.scores.size());
-  run.set_trace(std::move(trace));
-  run.fit(method, block, 0);
-  run.finish(method, block);
+  const store::Block block = run.fit_alone(method, replication, std::move(trace));
   std::string bytes;
   block.pack(bytes);
   return fit_in(cell, {block.range(), bytes}, replication);

@@ -47,9 +47,7 @@ constexpr std::uint32_t known_flags(const th_distribution&) {
   return 2 * TH_DISTRIBUTION_ORDINAL - 1;
 }
 constexpr std::uint32_t known_flags(const th_optimizer&) { return 2 * TH_OPTIMIZER_UNIT_CUBE - 1; }
-constexpr std::uint32_t known_flags(const th_estimator&) {
-  return 2 * TH_ESTIMATOR_CLOSED_FORM - 1;
-}
+constexpr std::uint32_t known_flags(const th_estimator&) { return 2 * TH_ESTIMATOR_PLAIN_MLE - 1; }
 
 template <class Struct>
 constexpr std::uint32_t unknown_flags(const Struct& record) {

@@ -20,6 +20,7 @@ struct EstimatorTraits {
         gives_scores(has_own_likelihood && has_scores(estimator)),
         penalises((estimator.flags & TH_ESTIMATOR_PENALISED) != 0),
         has_one_optimum((estimator.flags & TH_ESTIMATOR_ONE_OPTIMUM) != 0),
+        is_plain_mle((estimator.flags & TH_ESTIMATOR_PLAIN_MLE) != 0),
         restricts_likelihood((estimator.flags & TH_ESTIMATOR_RESTRICTED) != 0),
         gives_posterior((estimator.flags & TH_ESTIMATOR_POSTERIOR) != 0),
         takes_prior((estimator.flags & TH_ESTIMATOR_PRIOR) != 0),
@@ -43,7 +44,7 @@ struct EstimatorTraits {
 
   bool fits_model = false, solves_equations = false, minimises_loss = false;
   bool has_own_likelihood = false, gives_scores = false, penalises = false, has_one_optimum = false;
-  bool restricts_likelihood = false, gives_posterior = false;
+  bool is_plain_mle = false, restricts_likelihood = false, gives_posterior = false;
   bool takes_prior = false, takes_many_parameters = false, takes_centred_covariates = true;
   bool reads_statements = false, reads_row_expressions = false, reads_all_columns = false;
   bool reads_values = false;

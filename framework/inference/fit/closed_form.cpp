@@ -4,6 +4,8 @@
 
 namespace thetahat::fit {
 
+namespace {
+
 void copy_closed_form(const model::ClosedForm& form, const graph::Tape& tape, Fit& fit) {
   const std::size_t size = fit.finite_parameters.size(), first = 2 + size;
   fit.log_likelihood = tape.number(0);
@@ -16,6 +18,7 @@ void copy_closed_form(const model::ClosedForm& form, const graph::Tape& tape, Fi
   fit.objective = -fit.log_likelihood;
 }
 
+/// Whether the estimates are inside their bounds, with a finite likelihood and positive variances.
 bool is_regular(const model::Model& model, const Fit& fit) {
   const std::size_t size = model.parameters.size();
   bool holds = std::isfinite(fit.log_likelihood);
@@ -28,6 +31,8 @@ bool is_regular(const model::Model& model, const Fit& fit) {
   }
   return holds;
 }
+
+}  // namespace
 
 bool ClosedForm::solve() {
   if (model_.closed_form.empty()) return false;

@@ -7,11 +7,6 @@
 
 namespace thetahat::fit {
 
-/// From a tape whose results begin with a model's closed form, into a fit that has room for them.
-void copy_closed_form(const model::ClosedForm& form, const graph::Tape& tape, Fit& fit);
-/// Whether the estimates are inside their bounds, with a finite likelihood and positive variances.
-bool is_regular(const model::Model& model, const Fit& fit);
-
 class ClosedForm {
  public:
   ClosedForm(graph::Evaluator& evaluator, const model::Model& model)

@@ -78,16 +78,12 @@ SingleFit::SingleFit(const Method& method, const Context& context)
                         method.late_estimands.size());
   fit_.parameters.resize(method.model.parameters.size());
   fit_.finite_parameters.resize(method.model.parameters.size());
-  if (ClosedFormShortcut::serves(method, context) &&
-      fit_.estimates.size() == method.estimands.size() && declared().diagnostics.empty())
-    shortcut_ = std::make_unique<ClosedFormShortcut>(context, fit_);
 }
 
 SingleFit::~SingleFit() = default;
 
 const Fit& SingleFit::fit() {
   evaluator_.data_changed();
-  if (const Fit* const quick = shortcut_ ? shortcut_->fit() : nullptr) return *quick;
   reset();
   try {
     if (has_valid_data()) {

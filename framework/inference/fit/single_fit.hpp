@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "inference/fit/closed_form_shortcut.hpp"
 #include "inference/fit/late_estimates.hpp"
 #include "inference/fit/own_sandwich.hpp"
 #include "inference/fit/procedure.hpp"
@@ -64,7 +63,6 @@ class SingleFit final : public Procedure {
   std::unique_ptr<LateEstimates> late_;
 
   Optimum optimum_;
-  std::unique_ptr<ClosedFormShortcut> shortcut_;  ///< null unless it serves
   Fit fit_;
 };
 

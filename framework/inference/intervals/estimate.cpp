@@ -11,6 +11,19 @@ constexpr double level_rounding = 1e-9;
 
 bool is_inside(double x, graph::Bounds domain) { return x > domain.lower && x < domain.upper; }
 
+/// x +- margin, on the scale that carries `domain` to the whole line.
+inline graph::Bounds wald_ends(double x, double margin, graph::Bounds domain) {
+  if (domain.is_whole_line() || !is_inside(x, domain)) return {x - margin, x + margin};
+  const double above = x - domain.lower;
+  const double below = domain.upper - x;
+  const double factor = std::exp(margin / above + margin / below);
+  if (below == infinity) return {domain.lower + above / factor, domain.lower + above * factor};
+  if (above == infinity) return {domain.upper - below * factor, domain.upper - below / factor};
+  const double width = domain.upper - domain.lower;
+  return {domain.lower + width / (1 + below / above * factor),
+          domain.lower + width / (1 + below / above / factor)};
+}
+
 }  // namespace
 
 double unconstrained(double x, graph::Bounds domain) {
@@ -37,25 +50,19 @@ void set_wald_interval(Estimate& estimate, graph::Bounds domain, double degrees_
   const double x = estimate.value;
   if (!(estimate.se >= 0 && std::isfinite(x))) return;
   estimate.degrees_of_freedom = degrees_of_freedom;
-  const double margin = critical_value.on(degrees_of_freedom) * estimate.se;
-  if (domain.is_whole_line() || !is_inside(x, domain)) {
-    estimate.lower = x - margin;
-    estimate.upper = x + margin;
-    return;
-  }
-  const double above = x - domain.lower;
-  const double below = domain.upper - x;
-  const double factor = std::exp(margin / above + margin / below);
-  if (below == infinity) {
-    estimate.lower = domain.lower + above / factor;
-    estimate.upper = domain.lower + above * factor;
-  } else if (above == infinity) {
-    estimate.lower = domain.upper - below * factor;
-    estimate.upper = domain.upper - below / factor;
-  } else {
-    const double width = domain.upper - domain.lower;
-    estimate.lower = domain.lower + width / (1 + below / above * factor);
-    estimate.upper = domain.lower + width / (1 + below / above / factor);
+  const graph::Bounds ends =
+      wald_ends(x, critical_value.on(degrees_of_freedom) * estimate.se, domain);
+  estimate.lower = ends.lower;
+  estimate.upper = ends.upper;
+}
+
+void set_wald_intervals(std::span<const double> values, const double* errors, graph::Bounds domain,
+                        CriticalValue& critical_value, double* lower, double* upper) {
+  const double z = critical_value.on(infinity);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const graph::Bounds ends = wald_ends(values[i], z * errors[i], domain);
+    lower[i] = ends.lower;
+    upper[i] = ends.upper;
   }
 }
 

@@ -1,6 +1,8 @@
 // One estimand's result.
 #pragma once
 
+#include <span>
+
 #include "base/numerics/special.hpp"
 #include "modelling/graph/ranges.hpp"
 
@@ -52,6 +54,10 @@ double unconstrained_error(const Estimate& estimate, graph::Bounds domain);
 /// finite estimate and an error.
 void set_wald_interval(Estimate& estimate, graph::Bounds domain, double degrees_of_freedom,
                        CriticalValue& critical_value);
+
+/// The same on the normal, for many estimates that each have an error.
+void set_wald_intervals(std::span<const double> values, const double* errors, graph::Bounds domain,
+                        CriticalValue& critical_value, double* lower, double* upper);
 
 /// The two-sided test that such an interval inverts. `null_value` must lie inside `domain`.
 double wald_p_value(const Estimate& estimate, graph::Bounds domain, double null_value);

@@ -44,12 +44,16 @@ Staged::Staged(Stage stage, const fit::ProcedureMaker& make, const fit::Context&
       inner_(make({context.graph, rows_.data(), context.trace, context.truths, context.null_values,
                    context.is_lone_fit, this})) {}
 
-const fit::Fit& Staged::fit() {
-  has_influences_ = false;
-  if (!results_.empty() && !read_results()) return failure_;
+void Staged::load_rows() {
   all_rows_.rows = context_.data.rows;
   all_rows_.stream = context_.data.stream;
   rows_.load();
+}
+
+const fit::Fit& Staged::fit() {
+  has_influences_ = false;
+  if (!results_.empty() && !read_results()) return failure_;
+  load_rows();
   if (evaluator_) evaluator_->data_changed();
   return inner_->fit();
 }

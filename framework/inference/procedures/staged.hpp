@@ -49,6 +49,8 @@ class Staged final : public fit::Procedure, private fit::StackedErrors {
 
   /// It fails, with that one's status, if a method that it reads has no usable fit.
   const fit::Fit& fit() override;
+  /// Chooses the rows of the data at hand, as `fit` does.
+  void load_rows();
   const graph::RowSelection& selection() const { return rows_; }
   const graph::DataSet& rows() const { return rows_.data(); }
 

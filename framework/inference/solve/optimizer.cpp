@@ -16,9 +16,7 @@ constexpr std::size_t most_prepared_at_once = 500;
 Optimizer::Optimizer(OptimizerChoice choice, std::size_t dimension)
     : choice_(std::move(choice)),
       dimension_(dimension),
-      has_default_options_(exists() &&
-                           choice_.options.canonical() ==
-                               loader::OptionValues(*choice_.optimizer, {}).canonical()) {
+      has_default_options_(choice_.has_default_options()) {
   if (exists() && dimension > 0 && dimension <= most_prepared_at_once) prepare();
 }
 

@@ -11,6 +11,11 @@
 namespace thetahat::solve {
 
 struct OptimizerChoice {
+  bool has_default_options() const {
+    return optimizer != nullptr &&
+           options.canonical() == loader::OptionValues(*optimizer, {}).canonical();
+  }
+
   const th_optimizer* optimizer = nullptr;  ///< null for an estimator that uses none
   loader::OptionValues options;
 };

@@ -95,6 +95,14 @@ void Graph::grow_table() {
   is_reached_.resize(table_.size());
 }
 
+void Graph::copy_up_to(Node last) {
+  for (std::uint32_t id = 0; id <= last->id; ++id) {
+    NodeData copy = *last->graph->node(id);
+    for (Node& input : copy.inputs) input = node(input->id);
+    intern(std::move(copy));
+  }
+}
+
 Node Graph::length(Extent extent) {
   if (extent == per_row) return intern({.kind = Kind::row_count});
   if (extent == all_rows) {

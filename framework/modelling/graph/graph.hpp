@@ -209,6 +209,8 @@ class Graph {
   Node counter(Extent extent) { return intern({.kind = Kind::counter, .extent = extent}); }
   /// How many numbers a node of this extent holds.
   Node length(Extent extent);
+  /// For an empty graph: takes another's nodes up to and with `last`, which keep their ids.
+  void copy_up_to(Node last);
 
   Node node(std::uint32_t id) const { return Node(&nodes_.at(id)); }
   std::size_t size() const { return nodes_.size(); }

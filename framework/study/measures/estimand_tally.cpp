@@ -1,19 +1,10 @@
 #include "study/measures/estimand_tally.hpp"
 
 #include <cmath>
-#include <limits>
+
 #include <utility>
 
 namespace thetahat::measures {
-namespace {
-
-/// a - b, where an infinity is at no distance from itself. NaN would drop the replication unseen.
-double difference(double a, double b) {
-  const double gap = a - b;
-  return std::isnan(gap) && a == b ? 0 : gap;
-}
-
-}  // namespace
 
 EstimandTally::EstimandTally(const store::EstimandEntry& estimand, std::size_t place,
                              bool puts_off_order)
@@ -21,35 +12,34 @@ EstimandTally::EstimandTally(const store::EstimandEntry& estimand, std::size_t p
 
 void EstimandTally::add(const store::Block& chunk, UsableFits& fits) {
   if (entry_.is_test) return add_tests(chunk);
-  const auto estimate = chunk.column(place_, store::EstimandField::estimate);
-  const auto se = chunk.column(place_, store::EstimandField::se);
-  const auto truth = chunk.column(place_, store::EstimandField::truth);
-
-  note_truths(truth);
-  estimates_.merge(Moments::of(fits.gather([=](std::size_t i) { return estimate[i]; })));
-  const auto errors = fits.gather([=](std::size_t i) { return difference(estimate[i], truth[i]); });
+  note_truths(chunk.column(place_, store::EstimandField::truth));
+  const auto values_of = [&](store::EstimandField field) {
+    return present(copied(fits.column(place_, field), fits.room()));
+  };
+  estimates_.merge(Moments::of(values_of(store::EstimandField::estimate)));
+  const std::span<double> errors = errors_of(fits);
   errors_.merge(Moments::of(errors));
   if (!is_order_put_off_) median_tally_.add(errors);
   squared_errors_.add(errors);
-  squared_standard_errors_.add(fits.gather([=](std::size_t i) { return se[i]; }));
-  entry_.is_check ? add_checks(chunk, fits) : add_intervals(chunk, fits);
-  if (!is_order_put_off_ && widths_.count() > 0) add_ends(chunk, fits);
+  squared_standard_errors_.add(values_of(store::EstimandField::se));
+  entry_.is_check ? add_checks(fits) : add_intervals(fits);
+  if (!is_order_put_off_ && widths_.count() > 0) add_ends(fits);
 }
 
-void EstimandTally::add_ends(const store::Block& chunk, UsableFits& fits) {
-  const auto lower = chunk.column(place_, store::EstimandField::lower);
-  const auto upper = chunk.column(place_, store::EstimandField::upper);
-  const auto truth = chunk.column(place_, store::EstimandField::truth);
-  const bool is_of_errors = &centred() == &errors_;
-  const auto ends = [&](std::span<const double> end) {
-    return [=](std::size_t i) {
-      return !(lower[i] <= upper[i]) ? std::numeric_limits<double>::quiet_NaN()
-             : is_of_errors          ? difference(end[i], truth[i])
-                                     : end[i];
-    };
+std::span<double> EstimandTally::errors_of(UsableFits& fits) const {
+  return present(differences(fits.column(place_, store::EstimandField::estimate),
+                             fits.column(place_, store::EstimandField::truth), fits.room()));
+}
+
+void EstimandTally::add_ends(UsableFits& fits) {
+  const Column lower = fits.column(place_, store::EstimandField::lower);
+  const Column upper = fits.column(place_, store::EstimandField::upper);
+  const auto ends = [&](Column end, std::span<double> room) {
+    if (&centred() == &errors_)
+      end = differences(end, fits.column(place_, store::EstimandField::truth), room);
+    return present(where_ordered(lower, upper, end, room));
   };
-  const std::span<const double> lowers = fits.gather_apart(ends(lower));
-  holding_tally_.add(lowers, fits.gather(ends(upper)), centred().mean());
+  holding_tally_.add(ends(lower, fits.room()), ends(upper, fits.second_room()), centred().mean());
 }
 
 bool EstimandTally::begin_another_pass() {
@@ -62,13 +52,9 @@ bool EstimandTally::begin_another_pass() {
   return !entry_.is_test && !(median_ && holding_mean_);
 }
 
-void EstimandTally::add_again(const store::Block& chunk, UsableFits& fits) {
-  const auto estimate = chunk.column(place_, store::EstimandField::estimate);
-  const auto truth = chunk.column(place_, store::EstimandField::truth);
-  if (!median_)
-    median_tally_.add(
-        fits.gather([=](std::size_t i) { return difference(estimate[i], truth[i]); }));
-  if (!holding_mean_) add_ends(chunk, fits);
+void EstimandTally::add_again(UsableFits& fits) {
+  if (!median_) median_tally_.add(errors_of(fits));
+  if (!holding_mean_) add_ends(fits);
 }
 
 /// A likelihood ratio may stand though its fit has no maximum. As with intervals, a usable fit
@@ -96,53 +82,39 @@ void EstimandTally::note_truths(std::span<const double> truths) {
 
 // A fit without an interval neither covers nor rejects, yet stays in the denominator: leaving out
 // the hard data sets would flatter the method. Ends that are in the wrong order are no interval.
-void EstimandTally::add_intervals(const store::Block& chunk, UsableFits& fits) {
-  const auto lower = chunk.column(place_, store::EstimandField::lower);
-  const auto upper = chunk.column(place_, store::EstimandField::upper);
-  const auto truth = chunk.column(place_, store::EstimandField::truth);
-
-  std::uint64_t with_truth = 0, covering = 0, holding_null = 0;
-  const auto widths = fits.gather([&](std::size_t i) {
-    // `&` in place of `and` spares a branch that no processor can predict.
-    const auto holds = [&](double value) {
-      return int{lower[i] <= value} & int{value <= upper[i]};
-    };
-    with_truth += std::isnan(truth[i]) ? 0 : 1;
-    covering += holds(truth[i]);
-    holding_null += holds(entry_.null_value);
-    return lower[i] <= upper[i] ? difference(upper[i], lower[i])
-                                : std::numeric_limits<double>::quiet_NaN();
-  });
+void EstimandTally::add_intervals(UsableFits& fits) {
+  const Column lower = fits.column(place_, store::EstimandField::lower);
+  const Column upper = fits.column(place_, store::EstimandField::upper);
+  const Column truth = fits.column(place_, store::EstimandField::truth);
+  const Column widths =
+      present(where_ordered(lower, upper, differences(upper, lower, fits.room()), fits.room()));
   widths_.merge(Moments::of(widths));
   fits_ += fits.count();
-  fits_with_truth_ += with_truth;
-  covering_ += covering;
-  rejecting_ += widths.size() - holding_null;
+  fits_with_truth_ += count_present(truth);
+  covering_ += count_holding(lower, upper, truth);
+  rejecting_ += widths.size() - count_holding(lower, upper, entry_.null_value);
 
   // Where a p-value was given, it decides in place of the interval.
-  const auto p_value = chunk.column(place_, store::EstimandField::p_value);
-  if (entry_.size == 0 || (std::isnan(p_value[0]) && store::is_constant(p_value))) return;
-  with_p_value_ += fits.gather([&](std::size_t i) {
-                         if (std::isnan(p_value[i])) return p_value[i];
-                         rejecting_ += entry_.rejects(p_value[i]) ? 1 : 0;
-                         rejecting_ -= lower[i] <= upper[i] && !(lower[i] <= entry_.null_value &&
-                                                                 entry_.null_value <= upper[i])
-                                           ? 1
-                                           : 0;
-                         return p_value[i];
-                       })
-                       .size();
+  const Column p_value = fits.column(place_, store::EstimandField::p_value);
+  if (entry_.size == 0 || count_present(p_value) == 0) return;
+  for (std::size_t i = 0; i < fits.count(); ++i) {
+    if (std::isnan(p_value[i])) continue;
+    ++with_p_value_;
+    if (entry_.rejects(p_value[i])) ++rejecting_;
+    if (lower[i] <= upper[i] && !(lower[i] <= entry_.null_value && entry_.null_value <= upper[i]))
+      --rejecting_;
+  }
 }
 
 /// A check rejects the model where the observed statistic is outside the range of its replicates.
-void EstimandTally::add_checks(const store::Block& chunk, UsableFits& fits) {
-  const auto observed = chunk.column(place_, store::EstimandField::estimate);
-  const auto lower = chunk.column(place_, store::EstimandField::lower);
-  const auto upper = chunk.column(place_, store::EstimandField::upper);
-  widths_.merge(Moments::of(fits.gather([&](std::size_t i) {
+void EstimandTally::add_checks(UsableFits& fits) {
+  const Column observed = fits.column(place_, store::EstimandField::estimate);
+  const Column lower = fits.column(place_, store::EstimandField::lower);
+  const Column upper = fits.column(place_, store::EstimandField::upper);
+  for (std::size_t i = 0; i < fits.count(); ++i) {
     if (observed[i] < lower[i] || observed[i] > upper[i]) ++rejecting_;
-    return difference(upper[i], lower[i]);
-  })));
+  }
+  widths_.merge(Moments::of(present(differences(upper, lower, fits.room()))));
   fits_ += fits.count();
 }
 

@@ -26,23 +26,24 @@ class EstimandTally {
 
   void add(const store::Block& chunk, UsableFits& fits);
 
-  /// After a pass. If it gives true, each chunk must go to `add_again`, and then it is asked again.
+  /// After a pass. If it gives true, each chunk's fits must go to `add_again`, and then it is asked again.
   bool begin_another_pass();
-  void add_again(const store::Block& chunk, UsableFits& fits);
+  void add_again(UsableFits& fits);
 
   EstimandPerformance performance() const;
 
  private:
   void note_truths(std::span<const double> truths);
-  void add_checks(const store::Block& chunk, UsableFits& fits);
-  void add_intervals(const store::Block& chunk, UsableFits& fits);
+  std::span<double> errors_of(UsableFits& fits) const;
+void add_checks(UsableFits& fits);
+  void add_intervals(UsableFits& fits);
 
   std::optional<double> fixed_truth() const;
   void list_point_measures(std::vector<Measure>& measures) const;
   void list_interval_measures(std::vector<Measure>& measures) const;
 
   void add_tests(const store::Block& chunk);
-  void add_ends(const store::Block& chunk, UsableFits& fits);
+  void add_ends(UsableFits& fits);
   /// The estimates, or their errors if the truth may vary: the intervals are measured likewise.
   const Moments& centred() const {
     return first_truth_ && !entry_.has_fixed_truth ? errors_ : estimates_;

@@ -1,10 +1,13 @@
 #include "study/measures/moments.hpp"
 
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
+
+#include "base/numerics/avx2_clones.hpp"
 
 namespace thetahat::measures {
 namespace {
@@ -16,12 +19,6 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// of the additions is ours, not the compiler's.
 using Lanes = double __attribute__((vector_size(32)));
 constexpr std::size_t lane_count = 4;
-
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
-#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
-#else
-#define ALSO_FOR_AVX2
-#endif
 
 double total(const Lanes& lanes) { return (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]); }
 
@@ -54,6 +51,10 @@ ALSO_FOR_AVX2 Extent extent_of(std::span<const double> values) {
 
 /// The power of two near `magnitude`, held where its inverse is a double too.
 int exponent_of(double magnitude) { return std::clamp(std::ilogb(magnitude), -1022, 1022); }
+
+ALSO_FOR_AVX2 void square_scaled(std::span<double> values, double scale) {
+  for (double& value : values) value = (scale * value) * (scale * value);
+}
 
 /// The sums of d, d^2, d^3 and d^4, where d = scale * value - centre.
 ALSO_FOR_AVX2 std::array<double, 4> power_sums(std::span<const double> values, double scale,
@@ -191,8 +192,7 @@ void MeanSquare::add(std::span<double> values) {
   const double magnitude = extent_of(values).magnitude();
   largest_ = std::max(largest_, magnitude);
   const int exponent = exponent_of(magnitude);
-  const double scale = std::ldexp(1.0, -exponent);
-  for (double& value : values) value = (scale * value) * (scale * value);
+  square_scaled(values, std::ldexp(1.0, -exponent));
   Moments chunk = Moments::of(values);
   chunk.exponent_ += 2 * exponent;
   squares_.merge(chunk);

@@ -1,6 +1,6 @@
 #include "study/measures/performance_tally.hpp"
 
-#include <cmath>
+
 #include "study/store/block_reader.hpp"
 
 namespace thetahat::measures {
@@ -32,8 +32,7 @@ void PerformanceTally::add(const store::Block& chunk) {
   add_scores(chunk);
   if (chunk.range().first >= early_replications) return;
   const auto moments_of = [&](store::FitField field) {
-    const auto values = chunk.column(field);
-    return Moments::of(usable_.gather([=](std::size_t i) { return values[i]; }));
+    return Moments::of(present(copied(usable_.column(field), usable_.room())));
   };
   rows_.merge(moments_of(store::FitField::rows));
   iterations_.merge(moments_of(store::FitField::iterations));
@@ -44,14 +43,10 @@ void PerformanceTally::add(const store::Block& chunk) {
 // classifier on separated data.
 void PerformanceTally::add_scores(const store::Block& chunk) {
   for (std::size_t k = 0; k < scores_.size(); ++k) {
-    const auto values = chunk.score(k);
-    if (cell_.scores[k].role == store::ScoreEntry::Role::measure) {
-      scores_[k].merge(Moments::of(usable_.gather([=](std::size_t i) { return values[i]; })));
-    } else {
-      risks_.assign(values.begin(), values.end());
-      std::erase_if(risks_, [](double value) { return std::isnan(value); });
-      scores_[k].merge(Moments::of(risks_));
-    }
+    const Column values =
+        cell_.scores[k].role == store::ScoreEntry::Role::measure ? usable_.score(k) : chunk.score(k);
+    score_values_.assign(values.begin(), values.end());
+    scores_[k].merge(Moments::of(present(score_values_)));
   }
 }
 
@@ -66,7 +61,7 @@ Performance PerformanceTally::finish(const store::Store& store) {
       store::BlockReader reader(store, cell_, replications_);
       while (const store::Block* chunk = reader.next()) {
         usable_.select_from(*chunk);
-        for (EstimandTally* tally : open) tally->add_again(*chunk, usable_);
+        for (EstimandTally* tally : open) tally->add_again(usable_);
       }
     }
   }

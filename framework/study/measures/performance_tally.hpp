@@ -31,7 +31,7 @@ class PerformanceTally {
   FailureTally failures_;
   std::uint64_t fits_ = 0, usable_fits_ = 0;
   UsableFits usable_;
-  std::vector<double> risks_;
+  std::vector<double> score_values_;
 };
 
 }  // namespace thetahat::measures

@@ -2,8 +2,27 @@
 
 #include <algorithm>
 #include <utility>
+#include <array>
+#include <string_view>
+
+#include "base/numerics/avx2_clones.hpp"
 
 namespace thetahat::measures {
+namespace {
+
+/// Gives how many lie below. Most lie outside, on a side that no processor can predict, so this has
+/// no branch.
+ALSO_FOR_AVX2 std::size_t mark_within(std::span<const double> values, double lower, double upper,
+                                      char* __restrict flags) {
+  std::size_t below = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    below += values[i] < lower ? 1 : 0;
+    flags[i] = static_cast<char>(int{lower <= values[i]} & int{values[i] <= upper});
+  }
+  return below;
+}
+
+}  // namespace
 
 void Window::place(double value, std::uint64_t copies) {
   if (value < lower_) {
@@ -17,17 +36,17 @@ void Window::place(double value, std::uint64_t copies) {
   }
 }
 
-/// Most values lie outside, on a side that no processor can predict, so that takes no branch.
 void Window::add(std::span<const double> values) {
-  const double lower = lower_, upper = upper_;
-  std::uint64_t below = 0;
-  for (const double value : values) {
-    below += value < lower ? 1 : 0;
-    if (std::min(std::max(value, lower), upper) == value) [[unlikely]]
-      place(value, 1);
-  }
-  below_ += below;
   count_ += values.size();
+  std::array<char, 1024> flags;
+  while (!values.empty()) {
+    const std::span<const double> part = values.first(std::min(values.size(), flags.size()));
+    below_ += mark_within(part, lower_, upper_, flags.data());
+    const std::string_view marks(flags.data(), part.size());
+    for (std::size_t i = marks.find(1); i != std::string_view::npos; i = marks.find(1, i + 1))
+      place(part[i], 1);
+    values = values.subspan(part.size());
+  }
 }
 
 void Window::narrow(double lower, double upper) {

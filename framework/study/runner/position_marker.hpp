@@ -8,10 +8,17 @@
 
 namespace thetahat::runner {
 
+enum class Activity : std::uint8_t {
+  fitting,
+  simulating,  ///< making the data of the fit's replication
+  settling,    ///< completing many fits together: see ScenarioRun::settle
+};
+inline constexpr std::uint64_t activity_count = 3;
+
 /// Where a worker is within its task, so that a crash or a timeout can be charged to one fit.
 struct TaskPosition {
-  std::uint32_t fit = 0;       ///< its number within the task
-  bool is_simulating = false;  ///< making the data of that fit's replication, and not yet fitting
+  std::uint32_t fit = 0;  ///< its number within the task
+  Activity activity = Activity::fitting;
 
   bool operator==(const TaskPosition&) const = default;
 };
@@ -21,8 +28,9 @@ struct TaskPosition {
 class PositionMarker {
  public:
   void set(TaskPosition position) {
-    code_[0].store(2 * std::uint64_t{position.fit} + (position.is_simulating ? 1 : 2),
-                   std::memory_order_relaxed);
+    code_[0].store(
+        1 + activity_count * position.fit + static_cast<std::uint64_t>(position.activity),
+        std::memory_order_relaxed);
   }
   void clear() { code_[0].store(0, std::memory_order_relaxed); }
   /// None while the worker compiles a scenario, packs its results or waits.

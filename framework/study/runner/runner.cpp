@@ -170,12 +170,15 @@ class Runner {
 
   /// Records the fit at `position` as aborted, or all of a replication's fits if its data were
   /// being made. The task's other fits go back to the queue, as the earlier ones died with the
-  /// worker.
-  void charge(const Task& task, TaskPosition position, Status status, const std::string& cause) {
-    const std::uint64_t end = position.fit + (position.is_simulating ? task.methods.size() : 1);
+  /// worker. If many fits were in hand, the task is first tried again one by one.
+  void charge(Task task, TaskPosition position, Status status, const std::string& cause) {
+    if (position.activity == Activity::settling && !std::exchange(task.is_one_by_one, true))
+      return queue_.put_back({task});
+    const bool is_simulating = position.activity == Activity::simulating;
+    const std::uint64_t end = position.fit + (is_simulating ? task.methods.size() : 1);
     queue_.put_back(task.part(end, task.fits()));
     queue_.put_back(task.part(0, position.fit));
-    const std::string message = (position.is_simulating ? "while making the data, " : "") + cause;
+    const std::string message = (is_simulating ? "while making the data, " : "") + cause;
     for (std::uint64_t fit = position.fit; fit < end; ++fit) {
       const AbortedFit aborted = aborted_at(task, fit, status, message);
       fail(aborted, 1, status == Status::timeout);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "modelling/graph/algebra.hpp"
-
 namespace thetahat::runner {
 namespace {
 
@@ -13,23 +11,21 @@ Nodes values_of(const truth::Losses& losses) {
   return values;
 }
 
-bool is_plain_arithmetic(Node node) {
-  return !node->is_vector() &&
-         (node->kind == graph::Kind::constant || node->kind == graph::Kind::parameter ||
-          node->kind == graph::Kind::elementwise || is_alias(node->kind));
+/// With more estimands, the columns of a batch would take too much memory.
+constexpr std::size_t most_estimands_in_batch = 100;
+
+bool reads_no_data(Node node) {
+  return !node->is_vector() && !node->reads_rows && !node->is_random &&
+         node->kind != graph::Kind::drawn;
 }
 
 }  // namespace
 
 Scorer::Scorer(const plan::MethodPlan& plan, const graph::DataSet& data)
     : count_(plan.losses.list.size()),
-      is_by_block_(
-          plan.estimands.size() <= 100 &&
-          std::ranges::all_of(graph::reachable(values_of(plan.losses)), is_plain_arithmetic)),
-      fits_{.capacity = numerics::tile_rows},
-      evaluator_(is_by_block_ ? fits_ : data,
-                 plan.method.model.parameters.size() + 2 * plan.estimands.size()) {
-  Nodes values = values_of(plan.losses);
+      evaluator_(data, plan.method.model.parameters.size() + 2 * plan.estimands.size()),
+      batch_(data, most_at_once) {
+  const Nodes values = values_of(plan.losses);
   const std::vector<std::uint32_t> read = graph::parameters_of(values);
   const auto add = [&](Input input) {
     if (std::ranges::binary_search(read, input.parameter)) inputs_.push_back(input);
@@ -41,21 +37,17 @@ Scorer::Scorer(const plan::MethodPlan& plan, const graph::DataSet& data)
     add({next++, i, store::EstimandField::estimate});
     add({next++, i, store::EstimandField::truth});
   }
-  if (is_by_block_) {
-    columns_.assign(inputs_.size(), numerics::Buffer(numerics::tile_rows));
-    for (const numerics::Buffer& column : columns_) fits_.columns.push_back(column.data());
-    values = graph::substitute(values, [&](Node node) {
-      if (node->kind != graph::Kind::parameter) return Node();
-      const auto input = std::ranges::find(inputs_, node->index, &Input::parameter);
-      return input == inputs_.end() ? Node() : node->graph->column(input - inputs_.begin());
-    });
-    for (Node& value : values) value = broadcast(value, per_row);
+  if (plan.estimands.size() <= most_estimands_in_batch &&
+      std::ranges::all_of(graph::reachable(values), reads_no_data) &&
+      graph::BatchEvaluator::can_compile(values)) {
+    batch_tape_ = &batch_.compile(values);
+  } else {
+    tape_ = &evaluator_.compile(values);
   }
-  tape_ = &evaluator_.compile(values);
 }
 
-void Scorer::score(store::Block& block, std::size_t place) {
-  if (is_by_block_) return;
+void Scorer::score_with_data(store::Block& block, std::size_t place) {
+  if (!needs_data()) return;
   for (const auto [parameter, estimand, field] : inputs_)
     evaluator_.parameters()[parameter] = block.column(estimand, field)[place];
   evaluator_.data_changed();
@@ -63,17 +55,14 @@ void Scorer::score(store::Block& block, std::size_t place) {
   for (std::size_t k = 0; k < count_; ++k) block.score(k)[place] = tape_->number(k);
 }
 
-void Scorer::finish(store::Block& block) {
-  for (std::size_t first = 0; is_by_block_ && first < block.range().count;
-       first += numerics::tile_rows) {
-    fits_.rows = std::min(numerics::tile_rows, block.range().count - first);
-    for (std::size_t j = 0; j < inputs_.size(); ++j)
-      std::copy_n(&block.column(inputs_[j].estimand, inputs_[j].field)[first], fits_.rows,
-                  columns_[j].begin());
-    evaluator_.data_changed();
-    tape_->run();
+void Scorer::score_without_data(store::Block& block, std::size_t first, std::size_t end) {
+  for (; !needs_data() && count_ > 0 && first < end; first += most_at_once) {
+    const std::size_t fits = std::min(most_at_once, end - first);
+    for (const auto [parameter, estimand, field] : inputs_)
+      std::copy_n(&block.column(estimand, field)[first], fits, batch_.parameter(parameter));
+    batch_tape_->run(fits);
     for (std::size_t k = 0; k < count_; ++k)
-      std::copy_n(tape_->result(k), fits_.rows, &block.score(k)[first]);
+      std::copy_n(batch_tape_->result(k), fits, &block.score(k)[first]);
   }
 }
 

@@ -68,7 +68,7 @@ std::vector<Task> Task::part(std::uint64_t first, std::uint64_t end) const {
     const auto from = methods.begin() + static_cast<std::ptrdiff_t>(first % width);
     const auto to = from + std::min<std::ptrdiff_t>(end - first, methods.end() - from);
     const std::uint64_t count = to - from == std::ssize(methods) ? (end - first) / width : 1;
-    pieces.push_back({scenario, {from, to}, {range.first + first / width, count}});
+    pieces.push_back({scenario, {from, to}, {range.first + first / width, count}, is_one_by_one});
   }
   return pieces;
 }

@@ -15,6 +15,8 @@ struct Task {
   std::size_t scenario = 0;
   std::vector<std::size_t> methods;
   store::Range range;
+  /// Whether each fit is completed before the next is begun, so that any fault is one fit's.
+  bool is_one_by_one = false;
 
   std::uint64_t fits() const { return range.count * methods.size(); }
   /// The fits from number `first` up to `end`, in order.

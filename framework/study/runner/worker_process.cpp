@@ -22,7 +22,7 @@ constexpr std::chrono::seconds time_a_replication{2};
 
 bool receive_task(const os::Channel& parent, Task& task) {
   return parent.receive(task.scenario) && parent.receive(task.range) &&
-         parent.receive_list(task.methods);
+         parent.receive(task.is_one_by_one) && parent.receive_list(task.methods);
 }
 
 class TaskServer {
@@ -34,6 +34,8 @@ class TaskServer {
     while (receive_task(parent_, task_)) {
       prepare();
       const std::uint64_t fits = compute();
+      for (std::size_t k = 0; k < std::min<std::uint64_t>(blocks_.size(), fits); ++k)
+        settle(k, fits_of_method(task_, k, fits) - 1);
       marker_.clear();
       answer(fits);
     }
@@ -57,16 +59,28 @@ class TaskServer {
     std::uint32_t fits = 0;
     for (std::uint64_t place = 0; place < task_.range.count; ++place) {
       if (place > 0 && os::coarse_time() > start + time_a_task) break;
-      marker_.set({fits, true});
+      marker_.set({fits, Activity::simulating});
       run.generate(task_.range.first + place);
       for (std::size_t k = 0; k < blocks_.size(); ++k) {
         if (k > 0 && os::coarse_time() > start + time_a_replication) return fits;
-        marker_.set({fits++, false});
-        run.fit(task_.methods[k], blocks_[k], place);
-        if (note_crash(blocks_[k], place)) return fits;
+        marker_.set({fits++, Activity::fitting});
+        if (run.fit(task_.methods[k], blocks_[k], place) && note_crash(blocks_[k], place))
+          return fits;
+      }
+      for (std::size_t k = 0; k < blocks_.size(); ++k) {
+        if (task_.is_one_by_one || run.is_full(task_.methods[k])) settle(k, place);
       }
     }
     return fits;
+  }
+
+  /// Completes the fits of the task's method number `k`, of which the last is at `last`.
+  void settle(std::size_t k, std::size_t last) {
+    run_.value().settle(task_.methods[k], blocks_[k], [&](Activity activity, std::size_t place) {
+      const std::size_t first = (activity == Activity::settling ? last : place) * blocks_.size();
+      marker_.set({static_cast<std::uint32_t>(first + (activity == Activity::simulating ? 0 : k)),
+                   activity});
+    });
   }
 
   bool note_crash(const store::Block& block, std::size_t place) {
@@ -83,7 +97,7 @@ class TaskServer {
     parent_.send_list(crash_message_);
     for (std::size_t k = 0; k < std::min<std::uint64_t>(blocks_.size(), fits); ++k) {
       blocks_[k].truncate(fits_of_method(task_, k, fits));
-      run_.value().finish(task_.methods[k], blocks_[k]);
+
       parent_.send_list(attach_file_list(run_.value().files_loaded(task_.methods[k]), blocks_[k]));
       blocks_[k].pack(bytes_, -numerics::normal_quantile((1 - plan_.catalogue().level) / 2));
       parent_.send_list(bytes_);
@@ -119,7 +133,8 @@ void give_up(const os::Channel& parent, const std::string& why) {
 }  // namespace
 
 bool send_task(const os::Channel& worker, const Task& task) {
-  return worker.send(task.scenario) && worker.send(task.range) && worker.send_list(task.methods);
+  return worker.send(task.scenario) && worker.send(task.range) && worker.send(task.is_one_by_one) &&
+         worker.send_list(task.methods);
 }
 
 bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer) {

@@ -3,9 +3,14 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/numerics/avx2_clones.hpp"
 #include "study/store/packed_block.hpp"
 
 namespace thetahat::store {
+
+ALSO_FOR_AVX2 void fill(std::span<double> values, double value) {
+  for (double& place : values) place = value;
+}
 
 bool is_constant(std::span<const double> values) {
   return !values.empty() &&

@@ -180,6 +180,9 @@ inline bool is_result(std::string_view attachment) {
   return attachment != seconds_attachment && attachment != file_list_attachment;
 }
 
+/// As std::ranges::fill, with the widest stores that the processor has.
+void fill(std::span<double> values, double value);
+
 /// Compares bits, so that NaN equals itself and -0 differs from 0.
 bool is_constant(std::span<const double> values);
 

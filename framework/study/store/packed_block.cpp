@@ -10,6 +10,8 @@
 #include <limits>
 #include <stdexcept>
 
+#include "base/numerics/avx2_clones.hpp"
+
 namespace thetahat::store {
 namespace {
 
@@ -94,21 +96,26 @@ bool append_as(Coding coding, std::span<const double> values, std::string& bytes
 /// A column may be a multiple of an earlier one, plus perhaps another.
 struct Basis {
   std::span<const double> scaled, added;
-
-  double at(std::size_t i, double factor) const {
-    return added.empty() ? factor * scaled[i] : added[i] + factor * scaled[i];
-  }
-
-  bool gives(std::span<const double> values, double factor) const {
-    for (std::size_t i = 0; i < scaled.size(); ++i) {
-      const double value = at(i, factor);
-      if (std::bit_cast<std::uint64_t>(value) != std::bit_cast<std::uint64_t>(values[i]) &&
-          !(std::isnan(value) && std::isnan(values[i])))
-        return false;
-    }
-    return !scaled.empty();
-  }
 };
+
+ALSO_FOR_AVX2 void derive(Basis basis, double factor, std::span<double> values) {
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = factor * basis.scaled[i];
+  for (std::size_t i = 0; i < basis.added.size(); ++i) values[i] = basis.added[i] + values[i];
+}
+
+ALSO_FOR_AVX2 bool is_derived(std::span<const double> values, Basis basis, double factor) {
+  const auto differs = [&](std::size_t i) {
+    const double product = factor * basis.scaled[i];
+    const double value = basis.added.empty() ? product : basis.added[i] + product;
+    const std::uint64_t bits =
+        std::bit_cast<std::uint64_t>(value) ^ std::bit_cast<std::uint64_t>(values[i]);
+    return (int{std::isnan(value)} & int{std::isnan(values[i])}) != 0 ? 0 : bits;
+  };
+  if (basis.scaled.empty() || differs(0) != 0) return false;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) bits |= differs(i);
+  return bits == 0;
+}
 
 /// `column` gives a field's values.
 Basis basis_of(FitField field, const auto& column) {
@@ -125,7 +132,7 @@ void append_column(std::span<const double> values, std::string& bytes, Basis bas
   if (is_constant(values)) {
     append(bytes, Coding::constant);
     append(bytes, values.front());
-  } else if (basis.gives(values, factor)) {
+  } else if (is_derived(values, basis, factor)) {
     append(bytes, Coding::derived);
     append(bytes, factor);
   } else if (!append_as<std::uint8_t>(Coding::one_byte, values, bytes) &&
@@ -153,26 +160,17 @@ void widen(const char* bytes, std::span<double> values) {
     values[i] = load<Whole>(bytes + i * sizeof(Whole));
 }
 
-/// Doubles the filled part at each step, as memcpy uses wider stores than a plain loop.
-void repeat(double value, std::span<double> values) {
-  values.front() = value;
-  for (std::size_t filled = 1; filled < values.size(); filled *= 2) {
-    std::copy_n(values.begin(), std::min(filled, values.size() - filled), values.begin() + filled);
-  }
-}
-
 /// Fills `values` from the column, passing over its first `skipped`. No column means NaN.
 void decode(const Column* column, std::size_t skipped, std::span<double> values, Basis basis = {}) {
-  if (column == nullptr) return repeat(std::numeric_limits<double>::quiet_NaN(), values);
+  if (column == nullptr) return fill(values, std::numeric_limits<double>::quiet_NaN());
   const char* bytes = column->bytes.data();
   switch (column->coding) {
-    case Coding::constant: return repeat(load<double>(bytes), values);
+    case Coding::constant: return fill(values, load<double>(bytes));
     case Coding::one_byte: return widen<std::uint8_t>(bytes + skipped, values);
     case Coding::two_bytes: return widen<std::uint16_t>(bytes + 2 * skipped, values);
     case Coding::derived:
       require(!basis.scaled.empty());
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] = basis.at(i, load<double>(bytes));
-      return;
+      return derive(basis, load<double>(bytes), values);
     case Coding::doubles:
       std::memcpy(values.data(), bytes + sizeof(double) * skipped, values.size_bytes());
   }

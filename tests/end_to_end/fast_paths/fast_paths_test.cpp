@@ -2,62 +2,10 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "support/program.hpp"
+#include "end_to_end/fast_paths/agreement.hpp"
 
 namespace thetahat::testing {
 namespace {
-
-void expect_alike(const std::vector<Record>& ours, const std::vector<Record>& theirs,
-                  const Strings& columns, double tolerance) {
-  ASSERT_EQ(ours.size(), theirs.size());
-  ASSERT_FALSE(ours.empty());
-  for (std::size_t i = 0; i < ours.size(); ++i) {
-    for (const std::string& column : columns) {
-      if (ours[i].at(column) == theirs[i].at(column)) continue;
-      const double wanted = theirs[i].number(column);
-      EXPECT_NEAR(ours[i].number(column), wanted, tolerance * (1 + std::abs(wanted)))
-          << column << " of line " << i;
-    }
-  }
-}
-
-void expect_general_result(const std::string& toml) {
-  SCOPED_TRACE(toml);
-  const Trial fast(toml), general(toml, {}, {}, {"THETAHAT_GENERAL_PATHS=1"});
-  ASSERT_EQ(fast.outcome.status, 0) << fast.outcome.err;
-  expect_alike(fast.all("estimates"), general.all("estimates"),
-               {"estimate", "se", "lower", "upper", "status"}, 1e-6);
-  expect_alike(fast.all("fits"), general.all("fits"), {"log_likelihood"}, 1e-9);
-}
-
-/// A derived estimand sends each fit down the usual path.
-TEST(ClosedFormShortcut, HasTheBitsOfTheUsualPath) {
-  for (const auto& [simulate, family] :
-       std::map<std::string, std::string>{{"normal(1, 2)", "normal"},
-                                          {"gamma(2, 1)", "gamma"},
-                                          {"bernoulli(0.2)", "bernoulli"},
-                                          {"normal(1.5, 1)", "exponential"}}) {
-    const Trial trial(fmt::format(R"toml(
-      replications = 60
-      data = {{ rows = 6, simulate = "x ~ {0}; w ~ poisson(2); keep ~ bernoulli(0.9)", where = "keep", weights = "w" }}
-      [[method]]
-      name = "short"
-      model = "x ~ {1}"
-      [[method]]
-      name = "usual"
-      model = "x ~ {1}"
-      derive = {{ one = "1" }})toml",
-                                  simulate, family));
-    std::vector<Record> usual = trial.all("estimates", {{"method", "usual"}});
-    std::erase_if(usual, [](const Record& line) { return line.at("estimand") == "one"; });
-    expect_alike(trial.all("estimates", {{"method", "short"}}), usual,
-                 {"estimate", "se", "lower", "upper", "df", "status"}, 0);
-    expect_alike(trial.all("fits", {{"method", "short"}}), trial.all("fits", {{"method", "usual"}}),
-                 {"status", "message", "rows", "log_likelihood", "aic", "bic", "objective",
-                  "iterations", "evaluations"},
-                 0);
-  }
-}
 
 std::string with_factor(const std::string& method, const std::string& data = "") {
   return fmt::format(R"toml(

@@ -56,9 +56,10 @@ typedef struct th_estimator_setup {
 /* Beside either of those: one search is enough, if its expressions are linear in the parameters and
  * one would do for the model. */
 #define TH_ESTIMATOR_ONE_OPTIMUM 16384u
-/* Wherever the model's closed form answers, that is its fit. In a study the host may then take the
- * closed form without a call to `fit`. */
-#define TH_ESTIMATOR_CLOSED_FORM 32768u
+/* Its fit is the maximum of the model's likelihood and nothing more, from the closed form wherever
+ * that answers. A study may then find the maximum without a call to `fit`: by that closed form or,
+ * unless the method chooses an optimizer or its options, by Newton's method. */
+#define TH_ESTIMATOR_PLAIN_MLE 32768u
 
 typedef struct th_estimator {
   uint32_t size;

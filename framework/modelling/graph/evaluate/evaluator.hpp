@@ -23,6 +23,10 @@ class Tape {
 
   /// Computes the results at the evaluator's current parameters.
   void run();
+  /// Likewise, for a data set that starts at `first_row` of the columns, a multiple of
+  /// `lane_count`. The results must be sums, and each step must depend on the parameters and be
+  /// done by row.
+  void sum_from(std::size_t first_row);
 
   /// The numbers of result `i`. The address never changes, and a vector's is within a Buffer.
   const double* result(std::size_t i) const { return results_[i]; }
@@ -91,6 +95,12 @@ class Evaluator {
 inline void Tape::run() {
   if (loaded_version_ != evaluator_.version()) load_data();
   if (!per_evaluation_.passes.empty()) per_evaluation_.run(evaluator_.data());
+}
+
+inline void Tape::sum_from(std::size_t first_row) {
+  // Past the first tile, a step adds to its sum.
+  for (const double* const sum : results_) *const_cast<double*>(sum) = 0;
+  per_evaluation_.run(evaluator_.data(), first_row);
 }
 
 }  // namespace thetahat::graph

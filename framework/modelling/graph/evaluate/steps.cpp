@@ -71,16 +71,15 @@ Instruction::Function function_of(const Schedule::VectorStep& /*step*/) {
   };
 }
 
-void run_loop(const Schedule::Loop& loop, std::size_t length) {
-  std::size_t first = 0;
+void run_loop(const Schedule::Loop& loop, std::size_t first, std::size_t end) {
   do {  // Once even for no rows, which resets the reductions.
-    const std::size_t count = std::min(numerics::tile_rows, length - first);
+    const std::size_t count = std::min(numerics::tile_rows, end - first);
     for (const Schedule::VectorStep& step : loop.steps) {
       step.instruction != nullptr ? step.instruction->run(first, count)
                                   : run_vector(first, count, step);
     }
     first += numerics::tile_rows;
-  } while (first < length);
+  } while (first < end);
 }
 
 }  // namespace
@@ -100,7 +99,7 @@ void Schedule::list_calls() {
   }
 }
 
-void Schedule::run_passes(const DataSet& data) {
+void Schedule::run_passes(const DataSet& data, std::size_t first_row) {
   if (rows_until_fused_ > 0) {
     rows_until_fused_ -= static_cast<std::int64_t>(numerics::tile_rows);
     for (const Pass& pass : passes)
@@ -112,7 +111,8 @@ void Schedule::run_passes(const DataSet& data) {
   }
   for (const Pass& pass : passes) {
     for (const ScalarStep& step : pass.scalars) run_scalar(step);
-    for (const Loop& loop : pass.loops) run_loop(loop, data.length(loop.extent));
+    for (const Loop& loop : pass.loops)
+      run_loop(loop, first_row, first_row + data.length(loop.extent));
   }
 }
 

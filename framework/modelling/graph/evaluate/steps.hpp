@@ -106,12 +106,13 @@ class Schedule {
     std::vector<Loop> loops;
   };
 
-  /// Runs the steps, and fuses them once the schedule has done enough work to repay the fusing.
-  void run(const DataSet& data) {
+  /// Runs the steps, and fuses them once the schedule has done enough work to repay the fusing. For
+  /// `first_row`, see Tape::sum_from.
+  void run(const DataSet& data, std::size_t first_row = 0) {
     const std::size_t rows = data.rows;
-    if (calls_.empty() || rows > numerics::tile_rows) return run_passes(data);
+    if (calls_.empty() || rows > numerics::tile_rows) return run_passes(data, first_row);
     for (const Call& call : calls_)
-      call.function(0, call.count == 0 ? rows : call.count, call.context);
+      call.function(first_row, call.count == 0 ? rows : call.count, call.context);
   }
 
   std::vector<Pass> passes;
@@ -124,7 +125,7 @@ class Schedule {
     std::size_t count;  ///< or 0 for the data's rows
   };
 
-  void run_passes(const DataSet& data);
+  void run_passes(const DataSet& data, std::size_t first_row);
   void list_calls();
 
   std::vector<Call> calls_;  ///< after fusing: all the steps, for rows that fit in one tile

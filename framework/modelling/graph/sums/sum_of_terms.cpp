@@ -3,47 +3,37 @@
 #include <algorithm>
 #include <thetahat/sizes.hpp>
 
-#include "modelling/graph/algebra.hpp"
 #include "modelling/graph/sums/design_products.hpp"
-#include "modelling/graph/sums/wide_logarithm.hpp"
 
 namespace thetahat::graph {
 
-/// The tape for one order of derivatives, and where each of its results is added.
+/// The tape for one form, and where each of its results is added.
 class SumOfTerms::Assembly {
  public:
-  Assembly(SumOfTerms& owner, std::uint32_t outcomes, std::size_t order, bool is_speculative)
-      : owner_(owner), products_(owner.evaluator_.parameters().size()) {
-    Nodes values{owner.graph_.constant(0)};
-    Node overflow_count = values[0];
-    results_.resize(2);
-    for (Summation term : owner.terms_) {
-      if (!owner.guards_.empty())
-        term.summand = given_guards({&term.summand, 1}, owner.guards_, outcomes)[0];
-      if (is_speculative) {
-        const Nodes overflow_guards = find_overflow_guards({&term.summand, 1});
-        for (const Node condition : overflow_guards)
-          overflow_count = overflow_count + reduce(Kind::sum, condition);
-        if (!overflow_guards.empty())
-          term.summand = assuming_false({&term.summand, 1}, overflow_guards)[0];
+  Assembly(Evaluator& evaluator, const SumForm& form)
+      : evaluator_(evaluator), products_(evaluator.parameters().size()) {
+    Nodes results{form.value, form.overflow_count};
+    std::size_t next = results.size();
+    for (const SumForm::Derivative& derivative : form.derivatives) {
+      results.push_back(derivative.scale);
+      if (!derivative.vector) continue;
+      results.push_back(derivative.vector);
+      for (const Node leaf : {derivative.first, derivative.second}) {
+        if (leaf) results.insert(results.end(), leaf->inputs.begin(), leaf->inputs.end());
       }
-      values.push_back(owner.totals_.sum(term.summand, term.weights, term.extent));
-      if (order > 0) add_derivatives(term, order);
     }
-    results_[0] = add_all(values);
-    results_[1] = overflow_count;
-    tape_ = &owner.evaluator_.compile(results_);
-    for (const Pending& entry : pending_) connect(entry);
+    tape_ = &evaluator.compile(results);
+    for (const SumForm::Derivative& derivative : form.derivatives) connect(derivative, next);
   }
 
   double evaluate(double* gradient, double* hessian) {
     tape_->run();
-    const std::size_t size = owner_.evaluator_.parameters().size();
+    const std::size_t size = evaluator_.parameters().size();
     if (gradient != nullptr) sdk::clear_few(gradient, size);
     if (hessian != nullptr) sdk::clear_few(hessian, size * size);
     for (const Entry& entry : gradient_entries_) gradient[entry.place] += *entry.value;
     for (const Entry& entry : hessian_entries_) hessian[entry.place] += *entry.value;
-    products_.add_to(gradient, hessian, owner_.evaluator_.data().rows);
+    products_.add_to(gradient, hessian, evaluator_.data().rows);
     return tape_->number(0);
   }
 
@@ -52,61 +42,24 @@ class SumOfTerms::Assembly {
   bool speculation_failed() const { return tape_->number(1) != 0; }
 
  private:
-  /// A derivative by `first`, and perhaps `second`, whose results start at `result`.
-  struct Pending {
-    Node first, second;
-    Extent extent;
-    std::size_t result;
-  };
   struct Entry {
     const double* value;
     std::size_t place;
   };
 
-  static bool is_single(Node leaf) { return !leaf || leaf->kind == Kind::parameter; }
-
-  void add_derivatives(const Summation& term, std::size_t order) {
-    for (const auto& [first, derivative] : owner_.differentiator_.of(term.summand))
-      add(term, derivative, first, {});
-    if (order < 2) return;
-    const std::optional<WideLogarithm> wide =
-        owner_.rearranges_ ? find_wide_logarithm(term.summand, term.weights, owner_.differentiator_)
-                           : std::nullopt;
-    if (wide) add(term, wide->factor, wide->gradient, wide->gradient);
-    for (const auto& [first, derivative] :
-         owner_.differentiator_.of(wide ? wide->rest : term.summand)) {
-      for (const auto& [second, second_derivative] : owner_.differentiator_.of(derivative)) {
-        if (second->id <= first->id) add(term, second_derivative, first, second);
-      }
-    }
-  }
-
-  void add(const Summation& term, Node derivative, Node first, Node second) {
-    pending_.push_back({first, second, term.extent, results_.size()});
-    if (is_single(first) && is_single(second)) {
-      results_.push_back(owner_.totals_.sum(derivative, term.weights, term.extent));
-      return;
-    }
-    const auto [scale, vector] = owner_.totals_.scaled(derivative, term.weights, term.extent);
-    results_.insert(results_.end(), {scale, vector});
-    for (const Node leaf : {first, second}) {
-      if (leaf) results_.insert(results_.end(), leaf->inputs.begin(), leaf->inputs.end());
-    }
-  }
-
-  void connect(const Pending& entry) {
-    std::size_t next = entry.result;
+  /// The derivative's results start at `next`, which moves past them.
+  void connect(const SumForm::Derivative& derivative, std::size_t& next) {
     const double* const value = tape_->result(next++);
-    if (is_single(entry.first) && is_single(entry.second)) {
-      const std::size_t i = entry.first->index;
-      if (!entry.second) return gradient_entries_.push_back({value, i});
-      const std::size_t j = entry.second->index;
-      const std::size_t size = owner_.evaluator_.parameters().size();
+    if (!derivative.vector) {
+      const std::size_t i = derivative.first->index;
+      if (!derivative.second) return gradient_entries_.push_back({value, i});
+      const std::size_t j = derivative.second->index;
+      const std::size_t size = evaluator_.parameters().size();
       hessian_entries_.push_back({value, i * size + j});
       if (i != j) hessian_entries_.push_back({value, j * size + i});
       return;
     }
-    const RowValues rows{value, tape_->result(next++), entry.extent};
+    const RowValues rows{value, tape_->result(next++), derivative.extent};
     const auto design_of = [&](Node leaf) {
       LeafDesign design{leaf};
       for (std::size_t j = 0; j < leaf->inputs.size(); ++j) {
@@ -114,14 +67,13 @@ class SumOfTerms::Assembly {
       }
       return design;
     };
-    const LeafDesign first = design_of(entry.first);
-    if (entry.second) return products_.add_hessian_term(rows, first, design_of(entry.second));
+    const LeafDesign first = design_of(derivative.first);
+    if (derivative.second)
+      return products_.add_hessian_term(rows, first, design_of(derivative.second));
     products_.add_gradient_term(rows, first);
   }
 
-  SumOfTerms& owner_;
-  Nodes results_;
-  std::vector<Pending> pending_;
+  Evaluator& evaluator_;
   Tape* tape_ = nullptr;
   std::vector<Entry> gradient_entries_, hessian_entries_;
   DesignProducts products_;
@@ -129,17 +81,9 @@ class SumOfTerms::Assembly {
 
 SumOfTerms::SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation> terms,
                        bool rearrange)
-    : graph_(graph),
-      evaluator_(evaluator),
-      terms_(std::move(terms)),
-      totals_(rearrange),
-      rearranges_(rearrange) {
-  Nodes summands, tests;
-  for (const Summation& term : terms_) summands.push_back(term.summand);
-  if (rearrange) guards_ = find_guards(summands);
-  for (const Guard& guard : guards_) tests.push_back(guard.test);
-  if (!tests.empty()) tests_ = &evaluator.compile(tests);
-  assemblies_.resize(std::size_t{2} << guards_.size());
+    : evaluator_(evaluator), forms_(graph, std::move(terms), rearrange), rearranges_(rearrange) {
+  if (!forms_.tests().empty()) tests_ = &evaluator.compile(forms_.tests());
+  assemblies_.resize(std::size_t{2} << forms_.tests().size());
 }
 
 SumOfTerms::~SumOfTerms() = default;
@@ -147,18 +91,19 @@ SumOfTerms::~SumOfTerms() = default;
 SumOfTerms::Assembly& SumOfTerms::assembly(std::uint32_t outcomes, std::size_t order,
                                            bool is_speculative) {
   std::unique_ptr<Assembly>& known = assemblies_[2 * outcomes + (is_speculative ? 1 : 0)][order];
-  if (!known) known = std::make_unique<Assembly>(*this, outcomes, order, is_speculative);
+  if (!known)
+    known = std::make_unique<Assembly>(evaluator_, forms_.form(outcomes, order, is_speculative));
   return *known;
 }
 
 void SumOfTerms::compile(std::size_t order) {
-  if (guards_.empty()) assembly(0, order, rearranges_);
+  if (tests_ == nullptr) assembly(0, order, rearranges_);
 }
 
 double SumOfTerms::evaluate(double* gradient, double* hessian) {
   if (tests_ != nullptr) tests_->run();
   std::uint32_t outcomes = 0;
-  for (std::size_t k = 0; k < guards_.size(); ++k)
+  for (std::size_t k = 0; k < forms_.tests().size(); ++k)
     outcomes |= (tests_->number(k) != 0 ? 1U : 0U) << k;
   const std::size_t order = hessian != nullptr ? 2 : gradient != nullptr ? 1 : 0;
   Assembly& first = assembly(outcomes, order, rearranges_);

@@ -5,22 +5,11 @@
 #include <memory>
 #include <vector>
 
-#include "modelling/graph/derivatives.hpp"
 #include "modelling/graph/evaluate/evaluator.hpp"
-#include "modelling/graph/sums/guards.hpp"
-#include "modelling/graph/sums/totals.hpp"
+#include "modelling/graph/sums/sum_forms.hpp"
 
 namespace thetahat::graph {
 
-/// The sum over `extent` of weigh(weights, summand). `weights` may be none.
-struct Summation {
-  Node summand;
-  Node weights;
-  Extent extent = per_row;
-};
-
-/// With D_l the design of leaf l (a column of ones, the X of a linear predictor, or the indicators
-/// of a pick), the gradient is the sum of D_l' f_l and the Hessian that of D_l' diag(f_lk) D_k.
 class SumOfTerms {
  public:
   SumOfTerms(Graph& graph, Evaluator& evaluator, std::vector<Summation> terms, bool rearrange);
@@ -37,12 +26,8 @@ class SumOfTerms {
 
   Assembly& assembly(std::uint32_t outcomes, std::size_t order, bool is_speculative);
 
-  Graph& graph_;
   Evaluator& evaluator_;
-  std::vector<Summation> terms_;
-  Differentiator differentiator_;
-  Totals totals_;
-  std::vector<Guard> guards_;
+  SumForms forms_;
   Tape* tests_ = nullptr;
   bool rearranges_;  ///< if so, the form without overflow guards is tried first
   /// Indexed by the guards' outcomes and by whether the form is speculative, and then by the order

@@ -1,0 +1,9 @@
+// Marks a function that is compiled a second time, for processors with AVX2. The two give the same
+// bits, as the compiler may not fuse or reorder arithmetic.
+#pragma once
+
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+#define ALSO_FOR_AVX2 __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_FOR_AVX2
+#endif
