@@ -27,8 +27,7 @@ os::Process start_child(const std::function<Finding()>& body, os::Channel to_par
   return os::Process([&] {
     os::contain_output_and_crashes();
     const Finding finding = finding_of(body);
-    to_parent.send(finding.verdict);
-    to_parent.send_list(finding.text);
+    to_parent.send(os::Message().add(finding.verdict).add_list(finding.text));
   });
 }
 

@@ -67,9 +67,10 @@ bool Channel::wait_for_input(std::chrono::milliseconds limit) const {
   return wait_for_any(std::array{this}, limit).front();
 }
 
-bool Channel::write(const void* bytes, std::size_t size) const {
-  return transfer(size, [&](std::size_t done) {
-    return ::send(descriptor_, static_cast<const char*>(bytes) + done, size - done, MSG_NOSIGNAL);
+bool Channel::send(const Message& message) const {
+  const std::string& bytes = message.bytes_;
+  return transfer(bytes.size(), [&](std::size_t done) {
+    return ::send(descriptor_, bytes.data() + done, bytes.size() - done, MSG_NOSIGNAL);
   });
 }
 

@@ -3,10 +3,34 @@
 #include <chrono>
 #include <cstddef>
 #include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
 namespace thetahat::os {
+
+/// Values and lists that cross together, so that their receiver is woken once. It receives them one
+/// by one.
+class Message {
+ public:
+  template <class Plain>
+  Message& add(const Plain& value) {
+    bytes_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    return *this;
+  }
+  /// For a string, or a vector of plain values.
+  template <class List>
+  Message& add_list(const List& list) {
+    add(list.size());
+    bytes_.append(reinterpret_cast<const char*>(list.data()), list.size() * sizeof list[0]);
+    return *this;
+  }
+  void clear() { bytes_.clear(); }
+
+ private:
+  friend class Channel;
+  std::string bytes_;
+};
 
 /// One end of a socket between two processes of this program.
 class Channel {
@@ -24,18 +48,10 @@ class Channel {
   bool wait_for_input(std::chrono::milliseconds limit) const;
 
   // Sending and receiving block, and return false if the other end has gone.
-  template <class Plain>
-  bool send(const Plain& value) const {
-    return write(&value, sizeof value);
-  }
+  bool send(const Message& message) const;
   template <class Plain>
   bool receive(Plain& value) const {
     return read(&value, sizeof value);
-  }
-  /// For a string, or a vector of plain values.
-  template <class List>
-  bool send_list(const List& list) const {
-    return send(list.size()) && write(list.data(), list.size() * sizeof list[0]);
   }
   template <class List>
   bool receive_list(List& list) const {
@@ -48,7 +64,6 @@ class Channel {
  private:
   explicit Channel(int descriptor) : descriptor_(descriptor) {}
 
-  bool write(const void* bytes, std::size_t size) const;
   bool read(void* bytes, std::size_t size) const;
 
   int descriptor_;

@@ -86,9 +86,9 @@ os::Process start_trial(const std::function<TrialOutcome()>& fit, os::Channel to
   return os::Process([&] {
     os::contain_output_and_crashes();
     try {
-      to_parent.send(fit());
+      to_parent.send(os::Message().add(fit()));
     } catch (const std::exception&) {
-      to_parent.send(TrialOutcome{Status::error});
+      to_parent.send(os::Message().add(TrialOutcome{Status::error}));
     }
   });
 }

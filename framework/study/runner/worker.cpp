@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/os/clock.hpp"
 #include "base/os/control_group.hpp"
 
 namespace thetahat::runner {
@@ -15,7 +16,9 @@ void Worker::begin(const Task& task) {
   task_ = task;
   is_busy_ = true;
   last_seen_.reset();
-  earlier_memory_kills_ = os::ControlGroup::own().memory_kills();
+  // Reading the count would be a fair part of a task that takes under a millisecond.
+  if (const auto now = os::coarse_time(); std::exchange(kills_counted_at_, now) != now)
+    earlier_memory_kills_ = os::ControlGroup::own().memory_kills();
   send_task(channel_, task);  // If the worker has died, `finish` says so.
 }
 

@@ -58,6 +58,7 @@ class Worker {
   Task task_;
   bool is_busy_ = false;
   std::uint64_t earlier_memory_kills_ = 0;
+  std::chrono::nanoseconds kills_counted_at_{};
   std::optional<TaskPosition> last_seen_;
   std::chrono::nanoseconds time_at_position_{};
 };

@@ -93,15 +93,16 @@ class TaskServer {
   }
 
   void answer(std::uint64_t fits) {
-    parent_.send(fits);
-    parent_.send_list(crash_message_);
+    answer_.clear();
+    answer_.add(fits).add_list(crash_message_);
     for (std::size_t k = 0; k < std::min<std::uint64_t>(blocks_.size(), fits); ++k) {
       blocks_[k].truncate(fits_of_method(task_, k, fits));
 
-      parent_.send_list(attach_file_list(run_.value().files_loaded(task_.methods[k]), blocks_[k]));
+      answer_.add_list(attach_file_list(run_.value().files_loaded(task_.methods[k]), blocks_[k]));
       blocks_[k].pack(bytes_, -numerics::normal_quantile((1 - plan_.catalogue().level) / 2));
-      parent_.send_list(bytes_);
+      answer_.add_list(bytes_);
     }
+    parent_.send(answer_);
   }
 
   /// Marks the block with the list of these files. Returns the list, unless the parent has it.
@@ -123,18 +124,21 @@ class TaskServer {
   std::size_t scenario_ = SIZE_MAX;
   std::vector<store::Block> blocks_;
   std::string bytes_, crash_message_;
+  os::Message answer_;
 };
 
 void give_up(const os::Channel& parent, const std::string& why) {
-  parent.send(std::uint64_t{0});
-  parent.send_list(why);
+  parent.send(os::Message().add(std::uint64_t{0}).add_list(why));
 }
 
 }  // namespace
 
 bool send_task(const os::Channel& worker, const Task& task) {
-  return worker.send(task.scenario) && worker.send(task.range) && worker.send(task.is_one_by_one) &&
-         worker.send_list(task.methods);
+  return worker.send(os::Message()
+                         .add(task.scenario)
+                         .add(task.range)
+                         .add(task.is_one_by_one)
+                         .add_list(task.methods));
 }
 
 bool receive_answer(const os::Channel& worker, const Task& task, Answer& answer) {

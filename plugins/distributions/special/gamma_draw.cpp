@@ -16,24 +16,31 @@ Number proposal(Number d, Number y) {
   return d * (square(1 + y) * (1 + y));
 }
 
-/// As log u <= u - 1 and I <= y^4 / (4 min(1 + y, 1)), nearly all are accepted without a logarithm.
+/// Nearly all are settled without a logarithm, by two pairs of bounds:
+///   2 (1 - u) / (1 + u) <= -log u <= (1 - u) / sqrt(u), and
+///   1 / (1 + 0.8 y) <= 4 I / y^4 <= (1 + 0.2 y) / (1 + y),
+/// of which the second is Jensen's and the chord's for the mean of 1 / (1 + y T), T ~ beta(4, 1).
+/// No normal draw takes y below -5, where this would fail.
 template <class Number>
 auto is_plainly_accepted(Number d, Number y, Number u) {
-  using std::min;
-  return (0.75 * d) * square(square(y)) < (1 - u) * min(1 + y, Number(1));
+  return square(square(y)) * ((0.375 * d + (0.075 * d) * y) * (1 + u)) < (1 - u) * (1 + y);
 }
 
-bool is_accepted(double d, double y, double u) {
-  return is_plainly_accepted(d, y, u) ||
-         (y > -1 && log(u) < 3 * d * (log1p(y) - y * (1 - y * (0.5 - y / 3))));
+bool is_plainly_rejected(double d, double y, double u) {
+  return y <= -1 || square((1 - u) * (1 + 0.8 * y)) < u * square(0.75 * d * square(square(y)));
+}
+
+bool is_accepted_after_all(double d, double y, double u) {
+  return !is_plainly_rejected(d, y, u) && log(u) < 3 * d * (log1p(y) - y * (1 - y * (0.5 - y / 3)));
 }
 
 /// Finishes a draw whose first attempt was not plainly accepted.
 double settle(Random& random, double d, double y, double u) {
   if (!(d > 0 && d < infinity)) return not_a_number;
-  while (!is_accepted(d, y, u)) {
+  while (!is_accepted_after_all(d, y, u)) {
     y = random.normal() / sqrt(9 * d);
     u = random.uniform();
+    if (is_plainly_accepted(d, y, u)) break;
   }
   return proposal(d, y);
 }

@@ -66,7 +66,7 @@ TEST(Process, EndsWithItsObject) {
   {
     const Process child([&] {
       id[0] = getpid();
-      ends.second.send(true);
+      ends.second.send(Message().add(true));
       hang();
     });
     ASSERT_TRUE(ends.first.wait_for_input(1h));
@@ -79,7 +79,7 @@ TEST(Process, EndsWhenItsParentIsKilled) {
   auto ends = Channel::pair();
   Process child([&] {
     const Process grandchild([&] {
-      ends.second.send(true);
+      ends.second.send(Message().add(true));
       hang();
     });
     hang();
@@ -97,7 +97,7 @@ TEST(Process, HasAPeakOfMemoryThatCoversWhatItTouched) {
   const auto ends = Channel::pair();
   const Process child([&] {
     const std::string touched(bytes, 'x');
-    ends.second.send(touched.back());
+    ends.second.send(Message().add(touched.back()));
     hang();
   });
   ASSERT_TRUE(ends.first.wait_for_input(1h));
@@ -107,7 +107,7 @@ TEST(Process, HasAPeakOfMemoryThatCoversWhatItTouched) {
 TEST(Channels, AreReadyWithInputOrWithAClosedEnd) {
   const auto silent = Channel::pair(), speaking = Channel::pair();
   const Channel closed = Channel::pair().first;
-  speaking.second.send_list(std::string("word"));
+  speaking.second.send(Message().add_list(std::string("word")));
   const std::array<const Channel*, 4> watched{&silent.first, &speaking.first, nullptr, &closed};
   EXPECT_THAT(Channel::wait_for_any(watched, 1h), ElementsAre(false, true, false, true));
   EXPECT_FALSE(silent.first.wait_for_input(1ms));
@@ -115,7 +115,7 @@ TEST(Channels, AreReadyWithInputOrWithAClosedEnd) {
   std::string word;
   EXPECT_TRUE(speaking.first.receive_list(word));
   EXPECT_EQ(word, "word");
-  EXPECT_FALSE(closed.send(1));
+  EXPECT_FALSE(closed.send(Message().add(1)));
 }
 
 TEST(ShellCommand, GivesBothStreamsAndTheStatus) {

@@ -1,7 +1,6 @@
 #include "inference/fit/batch/batch_fit.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "modelling/graph/algebra.hpp"
 
@@ -16,7 +15,7 @@ constexpr std::size_t largest_batch = 64, smallest_batch = 8, numbers_in_cache =
 std::size_t batch_capacity(const model::Model& model, const graph::DataSet& data) {
   if (!model.closed_form.empty()) return largest_batch;
   const std::size_t numbers = (model.parameters.size() + 1) * (data.capacity + 1);
-  if (getenv("BB")) return atoi(getenv("BB"));
+
   return std::clamp(numbers_in_cache / numbers / smallest_batch * smallest_batch, smallest_batch,
                     largest_batch);
 }

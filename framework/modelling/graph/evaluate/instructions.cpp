@@ -165,8 +165,8 @@ std::unique_ptr<Instruction> mean(const InstructionContext& context) {
     if (first == 0) total = {};
     add_exactly(total, values.at(first), count);
     const auto rows = static_cast<double>(first + count);
-    const double rough = total.high / rows;
-    *out = std::isfinite(rough) ? rough + (std::fma(-rough, rows, total.high) + total.low) / rows
+    const double share = 1 / rows, rough = total.high * share;
+    *out = std::isfinite(rough) ? rough + (std::fma(-rough, rows, total.high) + total.low) * share
                                 : rough;
   });
 }
