@@ -13,7 +13,7 @@ struct DataCell {
   std::string_view text;   ///< trimmed, and without its quotes
   std::size_t offset = 0;  ///< in the file
   std::size_t length = 0;  ///< in the file, with any quotes
-  Numeral plain;           ///< if it is a short decimal such as -12.5, which is read in passing
+  Numeral plain;           ///< if it is a plain decimal such as -12.5, which is read in passing
 
   bool is_quoted() const { return length > text.size(); }
 };

@@ -86,7 +86,7 @@ class ColumnBuilder {
   std::vector<std::string_view> distinct_words_;
   CellTally words_, numbers_, too_large_, too_long_, with_sign_;
   NumberMarks marks_;
-  /// Set once another short decimal of that form can change nothing but the counts.
+  /// Set once another plain decimal of that form can change nothing but the counts.
   bool takes_wholes_as_read_ = false, takes_points_as_read_ = false;
 };
 

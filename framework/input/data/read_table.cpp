@@ -94,8 +94,9 @@ struct Gatherer {
     for_each_row(context.table, context.format, stretch, [&](const Row& row) {
       if (rows.lines.size() % rows_between_landmarks == 0) rows.landmarks.push_back(row.start);
       rows.lines.push_back(row.start.number);
-      for (std::size_t i = 0; i < rows.builders.size(); ++i)
-        rows.builders[i].add(row.cells[selection.places[i]]);
+      const DataCell* const cells = row.cells.data();
+      const std::size_t* place = selection.places.data();
+      for (ColumnBuilder& builder : rows.builders) builder.add(cells[*place++]);
     });
     return rows;
   }

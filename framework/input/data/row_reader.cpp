@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <new>
 
 #include "input/data/table.hpp"
@@ -26,24 +27,31 @@ std::shared_ptr<csv_parser> strict_parser() {
 
 /// Reads [-]digits[.digits] at `next`, and moves it on. Up to 15 digits are a whole number that a
 /// double holds, as is the power of ten, so their quotient is correctly rounded (Clinger 1990).
-inline Numeral take_short_decimal(const char*& next) {
+/// A longer whole number is not read, as it may be a label.
+inline Numeral take_decimal(const char*& next) {
   static constexpr std::array powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                      1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   static constexpr std::array signs{1.0, -1.0};  // A branch on the sign could not be predicted.
   const std::size_t sign = *next == '-' ? 1 : 0;
   next += sign;
+  const char* const start = next;
   if (*next < '0' || *next > '9') return {};
   std::uint64_t whole = 0;
   const auto take_digits = [&] {
-    const char* const start = next;
+    const char* const from = next;
     for (unsigned digit = 0; (digit = static_cast<unsigned char>(*next) - '0') < 10; ++next)
       whole = 10 * whole + digit;
-    return static_cast<std::size_t>(next - start);
+    return static_cast<std::size_t>(next - from);
   };
   const std::size_t before = take_digits();
   const bool has_point = *next == '.';
   const std::size_t after = has_point ? (++next, take_digits()) : 0;
-  if (before + after >= powers.size()) return {};
+  if (before + after >= powers.size()) {
+    Numeral numeral{.form = Numeral::Form::point};
+    const bool is_read = has_point && std::from_chars(start, next, numeral.value).ec == std::errc();
+    numeral.value *= signs[sign];
+    return is_read ? numeral : Numeral();
+  }
   const double digits = signs[sign] * static_cast<double>(static_cast<std::int64_t>(whole));
   if (!has_point) return {.form = Numeral::Form::whole, .value = digits};
   return {.form = Numeral::Form::point, .value = digits / powers[after]};
@@ -112,7 +120,7 @@ const Row* RowReader::read_row() {
   for (std::size_t at = end;; at = end + 1) {
     if (text[at] == ' ' || text[at] == '\t') at = skip_spaces(at);
     const char* stop = text + at;
-    const Numeral plain = take_short_decimal(stop);
+    const Numeral plain = take_decimal(stop);
     if (plain.form != Numeral::Form::none && (*stop == separator || *stop == '\n')) {
       end = stop - text;
       DataCell& cell = add_cell({text + at, end - at}, at, end - at);

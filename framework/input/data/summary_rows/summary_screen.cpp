@@ -102,8 +102,16 @@ bool may_have_summary_rows(const TableText& table, const FileFormat& format,
     return true;
   }
   return std::ranges::any_of(summed_blocks_in(read), [&](const RowBlock& block) {
-    return static_cast<bool>(find_summary_row(
-        excerpt(std::min(block.row, block.first), std::max(block.row + 1, block.end))));
+    const std::size_t first = std::min(block.row, block.first),
+                      end = std::max(block.row + 1, block.end);
+    const RowOutlines alone = excerpt(first, end);
+    if (!find_summary_row(alone)) return false;
+    // Alone, a block is a whole table, of which little evidence is asked. Of thousands of short
+    // ones some pass by chance, and a series of short subtotals shows at the table's ends.
+    const bool is_named = alone.rows[block.row - first].summary != SummaryKind::none;
+    return is_named || 2 * (end - first) > rows ||
+           find_summary_row(
+               excerpt(first - std::min(first, rows), std::min(end + rows, read.rows)));
   });
 }
 
