@@ -69,7 +69,7 @@ add_layer(modelling/compiler USES distributions language data)
 add_layer(modelling/model USES compiler experiment)
 
 add_layer(inference/solve USES model)
-add_layer(inference/marginal USES solve)
+add_layer(inference/marginal USES solve LIBRARIES Boost::headers)
 add_layer(inference/intervals USES solve)
 add_layer(inference/posterior USES intervals LIBRARIES boost_math)
 add_layer(inference/predict USES posterior marginal)
@@ -78,7 +78,8 @@ add_layer(inference/procedures USES fit)
 
 add_layer(study/store USES os numerics LIBRARIES SQLite3::SQLite3 nlohmann_json::nlohmann_json PkgConfig::xxhash)
 add_layer(study/measures USES store)
-vectorise_loops_of(study/store/block.cpp study/store/packed_block.cpp study/measures/columns.cpp
+vectorise_loops_of(base/numerics/dense.cpp inference/marginal/effect_system.cpp
+                   study/store/block.cpp study/store/packed_block.cpp study/measures/columns.cpp
                    study/measures/moments.cpp study/measures/window.cpp)
 add_layer(study/scenario USES model)
 add_layer(study/truth USES scenario)

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/numerics/avx2_clones.hpp"
 #include "base/numerics/special.hpp"
 
 namespace thetahat::numerics {
 namespace {
 
 /// Wide blocks save passes over a matrix that is larger than the cache, and narrow ones save work.
-constexpr std::size_t narrow_block = 8, wide_block = 64, least_wide_size = 256;
+constexpr std::size_t narrow_block = 8, wide_block = 32, least_wide_size = 256;
 
 /// Turns a whole small matrix into minus its inverse, and gives the log of its determinant.
-double sweep_block(double* block, std::size_t size) {
+ALSO_FOR_AVX2 double sweep_block(double* block, std::size_t size) {
   double log_determinant = 0;
   for (std::size_t k = 0; k < size; ++k) {
     double* const pivot_row = block + k * size;

@@ -1,6 +1,7 @@
 #include "inference/marginal/effect_system.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <thetahat/linear_algebra.hpp>
 
@@ -13,21 +14,25 @@ namespace {
 /// Determinants are multiplied until they leave this range, which saves logarithms.
 constexpr double greatest_product = 1e100;
 
-/// out = -A x, where A is the rows and columns `places` of a matrix. Four rows go together, so that
-/// their additions need not wait for one another.
+/// out = -A x, where A is the rows and columns `places` of a symmetric matrix. If `is_half`, it
+/// takes in A's place a nearly triangular B with B + B' = A. Four rows go together, so that their
+/// additions need not wait for one another.
 void negated_product(std::span<const std::uint32_t> places, const double* matrix,
-                     std::size_t stride, const double* x, double* out) {
+                     std::size_t stride, const double* x, bool is_half, double* out) {
   for (std::size_t first = 0; first < places.size(); first += 4) {
+    const std::size_t end = std::min(first + 4, places.size());
     const auto row = [&](std::size_t k) {
-      return matrix + places[std::min(first + k, places.size() - 1)] * stride;
+      return matrix + places[std::min(first + k, end - 1)] * stride;
     };
     const std::array rows{row(0), row(1), row(2), row(3)};
     std::array<double, 4> sums{};
-    for (std::size_t j = 0; j < places.size(); ++j) {
+    const auto take = [&](std::size_t j, double factor) {
 #pragma GCC unroll 4
-      for (std::size_t k = 0; k < 4; ++k) sums[k] -= rows[k][places[j]] * x[j];
-    }
-    std::copy_n(sums.begin(), std::min<std::size_t>(4, places.size() - first), out + first);
+      for (std::size_t k = 0; k < 4; ++k) sums[k] -= rows[k][places[j]] * factor;
+    };
+    for (std::size_t j = 0; j < (is_half ? first : places.size()); ++j) take(j, x[j]);
+    for (std::size_t j = first; is_half && j < end; ++j) take(j, x[j] / 2);
+    for (std::size_t j = first; j < end; ++j) out[j] = sums[j - first];
   }
 }
 
@@ -104,15 +109,31 @@ void EffectSystem::set_factor(std::size_t grouping, std::span<const double> root
   }
 }
 
-/// Multiplies the first `count` entries of a row by the factors. Without `places` it has them all.
+/// Multiplies the levels in the first `count` entries of a row by the factors. Without `places` it
+/// has them all. A grouping's places are together.
 void EffectSystem::scale_columns(double* row, const Component& component,
                                  const std::uint32_t* places, std::size_t count) const {
-  for (std::size_t j = 0; j < count; ++j) {
-    const std::vector<double>& column =
-        factor_columns_[layout_.variable_at(component, places != nullptr ? places[j] : j)];
-    double sum = column[0] * row[j];
-    for (std::size_t d = 1; d < column.size(); ++d) sum += column[d] * row[j + d];
-    row[j] = sum;
+  const auto grouping_at = [&](std::size_t j) {
+    return model_.variables[layout_.variable_at(component, places != nullptr ? places[j] : j)]
+        .grouping;
+  };
+  for (std::size_t first = 0; first < count;) {
+    const std::size_t t = grouping_at(first);
+    std::size_t end = first + 1;
+    for (std::size_t step = std::bit_floor(count - first); step > 0; step /= 2) {
+      if (end + step <= count && grouping_at(end + step - 1) == t) end += step;
+    }
+    const double* const factor = factors_[t].data();
+    with_width(model_.groupings[t].width, [&](auto width) {
+      for (double* level = row + first; level < row + end; level += width) {
+        for (std::size_t a = 0; a < width; ++a) {
+          double sum = factor[a * width + a] * level[a];
+          for (std::size_t i = a + 1; i < width; ++i) sum += factor[i * width + a] * level[i];
+          level[a] = sum;
+        }
+      }
+    });
+    first = end;
   }
 }
 
@@ -260,9 +281,11 @@ void EffectSystem::solve(const double* right, const double* combination, double*
       const Group& group = layout_.group(g);
       double* const own = x + first + g * width;
       for (std::size_t a = 0; a < width; ++a) {
-        for (std::size_t j = 0; j < group.count; ++j)
-          own[a] += eliminated_[group.first_entry + a * group.stride + j] *
-                    known[layout_.places_of(group)[j]];
+        const double* const u = &eliminated_[group.first_entry + a * group.stride];
+        double sum = component.has_full_strips ? sdk::dot(u, known, group.count) : 0;
+        for (std::size_t j = 0; !component.has_full_strips && j < group.count; ++j)
+          sum += u[j] * known[layout_.places_of(group)[j]];
+        own[a] += sum;
       }
       for (std::size_t a = 0; a < width; ++a) {
         own[a] *= inverse_roots_[(g * width + a) * width + a];
@@ -309,6 +332,7 @@ void EffectSystem::invert_groups(const Component& component, auto width, const d
                                 &inverse_strips_[first], component.stride, rows, component.size,
                                 component.size});
   }
+  const bool is_half = !component.has_full_strips && !for_rows;
   double* const blocks = &level_blocks_[layout_.first_block(layout_.levels().primary())];
   for (std::size_t g = component.first_group; g < component.end_group; ++g) {
     const Group& group = layout_.group(g);
@@ -320,11 +344,14 @@ void EffectSystem::invert_groups(const Component& component, auto width, const d
     for (std::size_t a = 0; a < width; ++a) {
       if (!component.has_full_strips)
         negated_product({places, group.count}, inverse, component.stride, u + a * group.stride,
-                        strip + a * group.stride);
+                        is_half, strip + a * group.stride);
+      const auto form = [&](std::size_t i, std::size_t j) {
+        return sdk::dot(strip + i * group.stride, u + j * group.stride, group.count);
+      };
       for (std::size_t b = 0; b <= a; ++b) {
-        block[a * width + b] = block[b * width + a] =
-            (a == b ? 1 : 0) -
-            sdk::dot(strip + a * group.stride, u + b * group.stride, group.count);
+        const double own = form(a, b);
+        const double mirrored = !is_half ? 0 : a == b ? own : form(b, a);
+        block[a * width + b] = block[b * width + a] = (a == b ? 1 : 0) - (own + mirrored);
       }
     }
     take_congruence(width, root, block, small_.data(), block);

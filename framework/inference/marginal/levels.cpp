@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -84,7 +85,7 @@ std::size_t Levels::code(std::size_t grouping, const std::vector<std::uint32_t>&
   std::uint32_t last = 0;
   for (const double* keys : keys_[grouping]) {
     for (std::uint32_t i = 0; i < rows.size(); ++i) entries[i] = {keys[rows[i]], codes[i], i};
-    if (!std::ranges::is_sorted(entries, is_before)) std::ranges::sort(entries, is_before);
+    boost::sort::pdqsort_branchless(entries.begin(), entries.end(), is_before);
     last = 0;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       if (i > 0 && is_before(entries[i - 1], entries[i])) ++last;

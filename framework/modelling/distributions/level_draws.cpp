@@ -1,8 +1,10 @@
 // A sampler is written as usual, and each of its draws is then addressed by level in place of row.
 #include "modelling/distributions/level_draws.hpp"
 
+#include <array>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "modelling/distributions/functions.hpp"
 #include "modelling/graph/algebra.hpp"
@@ -15,9 +17,14 @@ class PlainDraw final : public graph::Kernel {
   explicit PlainDraw(graph::Kind kind) : is_normal_(kind == graph::Kind::normal) {}
 
   void evaluate(const th_batch& batch) const override {
+    // The rows of a level have the same draw, so recent quantiles are kept.
+    std::array<std::pair<double, double>, 128> known{};
     for (std::uint32_t row = 0; row < batch.rows; ++row) {
-      const double u = batch.random->uniform(batch.random->context, row, 0);
-      batch.value[row] = is_normal_ ? numerics::normal_quantile(u) : u;
+      const double u = batch.value[row] = batch.random->uniform(batch.random->context, row, 0);
+      if (!is_normal_) continue;
+      auto& [last, quantile] = known[static_cast<std::size_t>(u * known.size())];
+      if (std::exchange(last, u) != u) quantile = numerics::normal_quantile(u);
+      batch.value[row] = quantile;
     }
   }
 
