@@ -12,6 +12,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <numbers>
 
@@ -72,12 +73,21 @@ HWY_INLINE Vector eighth_power_of_two(Words bits) {
                                                 1.5422108254079407,
                                                 1.681792830507429,
                                                 1.8340080864093424};
-#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-  const auto lanes = hn::IndicesFromVec(doubles, hn::And(bits, hn::Set(words, width - 1)));
-  const Vector low = hn::TableLookupLanes(hn::Load(doubles, table.data()), lanes);
-  if (width == table.size()) return low;
-  const Vector high = hn::TableLookupLanes(hn::Load(doubles, &table[table.size() - width]), lanes);
-  return hn::IfThenElse(hn::RebindMask(doubles, hn::TestBit(bits, hn::Set(words, 4))), high, low);
+#if HWY_TARGET == HWY_AVX3
+  return Vector{_mm512_permutexvar_pd(bits.raw, hn::Load(doubles, table.data()).raw)};
+#elif HWY_TARGET == HWY_AVX2
+  // A register holds eight halves of doubles, so the two halves are looked up apart.
+  alignas(64) static constexpr auto halves = [] {
+    std::array<std::uint32_t, 2 * table.size()> lows_then_highs{};
+    for (std::size_t j = 0; j < lows_then_highs.size(); ++j)
+      lows_then_highs[j] = std::bit_cast<std::uint64_t>(table[j % 8]) >> (j / 8 * 32);
+    return lows_then_highs;
+  }();
+  const hn::ScalableTag<std::uint32_t> eight;
+  const __m256i places = _mm256_shuffle_epi32(bits.raw, 0xA0);
+  const __m256i low = _mm256_permutevar8x32_epi32(hn::Load(eight, &halves[0]).raw, places);
+  const __m256i high = _mm256_permutevar8x32_epi32(hn::Load(eight, &halves[8]).raw, places);
+  return Vector{_mm256_castsi256_pd(_mm256_blend_epi32(low, high, 0xAA))};
 #else
   const hn::RebindToSigned<Doubles> places;
   return hn::GatherIndex(doubles, table.data(),
@@ -86,21 +96,31 @@ HWY_INLINE Vector eighth_power_of_two(Words bits) {
 }
 
 /// exp(x) = 2^k exp(r), with r = x - k log(2) for a k in eighths. The series is Chebyshev's for
-/// (exp(r) - 1 - r)/r^2.
-HWY_INLINE Vector vector_exp(Vector x) {
+/// (exp(r) - 1 - r)/r^2. A moderate x is one whose exponential is a normal number.
+template <bool IsModerate>
+HWY_INLINE Vector exp_by_eighths(Vector x) {
   constexpr std::array series{0.5000000000000051,   0.16666666666666724,   0.0416666666175068,
                               0.008333333327871156, 0.0013889587247893672, 0.0001984204579240919};
+  const Vector rounded = hn::MulAdd(x, all(std::numbers::log2e), all(rounder / 8));
+  const Vector k = rounded - all(rounder / 8);
+  const Vector r = hn::NegMulAdd(k, all(ln2_low), hn::NegMulAdd(k, all(ln2_high), x));
+  const Vector power = eighth_power_of_two(hn::BitCast(words, rounded));
+  const Vector y = hn::MulAdd(power, hn::MulAdd(r * r, polynomial(r, series), r), power);
+  if (!IsModerate) return times_power_of_two(y, k);
+  const Words exponent = hn::ShiftLeft<52>(hn::ShiftRight<3>(hn::BitCast(words, rounded)));
+  return hn::BitCast(doubles, hn::BitCast(words, y) + exponent);
+}
+
+HWY_INLINE Vector vector_exp(Vector x) {
+  // Only AVX-512 can scale by a power of two in one step.
+  if (HWY_TARGET != HWY_AVX3 && HWY_LIKELY(hn::AllTrue(doubles, hn::Abs(x) < all(700))))
+    return exp_by_eighths<true>(x);
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
   x = hn::Min(all(710), hn::Max(all(-746), x));  // On x86 these give a NaN second operand.
 #else
   x = hn::IfThenElse(x > all(710), all(710), hn::IfThenElse(x < all(-746), all(-746), x));
 #endif
-  const Vector rounded = hn::MulAdd(x, all(std::numbers::log2e), all(rounder / 8));
-  const Vector k = rounded - all(rounder / 8);
-  const Vector r = hn::NegMulAdd(k, all(ln2_low), hn::NegMulAdd(k, all(ln2_high), x));
-  const Vector power = eighth_power_of_two(hn::BitCast(words, rounded));
-  return times_power_of_two(hn::MulAdd(power, hn::MulAdd(r * r, polynomial(r, series), r), power),
-                            k);
+  return exp_by_eighths<false>(x);
 }
 
 HWY_INLINE Vector vector_expm1(Vector x) {
