@@ -27,6 +27,21 @@ double invert(double u, double mass_at_zero, Ratio ratio) {
   return k;
 }
 
+constexpr int early_steps = 8;
+
+/// What `invert` gives if that is under `early_steps`, and else that number. As a formula it runs
+/// on all rows at once, with no branch to mispredict.
+template <class Ratio>
+Expr invert_early(Expr u, Expr mass_at_zero, Ratio ratio) {
+  Expr mass = mass_at_zero, cdf = mass, k = u > cdf;
+  for (int step = 1; step < early_steps; ++step) {
+    mass = mass * ratio(step);
+    cdf = cdf + mass;
+    k = k + (u > cdf);
+  }
+  return k;
+}
+
 /// Proposes floor((2a / (1/2 - |u|) + b) u + centre) for u uniform on -1/2 to 1/2.
 struct Hat {
   double a, b, centre;
@@ -51,9 +66,11 @@ double draw_under_hat(Random& random, double first_uniform, const Hat& hat, doub
 /// PTRS, from Hörmann (1993), "The transformed rejection method for generating Poisson random
 /// variables". Some programs centre the hat at rate + 0.43, which leaves the hat 0.4% too low in
 /// places.
-double draw_poisson(Random& random, double u, double rate, double mass_at_zero) {
+double draw_poisson(Random& random, double u, double rate, double mass_at_zero, double early) {
   if (!(rate >= 0 && rate < infinity)) return not_a_number;
-  if (rate < large_mean) return invert(u, mass_at_zero, [&](double k) { return rate / k; });
+  if (rate < large_mean)
+    return early < early_steps ? early
+                               : invert(u, mass_at_zero, [&](double k) { return rate / k; });
   const double b = 0.931 + 2.53 * sqrt(rate);
   const Hat hat{.a = -0.059 + 0.02483 * b,
                 .b = b,
@@ -65,9 +82,11 @@ double draw_poisson(Random& random, double u, double rate, double mass_at_zero) 
 }
 
 /// For p <= 1/2. BTRS, from Hörmann (1993), "The generation of binomial random variates".
-double draw_binomial(Random& random, double u, double n, double p, double mass_at_zero) {
+double draw_binomial(Random& random, double u, double n, double p, double mass_at_zero,
+                     double early) {
   if (!(n >= 0 && n < infinity && p >= 0 && p <= 0.5)) return not_a_number;
   if (n * p < large_mean) {
+    if (early < early_steps) return early;
     const double odds = p / (1 - p);
     return invert(u, mass_at_zero, [&](double k) { return odds * (n - k + 1) / k; });
   }
@@ -86,13 +105,21 @@ double draw_binomial(Random& random, double u, double n, double p, double mass_a
 
 }  // namespace
 
-Expr poisson_draw(Expr rate) { return kernel<draw_poisson>(uniform_draw(), rate, exp(-rate)); }
+Expr poisson_draw(Expr rate) {
+  const Expr u = uniform_draw(), mass_at_zero = exp(-rate);
+  return kernel<draw_poisson>(u, rate, mass_at_zero, invert_early(u, mass_at_zero, [&](double k) {
+                                return rate * (1 / k);
+                              }));
+}
 
 // The kernel counts the rarer of successes and failures.
 Expr binomial_draw(Expr trials, Expr p) {
   const Expr rarer = min(p, 1 - p);
-  const Expr drawn =
-      kernel<draw_binomial>(uniform_draw(), trials, rarer, exp(trials * log1p(-rarer)));
+  const Expr u = uniform_draw(), mass_at_zero = exp(trials * log1p(-rarer));
+  const Expr odds = rarer / (1 - rarer);
+  const Expr early =
+      invert_early(u, mass_at_zero, [&](double k) { return odds * (trials - (k - 1)) * (1 / k); });
+  const Expr drawn = kernel<draw_binomial>(u, trials, rarer, mass_at_zero, early);
   return if_else(p <= 0.5, drawn, trials - drawn);
 }
 
