@@ -71,13 +71,23 @@ void EffectSystem::clear() {
   std::ranges::fill(dense_, 0.0);
 }
 
-void EffectSystem::add(std::size_t k, std::size_t l, const double* first, const double* second) {
+double& EffectSystem::at(SystemLayout::Part part, std::size_t entry) {
   using enum SystemLayout::Part;
+  return part == block ? blocks_[entry] : part == strip ? strips_[entry] : dense_[entry];
+}
+
+void EffectSystem::add(std::size_t k, std::size_t l, const double* first, const double* second) {
   layout_.for_each_entry(k, l, [&](auto part, std::size_t entry, std::size_t row, std::size_t end) {
-    (part == block   ? blocks_[entry]
-     : part == strip ? strips_[entry]
-                     : dense_[entry]) +=
+    at(part, entry) +=
         end == row + 1 ? first[row] * second[row] : sdk::dot(first + row, second + row, end - row);
+  });
+}
+
+void EffectSystem::add(std::size_t k, std::size_t l, const double* first, const double* second,
+                       std::span<const std::uint32_t> rows) {
+  layout_.for_each_entry(k, l, [&](auto part, std::size_t entry, std::size_t row, std::size_t end) {
+    for (auto next = std::ranges::lower_bound(rows, row); next != rows.end() && *next < end; ++next)
+      at(part, entry) += first[*next] * second[*next];
   });
 }
 

@@ -28,6 +28,9 @@ class EffectSystem {
   void clear();
   /// Adds the sum of first * second to the entries of columns k and l <= k.
   void add(std::size_t k, std::size_t l, const double* first, const double* second);
+  /// Likewise, where `first` is 0 but in these rows, which are in order.
+  void add(std::size_t k, std::size_t l, const double* first, const double* second,
+           std::span<const std::uint32_t> rows);
   /// Of a variable, over its levels.
   double mean_diagonal(std::size_t k) const;
 
@@ -55,6 +58,7 @@ class EffectSystem {
   void row_entries(std::size_t k, std::size_t l, double* entries) const;
 
  private:
+  double& at(SystemLayout::Part part, std::size_t entry);
   using Component = SystemLayout::Component;
   using Group = SystemLayout::Group;
 

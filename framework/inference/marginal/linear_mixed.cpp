@@ -24,6 +24,18 @@ constexpr double indefinite = 1e-7;
 constexpr int starting_em_steps = 1;
 /// If the coefficients explain all but this part of the outcome's square, it is summed again.
 constexpr double cancelled = 1e-3;
+/// With so many columns, most are likely to be a factor's indicators.
+constexpr std::size_t fewest_columns_for_sparsity = 32;
+
+/// Gives false if over an eighth of the values are not 0.
+bool list_few_nonzeros(std::span<const double> values, std::vector<std::uint32_t>& places) {
+  places.clear();
+  for (std::uint32_t i = 0; i < values.size(); ++i) {
+    if (values[i] != 0) places.push_back(i);
+    if (8 * places.size() > values.size()) return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -98,12 +110,16 @@ void LinearMixed::sum_rows(const double* precisions) {
   log_precisions_ = 0;
   for (std::size_t i = 0; i < rows && !is_plain; ++i)
     log_precisions_ += weights[i] * std::log(precisions[i]);
+  std::vector<std::uint32_t> nonzeros;
   system_.clear();
   for (std::size_t k = 0; k <= last; ++k) {
     for (std::size_t i = 0; i < rows && !is_plain; ++i)
       weighted_[i] = weights[i] * precisions[i] * columns[k][i];
+    const double* const own = is_plain ? columns[k] : weighted_.data();
+    const bool is_sparse =
+        k >= fewest_columns_for_sparsity && list_few_nonzeros({own, rows}, nonzeros);
     for (std::size_t l = 0; l <= k; ++l)
-      system_.add(k, l, is_plain ? columns[k] : weighted_.data(), columns[l]);
+      is_sparse ? system_.add(k, l, own, columns[l], nonzeros) : system_.add(k, l, own, columns[l]);
   }
   for (std::size_t k = 0; k < variable_count_; ++k) {
     const double information = system_.mean_diagonal(k);

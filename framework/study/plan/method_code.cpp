@@ -176,14 +176,14 @@ CompiledCode fill(fit::Method& method, model::ModelStatements& statements,
   return code;
 }
 
-Nodes tails_of(const std::vector<model::Observation>& likelihood, const model::Centring& centring) {
+Nodes tails_of(const std::vector<model::Observation>& likelihood) {
   if (likelihood.size() != 1) return {};
   const distributions::Distribution& distribution = *likelihood[0].distribution;
   if (distribution.is_discrete() || distribution.length() > 0) return {};
   try {
     const Node x = likelihood[0].outcome;
-    return centring.to_working(Nodes{broadcast(log_cdf(distribution, x), per_row),
-                                     broadcast(log_survival(distribution, x), per_row)});
+    return {broadcast(log_cdf(distribution, x), per_row),
+            broadcast(log_survival(distribution, x), per_row)};
   } catch (const distributions::Unsupported&) {
     return {};  // It is censored, or its family has no distribution function.
   }
@@ -323,7 +323,7 @@ CompiledCode compile_code(fit::Method& method, const CodeContext& context) {
   if (method.traits.gives_posterior) {
     add_posterior_code(method, statements, context, code.estimands);
   } else if (statements.effects.empty()) {
-    method.tails = tails_of(statements.likelihood, method.model.centring);
+    method.tails = tails_of(method.model.observations);
   }
   if (context.task != nullptr) compile_prediction(method, statements, *context.task);
   if (is_bootstrap(entry.interval))
