@@ -78,6 +78,26 @@ Node pick_parameters(NodeSpan elements, Node index) {
                 index * static_cast<double>(first->table.size()) + first->inputs[0]);
 }
 
+/// Many parameters and a few other elements, as coefficients are beside a centred intercept, or
+/// none. In a lookup each parameter would be a leaf, and each pair of them a second derivative.
+Node pick_mostly_parameters(NodeSpan elements, Node index) {
+  constexpr std::size_t fewest_elements = 32, most_others = 4;
+  const auto is_parameter = [](Node element) { return element->kind == Kind::parameter; };
+  if (elements.size() < fewest_elements ||
+      std::ranges::count_if(elements, is_parameter) + most_others < elements.size())
+    return {};
+  const std::uint32_t stand_in = (*std::ranges::find_if(elements, is_parameter))->index;
+  std::vector<std::uint32_t> table;
+  for (const Node element : elements)
+    table.push_back(is_parameter(element) ? element->index : stand_in);
+  Node picked = gather(std::move(table), index);
+  for (std::size_t k = 0; k < elements.size(); ++k) {
+    if (!is_parameter(elements[k]))
+      picked = select(equal(index, static_cast<double>(k)), elements[k], picked);
+  }
+  return picked;
+}
+
 /// `budget` bounds the work on deep expressions that share their parts.
 Node pick_within(NodeSpan elements, Node index, int& budget);
 
@@ -111,6 +131,7 @@ Node pick_within(NodeSpan elements, Node index, int& budget) {
   if (all_are(elements, [&](Node element) { return element == elements[0]; })) return elements[0];
   if (elements[0]->has_parameters() && index->is_vector() && !index->has_parameters()) {
     if (const Node picked = pick_parameters(elements, index)) return picked;
+    if (const Node picked = pick_mostly_parameters(elements, index)) return picked;
     if (const Node picked = pick_inputs(elements, index, budget)) return picked;
   }
   Nodes inputs{index};

@@ -2,6 +2,7 @@
 // exp(predictor).
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <thetahat/estimator.hpp>
 
 #include "partial_likelihood.hpp"
@@ -93,6 +94,7 @@ class Cox {
   }
 
   /// The gradients are centred within strata, which changes no derivative but keeps their digits.
+  /// One that is mostly 0 there loses none, and stays sparse.
   void load_predictor(const double* point, bool with_gradients) {
     values_.resize(rows_);
     jacobian_.resize(rows_ * size_);
@@ -106,13 +108,19 @@ class Cox {
     for (std::size_t j = 0; j < size_; ++j) {
       const double* const column = &jacobian_[j * rows_];
       for (const RiskSets::Stratum& stratum : sets_.strata) {
-        const double origin = column[subjects[stratum.first_subject].row];
+        const auto own = std::span(subjects).subspan(stratum.first_subject,
+                                                     stratum.end_subject - stratum.first_subject);
+        const double first = column[own[0].row];
         double sum = 0;
+        std::size_t nonzeros = 0;
+        for (const RiskSets::Subject& subject : own) {
+          sum += column[subject.row] - first;
+          nonzeros += column[subject.row] != 0 ? 1 : 0;
+        }
+        const bool is_sparse = 4 * nonzeros <= own.size();
+        const double origin = is_sparse ? 0 : first, mean = is_sparse ? 0 : sum / own.size();
         for (std::size_t i = stratum.first_subject; i < stratum.end_subject; ++i)
-          sum += x[i * size_ + j] = column[subjects[i].row] - origin;
-        const double mean = sum / (stratum.end_subject - stratum.first_subject);
-        for (std::size_t i = stratum.first_subject; i < stratum.end_subject; ++i)
-          x[i * size_ + j] -= mean;
+          x[i * size_ + j] = column[subjects[i].row] - origin - mean;
       }
     }
   }

@@ -92,36 +92,64 @@ void PartialLikelihood::for_each_set(const RiskSets::Stratum& stratum, auto size
   }
 }
 
-/// From the lower triangle, the outer products of the sets' weighted means of x.
-void PartialLikelihood::subtract_means(const RiskSets::Stratum& stratum, auto size,
-                                       double* __restrict hessian) {
-  for_each_set(stratum, size, [&](std::uint32_t k) {
-    const Sums& sums = sums_[k];
-    for (std::size_t j = 0; j < size; ++j) {
-      double* const row = hessian + j * size;
-      if (sums.b == 0) {
-        for (std::size_t l = 0; l <= j; ++l) row[l] -= sums.a * s_[j] * s_[l];
-        continue;
+/// Fills `cumulative_means_` and `spared_means_`, and also `means` unless that is null.
+void PartialLikelihood::accumulate_means(auto size, double* means) {
+  cumulative_means_.resize(sets_.sets.size() * size);
+  spared_means_.resize(cumulative_means_.size());
+  for (const RiskSets::Stratum& stratum : sets_.strata) {
+    for_each_set(stratum, size, [&](std::uint32_t k) {
+      const Sums sums = sums_[k];
+      if (sums.b == 0 && means == nullptr) {
+        for (std::size_t j = 0; j < size; ++j) cumulative_means_[k * size + j] = sums.a * s_[j];
+        return;
       }
-      const double of_s = sums.a * s_[j] - sums.b * e_[j], of_e = sums.c * e_[j] - sums.b * s_[j];
-      for (std::size_t l = 0; l <= j; ++l) row[l] -= of_s * s_[l] + of_e * e_[l];
+      for (std::size_t j = 0; j < size; ++j) {
+        const double s = s_[j], e = sums.b == 0 ? 0 : e_[j];
+        cumulative_means_[k * size + j] = sums.a * s - sums.b * e;
+        spared_means_[k * size + j] = sums.b * s - sums.c * e;
+        if (means != nullptr)
+          means[k * size + j] = (sums.hazard * s - sums.spared * e) / sets_.sets[k].event_weight;
+      }
+    });
+    std::fill_n(cumulative_means_.begin() + stratum.end_set * size, size, 0);
+    for (std::size_t k = stratum.end_set; k-- > stratum.first_set;) {
+      double* const own = &cumulative_means_[k * size];
+      for (std::size_t j = 0; j < size; ++j) own[j] += own[size + j];
     }
-  });
+  }
 }
 
-/// Each subject's residual, and its part of the gradient and of the lower triangle.
+/// Sets `s_` to the sum, over the subject's sets, of its own hazard times the set's mean of x.
+inline void PartialLikelihood::take_expected_mean(std::size_t i, auto size) {
+  const RiskSets::Subject& subject = sets_.subjects[i];
+  const std::size_t first = subject.first_set * size, end = subject.end_set * size;
+  const double risk = risks_[i];
+  for (std::size_t j = 0; j < size; ++j)
+    s_[j] = risk * (cumulative_means_[first + j] - cumulative_means_[end + j]);
+  if (sums_[subject.first_set].b == 0 || !subject.has_event) return;
+  for (std::size_t j = 0; j < size; ++j) s_[j] -= risk * spared_means_[first + j];
+}
+
+/// Each subject's residual, and its part of the gradient and of the lower triangle. That part is x
+/// (x expected - expected mean)', so the zeros of a factor's indicators cost nothing.
 void PartialLikelihood::add_subjects(auto size, double* __restrict gradient,
                                      double* __restrict hessian) {
+  constexpr std::size_t most_dense = 8;
   for (std::size_t i = 0; i < residuals_.size(); ++i) {
     const RiskSets::Subject& subject = sets_.subjects[i];
-    const double spared = subject.has_event ? sums_[subject.first_set].spared : 0;
+    const double events = subject.has_event, spared = events * sums_[subject.first_set].spared;
     const double expected =
         risks_[i] * (cumulative_[subject.first_set] - cumulative_[subject.end_set] - spared);
-    residuals_[i] = (subject.has_event ? subject.weight : 0) - expected;
+    const double residual = residuals_[i] = events * subject.weight - expected;
     const double* const own = &x[i * size];
-    for (std::size_t j = 0; j < size; ++j) gradient[j] -= residuals_[i] * own[j];
-    for (std::size_t j = 0; hessian != nullptr && j < size; ++j) {
-      for (std::size_t l = 0; l <= j; ++l) hessian[j * size + l] += expected * own[j] * own[l];
+    for (std::size_t j = 0; j < size; ++j) gradient[j] -= residual * own[j];
+    if (hessian == nullptr) continue;
+    take_expected_mean(i, size);
+    double* __restrict const partner = s_.data();
+    for (std::size_t j = 0; j < size; ++j) {
+      partner[j] = expected * own[j] - partner[j];
+      if (size > most_dense && own[j] == 0) continue;
+      for (std::size_t l = 0; l <= j; ++l) hessian[j * size + l] += own[j] * partner[l];
     }
   }
 }
@@ -130,7 +158,7 @@ double PartialLikelihood::evaluate(double* gradient, double* hessian) {
   const std::size_t count = sets_.subjects.size();
   risks_.resize(count);
   residuals_.resize(count);
-  sums_.resize(sets_.sets.size());
+  sums_.assign(sets_.sets.size(), {});
   cumulative_.resize(sets_.sets.size());
   double value = 0;
   for (const RiskSets::Stratum& stratum : sets_.strata) value += find_hazards(stratum);
@@ -140,9 +168,8 @@ double PartialLikelihood::evaluate(double* gradient, double* hessian) {
   std::fill_n(gradient, size_, 0);
   if (hessian != nullptr) std::fill_n(hessian, size_ * size_, 0);
   sdk::with_size(size_, [&](auto size) {
+    if (hessian != nullptr) accumulate_means(size, nullptr);
     add_subjects(size, gradient, hessian);
-    if (hessian == nullptr) return;
-    for (const RiskSets::Stratum& stratum : sets_.strata) subtract_means(stratum, size, hessian);
   });
   if (hessian == nullptr) return value;
   for (std::size_t j = 0; j < size_; ++j) {
@@ -154,30 +181,14 @@ double PartialLikelihood::evaluate(double* gradient, double* hessian) {
 void PartialLikelihood::add_scores(double* scores) {
   std::vector<double> gradient(size_);
   evaluate(gradient.data(), nullptr);
-  // By set: the mean of x; and the hazard times that mean, from the start and spared to its events.
-  std::vector<double> means(sets_.sets.size() * size_), cumulative(means.size()),
-      spared(means.size());
-  for (const RiskSets::Stratum& stratum : sets_.strata) {
-    for_each_set(stratum, size_, [&](std::uint32_t k) {
-      const Sums& sums = sums_[k];
-      for (std::size_t j = 0; j < size_; ++j) {
-        const double e = sums.b == 0 ? 0 : e_[j];
-        means[k * size_ + j] = (sums.hazard * s_[j] - sums.spared * e) / sets_.sets[k].event_weight;
-        cumulative[k * size_ + j] = sums.a * s_[j] - sums.b * e;
-        spared[k * size_ + j] = sums.b * s_[j] - sums.c * e;
-      }
-    });
-    for (std::size_t place = stratum.end_set * size_; place-- > stratum.first_set * size_;)
-      cumulative[place] += cumulative[place + size_];
-  }
+  std::vector<double> means(sets_.sets.size() * size_);
+  accumulate_means(size_, means.data());
   for (std::size_t i = 0; i < sets_.subjects.size(); ++i) {
     const RiskSets::Subject& subject = sets_.subjects[i];
-    const std::size_t first = subject.first_set * size_, end = subject.end_set * size_;
+    take_expected_mean(i, size_);
     for (std::size_t j = 0; j < size_; ++j) {
-      double score = residuals_[i] * x[i * size_ + j] +
-                     risks_[i] * (cumulative[first + j] - cumulative[end + j]);
-      if (subject.has_event)
-        score -= subject.weight * means[first + j] + risks_[i] * spared[first + j];
+      double score = residuals_[i] * x[i * size_ + j] + s_[j];
+      if (subject.has_event) score -= subject.weight * means[subject.first_set * size_ + j];
       scores[subject.row * size_ + j] += score;
     }
   }

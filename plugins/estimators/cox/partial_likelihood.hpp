@@ -39,7 +39,8 @@ class PartialLikelihood {
   template <class Visit>
   void for_each_set(const RiskSets::Stratum& stratum, auto size, Visit visit);
   void add_subjects(auto size, double* gradient, double* hessian);
-  void subtract_means(const RiskSets::Stratum& stratum, auto size, double* hessian);
+  void accumulate_means(auto size, double* means);
+  void take_expected_mean(std::size_t i, auto size);
 
   const RiskSets& sets_;
   std::size_t size_;
@@ -48,6 +49,9 @@ class PartialLikelihood {
   std::vector<Sums> sums_;                 ///< by set
   std::vector<double> cumulative_;         ///< by set: its hazard and that of all earlier times
   std::vector<double> s_, e_;              ///< the gradients of S and E
+  /// By set: the hazard times the mean of x, summed over it and all earlier times; and the part of
+  /// its own term that its tied events are spared.
+  std::vector<double> cumulative_means_, spared_means_;
 };
 
 }  // namespace thetahat::cox

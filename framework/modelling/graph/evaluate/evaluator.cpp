@@ -6,6 +6,34 @@
 
 namespace thetahat::graph {
 
+namespace {
+
+Nodes with_inputs_of(NodeSpan readers, Nodes nodes) {
+  for (const Node node : readers) {
+    for (const Node input : node->inputs) nodes.push_back(value_of(input));
+  }
+  return nodes;
+}
+
+/// If `readers` read so many cheap vectors of the data that these would fill the memory, as a large
+/// factor's indicators do, gives all that make them. They are then computed at each evaluation.
+Nodes too_many_to_keep(NodeSpan readers, NodeSpan of_data, NodeSpan wanted, std::size_t rows) {
+  constexpr std::size_t fewest_vectors = 64, fewest_numbers = 1 << 22;
+  if (of_data.size() < fewest_vectors || of_data.size() * rows < fewest_numbers) return {};
+  NodeMap<bool> is_cheap;
+  for (const Node node : of_data)
+    is_cheap.set(node, node->kind == Kind::elementwise && node->extent == per_row &&
+                           can_fuse(node->operation));
+  for (const Node node : wanted) is_cheap.set(node, false);
+  Nodes cheap = to_compute(with_inputs_of(readers, {}), [&](Node node) {
+    return !is_cheap.contains(node) || !is_cheap.at(node);
+  });
+  if (cheap.size() < fewest_vectors || cheap.size() * rows < fewest_numbers) cheap.clear();
+  return cheap;
+}
+
+}  // namespace
+
 void Tape::load_data() {
   for (Tape* prerequisite : prerequisites_) {
     if (prerequisite->loaded_version_ != evaluator_.version()) prerequisite->load_data();
@@ -36,10 +64,14 @@ Tape& Evaluator::compile(NodeSpan results) {
   for (const Node node : to_compute(wanted, is_ready)) {
     (node->has_parameters() ? of_parameters : of_data).push_back(node);
   }
-  Nodes outliving = wanted;
-  for (const Node node : of_parameters) {
-    for (const Node input : node->inputs) outliving.push_back(value_of(input));
-  }
+  const Nodes repeated = too_many_to_keep(of_parameters, of_data, wanted, data_.capacity);
+  const auto is_repeated = [&](Node node) {
+    return std::ranges::binary_search(repeated, node, ById());
+  };
+  of_parameters.insert(of_parameters.end(), repeated.begin(), repeated.end());
+  if (!repeated.empty()) sort_by_id(of_parameters);
+  Nodes outliving = with_inputs_of(of_parameters, wanted);
+  std::erase_if(outliving, is_repeated);
 
   tape.per_data_set_ = Scheduler(*this, slots).arrange(of_data, outliving);
   for (const Node node : of_data) {
