@@ -22,6 +22,7 @@ add_bundled_plugin(estimators estimators)
 add_bundled_plugin(nlopt_optimizers optimizers/nlopt)
 add_bundled_plugin(classical_tests estimators/tests)
 add_bundled_plugin(cox estimators/cox)
+target_link_libraries(cox PRIVATE Boost::headers)
 
 unroll_loops_of(optimizers/newton.cpp optimizers/quadratic_model.cpp estimators/cox/partial_likelihood.cpp)
 

@@ -1,9 +1,11 @@
 #include "partial_likelihood.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <thetahat/sizes.hpp>
+#include <utility>
 
 namespace thetahat::cox {
 namespace {
@@ -21,52 +23,75 @@ struct RunningSum {
   double value() const { return sum + error; }
 };
 
+/// A weighted sum of logarithms. Factors of weight 1 are multiplied for as long as that is safe.
+struct LogSum {
+  static constexpr double least = 1e-100, greatest = 1e100;
+  double sum = 0, product = 1;
+
+  void add(double weight, double factor) {
+    const double next = product * factor;
+    if (weight == 1 && next > least && next < greatest) {
+      product = next;
+    } else {
+      sum += weight == 1 ? std::log(std::exchange(product, 1)) + std::log(factor)
+                         : weight * std::log(factor);
+    }
+  }
+  double value() const { return sum + std::log(product); }
+};
+
 }  // namespace
 
-/// Gives minus the set's part of the log likelihood.
-double PartialLikelihood::add_set(const RiskSets::Set& set, double at_risk, double of_events,
-                                  Sums& sums) const {
-  const auto terms = static_cast<std::uint64_t>(is_efron_ ? set.events : 1);
-  const double weight = terms == 1 ? set.event_weight : set.event_weight / set.events;
-  double value = 0;
-  sums = {};
-  for (std::uint64_t k = 0; k < terms; ++k) {
-    const double f = k == 0 ? 0 : static_cast<double>(k) / set.events,
-                 total = at_risk - f * of_events;
+/// Adds minus the set's part of the log likelihood to `logs`.
+inline PartialLikelihood::Sums PartialLikelihood::sums_of(const RiskSets::Set& set, double at_risk,
+                                                          double of_events, auto& logs) const {
+  if (!is_efron_ || set.events == 1) {
+    const double inverse = 1 / at_risk, hazard = set.event_weight * inverse;
+    logs.add(set.event_weight, at_risk);
+    return {.hazard = hazard, .a = hazard * inverse};
+  }
+  const double weight = set.event_weight / set.events;
+  Sums sums;
+  for (std::uint64_t k = 0; k < static_cast<std::uint64_t>(set.events); ++k) {
+    const double f = static_cast<double>(k) / set.events, total = at_risk - f * of_events;
     const double inverse = 1 / total, hazard = weight * inverse, square = hazard * inverse;
-    value += weight * std::log(total);
+    logs.add(weight, total);
     sums = {sums.hazard + hazard, sums.spared + f * hazard, sums.a + square, sums.b + f * square,
             sums.c + f * f * square};
   }
-  return value;
+  return sums;
 }
 
 /// Gives minus the stratum's log likelihood.
 double PartialLikelihood::find_hazards(const RiskSets::Stratum& stratum) {
   const double greatest =
       *std::max_element(eta.begin() + stratum.first_subject, eta.begin() + stratum.end_subject);
+
   double value = 0;
   for (std::uint32_t i = stratum.first_subject; i < stratum.end_subject; ++i) {
     const RiskSets::Subject& subject = sets_.subjects[i];
     risks_[i] = subject.weight * std::exp(eta[i] - greatest);
-    value -= subject.has_event ? subject.weight * (eta[i] - greatest) : 0;
+    const std::array parts{0.0, subject.weight * (eta[i] - greatest)};
+    value -= parts[subject.has_event ? 1 : 0];  // A branch on an event could not be predicted.
   }
   RunningSum at_risk;
+  LogSum logs;
   std::uint32_t joined = stratum.first_subject, left = joined;
   for (std::uint32_t k = stratum.first_set; k < stratum.end_set; ++k) {
     const RiskSets::Set& set = sets_.sets[k];
     double of_events = 0;
     for (; joined < set.joined; ++joined) {
       at_risk.add(risks_[joined]);
-      of_events += sets_.subjects[joined].has_event ? risks_[joined] : 0;
+      of_events += static_cast<double>(sets_.subjects[joined].has_event) * risks_[joined];
     }
     for (; left < set.left; ++left) at_risk.add(-risks_[sets_.leavers[left]]);
-    value += add_set(set, at_risk.value(), of_events, sums_[k]);
+    sums_[k] = sums_of(set, at_risk.value(), of_events, logs);
   }
-  cumulative_[stratum.end_set] = 0;
+  double hazard = cumulative_[stratum.end_set] = 0;
+  sums_[stratum.end_set] = {};
   for (std::uint32_t k = stratum.end_set; k-- > stratum.first_set;)
-    cumulative_[k] = cumulative_[k + 1] + sums_[k].hazard;
-  return value;
+    cumulative_[k] = hazard += sums_[k].hazard;
+  return value + logs.value();
 }
 
 /// Calls visit(k) once `s_` and `e_` are those of the set k.
@@ -158,7 +183,7 @@ double PartialLikelihood::evaluate(double* gradient, double* hessian) {
   const std::size_t count = sets_.subjects.size();
   risks_.resize(count);
   residuals_.resize(count);
-  sums_.assign(sets_.sets.size(), {});
+  sums_.resize(sets_.sets.size());
   cumulative_.resize(sets_.sets.size());
   double value = 0;
   for (const RiskSets::Stratum& stratum : sets_.strata) value += find_hazards(stratum);

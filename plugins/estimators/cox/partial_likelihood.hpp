@@ -34,7 +34,7 @@ class PartialLikelihood {
     double hazard = 0, spared = 0, a = 0, b = 0, c = 0;
   };
 
-  double add_set(const RiskSets::Set& set, double at_risk, double of_events, Sums& sums) const;
+  Sums sums_of(const RiskSets::Set& set, double at_risk, double of_events, auto& logs) const;
   double find_hazards(const RiskSets::Stratum& stratum);
   template <class Visit>
   void for_each_set(const RiskSets::Stratum& stratum, auto size, Visit visit);

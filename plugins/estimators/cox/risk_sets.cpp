@@ -1,6 +1,7 @@
 #include "risk_sets.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <stdexcept>
 
@@ -10,7 +11,7 @@ void RiskSets::list_subjects(const Columns& columns) {
   keys_.clear();
   for (std::uint32_t row = 0; row < columns.rows; ++row) {
     if (columns.weight != nullptr && columns.weight[row] == 0) continue;
-    if (columns.event[row] != 0 && columns.event[row] != 1)
+    if (columns.event[row] * (1 - columns.event[row]) != 0)
       throw std::runtime_error(
           "an 'event' must be 0 or 1; define one in 'model', such as died = status == 2");
     if (std::isnan(columns.time[row])) throw std::runtime_error("a 'time' is not a number");
@@ -18,9 +19,12 @@ void RiskSets::list_subjects(const Columns& columns) {
       throw std::runtime_error("each row's 'entry' must be before its 'time'");
     keys_.push_back({columns.time[row], row});
   }
-  const auto is_later = [](const Key& a, const Key& b) { return a.time > b.time; };
+
+  const auto is_later = [](const Key& a, const Key& b) {
+    return (int{a.time > b.time} | (int{a.time == b.time} & int{a.row < b.row})) != 0;
+  };
   const auto stratum_of = [&](const Key& key) { return columns.stratum[key.row]; };
-  std::ranges::stable_sort(keys_, is_later);
+  boost::sort::pdqsort_branchless(keys_.begin(), keys_.end(), is_later);
   if (columns.stratum != nullptr) std::ranges::stable_sort(keys_, {}, stratum_of);
   subjects.clear();
   for (const Key& key : keys_) {

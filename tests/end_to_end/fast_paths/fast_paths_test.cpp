@@ -88,6 +88,42 @@ TEST(LargeFactor, IsNotIdentifiedBesideItsOwnCodes) {
   }
 }
 
+/// The indicators are too many to keep, and the picked form has none.
+TEST(LargeFactor, GivesAMeanOverRowsAsItsPickedFormDoes) {
+  const auto average = [](const char* predictor, const char* parameters) {
+    return Trial(fmt::format(R"toml(
+      data = {{ rows = 63000, simulate = "g = floor(row/900); x ~ normal(0, 1); y ~ normal(x + g/70, 1)" }}
+      [[method]]
+      model = "mu = {}; y ~ normal(mu, s)"
+      parameters = {}
+      derive.average = "mean(inv_logit(mu))")toml",
+                             predictor, parameters))
+        .all("estimates", {{"estimand", "average"}});
+  };
+  expect_alike(average("linear(b, factor(g), x)", "['b', 's']"),
+               average("m[g] + b*x", "['m', 'b', 's']"), {"estimate", "se", "status"}, 1e-8);
+}
+
+/// A shift changes no coefficient of Cox's model, and leaves no zero in a column.
+TEST(SparseCovariates, GiveCoxTheFitOfDenseOnes) {
+  const auto fit = [](int shift, const char* se) {
+    return Trial(fmt::format(R"toml(
+      [data]
+      rows = 400
+      simulate = """
+      x[10] ~ bernoulli(0.15); life ~ exponential(exp(x[0])); t = ceil(20*life); died ~ bernoulli(0.8)
+      start ~ uniform(-9, t - 0.5); arm ~ bernoulli(0.5)"""
+      [[method]]
+      parameters = ["b[10]"]
+      se = "{}"
+      estimator = {{ name = "cox", time = "t", event = "died", entry = "start", strata = "arm", predictor = "sum(b*(x + {}))" }})toml",
+                             se, shift))
+        .all("estimates");
+  };
+  for (const char* se : {"observed", "robust"})
+    expect_alike(fit(0, se), fit(5, se), {"estimate", "se", "status"}, 1e-7);
+}
+
 TEST(LargeClosedForm, IsTheMaximumWithItsInverseInformation) {
   expect_general_result(R"toml(
     data = { rows = 80, simulate = "z ~ normal(0, 1); x[10] ~ normal(z, 1)" }

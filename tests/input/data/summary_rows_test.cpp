@@ -122,7 +122,7 @@ TEST(SummaryRows, AreFoundWhereverTheyStandInLongTables) {
     const std::string first_half = table.sums("");
     const std::size_t middle = table.body.size();
     table.add_rows(6);
-    const std::string six = table.sums("Subtotal");
+    const std::string six = table.sums("Subtotal"), bare_six = table.sums("");
     const std::size_t after_six = table.body.size();
     table.add_rows(half);
     const auto with = [&](std::size_t at, const std::string& row) {
@@ -131,6 +131,7 @@ TEST(SummaryRows, AreFoundWhereverTheyStandInLongTables) {
     EXPECT_EQ(refusal(with(0, "")), "");
     EXPECT_THAT(refusal(with(middle, first_half)), HasSubstr(fmt::format("{} rows above", half)));
     EXPECT_THAT(refusal(with(after_six, six)), HasSubstr("6 rows above"));
+    EXPECT_THAT(refusal(with(after_six, bare_six)), HasSubstr("6 rows above"));
     EXPECT_THAT(refusal(with(after_six, table.sums("-"))),
                 HasSubstr(fmt::format("{} rows below", half)));
     EXPECT_THAT(refusal(with(table.body.size(), "Average,105,\n")), HasSubstr("holds the means"));
