@@ -90,7 +90,7 @@ def time_studies() -> None:
         if place < 4:
             narrow = cost(experiment, f"replications={count}", vectors="avx2").seconds
             print(f"  under AVX2: {narrow / seconds:.2f} times the time")
-    one, two = (cost(logistic, "replications=50000", jobs=jobs).seconds for jobs in (1, 2))
+    one, two = (cost(logistic, "replications=200000", jobs=jobs).seconds for jobs in (1, 2))
     print(f"a study on two jobs: {one / two:.2f} times as fast")
 
     def growth(small: list[str], large: list[str], experiment: Path = normal) -> str:
@@ -107,7 +107,8 @@ def time_fits() -> None:
     print(f"a small fit: {1000 * cost(ROOT / 'configs/diabetes.toml').seconds:.0f} ms")
     fits = [logistic_file("million_rows", 10**6, 10),
             logistic_file("bootstrap", 500, 5, 'interval = { name = "percentile", resamples = 10000 }'),
-            logistic_file("nuts", 500, 5, 'prior = "b ~ normal(0, 2.5)"\nestimator = "nuts"')]
+            *(logistic_file(f"nuts_{rows}", rows, 5, 'prior = "b ~ normal(0, 2.5)"\nestimator = "nuts"')
+              for rows in (500, 20_000))]
     for experiment in fits:
         one, two = (cost(experiment, jobs=jobs) for jobs in (1, 2))
         print(f"{experiment.stem}: {one.seconds:.3f} s and {one.megabytes:.0f} MB;"
@@ -136,8 +137,14 @@ def time_large_jobs() -> None:
     for experiment in [
         job("poisson_1500_levels", 60_000, groups,
             "model = 'y ~ poisson(exp(linear(b, factor(g), x)))'\nparameters = ['b']"),
-        job("least_squares_500_levels", 20_000, groups,
-            "model = 'y ~ normal(m[g] + b*x, s)'\nparameters = ['m', 'b', 's']\nestimator = 'least_squares'"),
+        job("least_squares_1500_levels", 60_000, groups,
+            "model = 'y ~ normal(linear(b, factor(g), x), s)'\nparameters = ['b', 's']\nestimator = 'least_squares'"),
+        job("reml_500_levels", 20_000, groups + "; h = row - 30*floor(row/30)",
+            "model = 'u[h] ~ normal(0, t); y ~ normal(linear(b, factor(g), x) + u[h], s)'\n"
+            "parameters = ['b', 's', 't']\nestimator = 'reml'"),
+        job("cox_500_levels", 20_000, groups + "; t ~ exponential(exp(x/3)); died ~ bernoulli(0.5)",
+            "parameters = ['b']\nestimator = { name = 'cox', time = 't', event = 'died', "
+            "predictor = 'linear(b, x, factor(g), intercept = false)' }"),
         job("normal_40_dimensions", 1000, "x[40] ~ normal(0, 1)", "model = 'x ~ multivariate_normal'"),
         job("mixture_20", 2000, "x ~ normal(5*floor(row/100), 1)",
             "model = 'x ~ mixture(w, normal(m, s))'\nparameters = ['w', 'm[20]', 's[20]']"),

@@ -176,23 +176,10 @@ bool LinearMixed::factor(const Variances& variances) {
   return is_factored_ = std::isfinite(log_determinant_);
 }
 
-/// A coefficient that the others determine is left out. The solver then finds it not identified.
 void LinearMixed::invert_information() {
-  const std::size_t p = origin_.size();
-  factors_.resize(p * p);
-  sdk::factor_ldl(
-      p, [this](std::size_t i, std::size_t j) { return information(i, j); }, factors_.data(),
-      [this](double pivot, double diagonal) -> std::optional<double> {
-        if (!(pivot > 1e3 * sdk::negligible_pivot * diagonal)) return 0;
-        log_determinant_ += std::log(pivot);
-        ++rank_;
-        return 1 / pivot;
-      });
-  covariance_.assign(p * p, 0.0);
-  for (std::size_t i = 0; i < p; ++i) {
-    covariance_[i * p + i] = 1;
-    sdk::solve_ldl(p, factors_.data(), &covariance_[i * p]);
-  }
+  covariance_.invert(system_.reduced_border().data(), origin_.size() + 1, scale_, origin_.size());
+  log_determinant_ += covariance_.log_determinant;
+  rank_ += covariance_.rank;
 }
 
 /// Sets the combination of the border that is the residual y - X b, and gives its r'V^-1 r.
@@ -220,9 +207,9 @@ void LinearMixed::invert() {
   for (std::size_t i = 0; i < n; ++i) {
     for (std::size_t j = 0; j < n; ++j) {
       const bool is_of_x = is_restricted_ && i + 1 < n && j + 1 < n;
-      adjoint_[i * n + j] =
-          (combination_[i] * combination_[j] + (is_of_x ? covariance_[i * (n - 1) + j] : 0)) /
-          scale_;
+      adjoint_[i * n + j] = (combination_[i] * combination_[j] +
+                             (is_of_x ? covariance_.inverse[i * (n - 1) + j] : 0)) /
+                            scale_;
     }
   }
   system_.invert(adjoint_.data(), !row_slopes_.empty());
@@ -359,7 +346,7 @@ double LinearMixed::solve_coefficients(std::span<double> parameters) {
   if (!is_restricted_) invert_information();
   take_residual(parameters);
   for (std::size_t j = 0; j < p; ++j)
-    parameters[coefficients()[j]] += sdk::dot(&covariance_[j * p], reduced_.data(), p);
+    parameters[coefficients()[j]] += sdk::dot(&covariance_.inverse[j * p], reduced_.data(), p);
   return take_residual(parameters);
 }
 
@@ -399,7 +386,7 @@ void LinearMixed::improve_start(std::span<double> parameters) {
     }
     const double scale = scale_ * squares / (total_weight_ - rank_);
     if (start_variance_at(scale, form_.scale, space_.model, parameters)) {
-      for (double& entry : covariance_) entry *= scale / scale_;
+      for (double& entry : covariance_.inverse) entry *= scale / scale_;
       scale_ = scale;
       is_factored_ = false;
     }

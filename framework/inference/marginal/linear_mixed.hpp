@@ -4,6 +4,7 @@
 // their reduced border. Unless the rows' sds have parameters of their own, the equations are summed
 // once for a data set, and an evaluation never reads the rows.
 #pragma once
+#include "inference/marginal/generalised_inverse.hpp"
 #include "inference/marginal/integrator.hpp"
 
 namespace thetahat::marginal {
@@ -40,7 +41,7 @@ class LinearMixed final : public Integrator {
     return system_.reduced_border()[i * (coefficients().size() + 1) + j] / scale_;
   }
   /// Its inverse, under a restricted likelihood.
-  const std::vector<double>& coefficient_covariance() const { return covariance_; }
+  const std::vector<double>& coefficient_covariance() const { return covariance_.inverse; }
   /// log det V, and under a restricted likelihood also log det(X'V^-1 X).
   double log_determinant() const { return log_determinant_; }
   /// The variance with which a level's own rows would estimate a variable.
@@ -64,6 +65,7 @@ class LinearMixed final : public Integrator {
   void sum_rows(const double* precisions);
   bool set_factors(const Variances& variances);
   void invert_information();
+
   double take_residual(std::span<const double> parameters);
   void invert();
   void sum_level_blocks(std::size_t grouping, double* sums) const;
@@ -92,7 +94,8 @@ class LinearMixed final : public Integrator {
   bool is_factored_ = false;
   double scale_ = 1, log_determinant_ = 0, rank_ = 0;
   std::vector<std::vector<double>> roots_;  ///< by grouping, of G / scale
-  std::vector<double> covariance_, factors_, combination_, reduced_, adjoint_, by_variance_, small_;
+  GeneralisedInverse covariance_;
+  std::vector<double> combination_, reduced_, adjoint_, by_variance_, small_;
 };
 
 }  // namespace thetahat::marginal

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <numbers>
+
 #include "end_to_end/fast_paths/agreement.hpp"
 
 namespace thetahat::testing {
@@ -32,6 +34,18 @@ TEST(LargeFactor, FitsAsItsIndicatorsDo) {
   expect_general_result(
       with_factor("model = 'u[h] ~ normal(0, 1); y ~ normal(linear(b, factor(g), x) + u[h], "
                   "s)'\nparameters = ['b', 's']"));
+}
+
+/// With 70 means of 40 rows each, det X'X is 40^70, and a mean's variance is s^2 / 40.
+TEST(LargeFactor, HasTheRestrictedLikelihoodOfCellMeans) {
+  const Trial trial(
+      with_factor("model = 'y ~ normal(linear(b, ~ 0 + factor(g)), s)'\nparameters = ['b', "
+                  "'s']\nestimator = 'reml'"));
+  const double s = trial.estimate("s").number("estimate");
+  EXPECT_NEAR(trial.fit().number("log_likelihood"),
+              -((2800 - 70) * (std::log(2 * std::numbers::pi * s * s) + 1) + 70 * std::log(40)) / 2,
+              1e-6);
+  EXPECT_RELATIVE(trial.all("estimates").front().number("se"), s / std::sqrt(40), 1e-6);
 }
 
 TEST(LargeFactor, PredictsAsItsIndicatorsDo) {
