@@ -47,8 +47,7 @@ void expect_single_fits(const Case& study) {
 const std::string covariate = "x ~ normal(1, 1); ";
 const std::string two_coefficients = "\nparameters = ['a', 'b']";
 const std::string logistic = "model = 'y ~ bernoulli(inv_logit(a + b*x))'" + two_coefficients;
-const std::string censored_lives =
-    "life ~ weibull(1.5, 2); t = min(life, 3); alive = life > 3";
+const std::string censored_lives = "life ~ weibull(1.5, 2); t = min(life, 3); alive = life > 3";
 const std::string censored_weibull =
     "model = 't ~ censored(weibull(k, s), right = alive)'\nparameters = ['k', 's']";
 
@@ -69,9 +68,8 @@ TEST(BatchFit, FindsTheMaximaOfSingleFits) {
   expect_single_fits({covariate + "y ~ bernoulli(inv_logit(x - 1))", logistic});
   expect_single_fits({covariate + "y ~ gamma(100, 100*exp(-x))",
                       "model = 'y ~ gamma(k, k*exp(-a - b*x))'\nparameters = ['a', 'b', 'k']"});
-  expect_single_fits(
-      {covariate + "g = floor(row/10); y ~ poisson(exp(x/2 + g/4))",
-       "model = 'y ~ poisson(exp(linear(b, x, factor(g))))'\nparameters = ['b']"});
+  expect_single_fits({covariate + "g = floor(row/10); y ~ poisson(exp(x/2 + g/4))",
+                      "model = 'y ~ poisson(exp(linear(b, x, factor(g))))'\nparameters = ['b']"});
   expect_single_fits({covariate + "g = floor(row/20); y ~ normal(g + x, 2)",
                       "model = 'y ~ normal(m[g] + b*x, s)'\nparameters = ['m', 'b', 's']"});
 }
@@ -82,6 +80,8 @@ TEST(BatchFit, TakesWeightsAndLeavesOutMissingRows) {
       "x = if(lost, missing, z); count ~ poisson(2); share ~ uniform(0.1, 0.2)";
   for (const char* data : {"", "weights = 'count'", "weights = 'share'", "where = 'count > 0'"})
     expect_single_fits({rows, logistic, data});
+  for (const std::string& model : {logistic, std::string("model = 'z ~ normal'")})
+    expect_single_fits({rows, model + "\nse = 'observed'", "weights = 'share'"});
 }
 
 TEST(BatchFit, DerivesEstimandsAndTheirIntervals) {
