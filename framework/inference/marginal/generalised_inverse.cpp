@@ -10,7 +10,7 @@ namespace thetahat::marginal {
 namespace {
 
 /// The others determine a coefficient if they explain all but this part of its information.
-constexpr double least_independence = 1e3 * sdk::negligible_pivot;
+constexpr double least_own_information = 1e3 * sdk::negligible_pivot;
 
 }  // namespace
 
@@ -26,7 +26,7 @@ bool GeneralisedInverse::sweep(const auto& entry, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j <= i; ++j)
       inverse[i * size + j] = inverse[j * size + i] = -matrix[i * stride + j];
-    if (!(inverse[i * (size + 1)] * entry(i, i) * least_independence < 1)) return false;
+    if (!(inverse[i * (size + 1)] * entry(i, i) * least_own_information < 1)) return false;
   }
   rank = static_cast<double>(size);
   return true;
@@ -41,7 +41,7 @@ void GeneralisedInverse::invert(const double* entries, std::size_t stride, doubl
   factors_.resize(size * size);
   sdk::factor_ldl(size, entry, factors_.data(),
                   [this](double pivot, double diagonal) -> std::optional<double> {
-                    if (!(pivot > least_independence * diagonal)) return 0;
+                    if (!(pivot > least_own_information * diagonal)) return 0;
                     log_determinant += std::log(pivot);
                     ++rank;
                     return 1 / pivot;

@@ -17,8 +17,8 @@ ALSO_FOR_AVX2 std::size_t count_present(Column values) {
 
 std::span<double> present(std::span<double> values) {
   if (count_present(values) == values.size()) return values;
-  const auto rest = std::ranges::remove_if(values, [](double value) { return std::isnan(value); });
-  return values.first(values.size() - rest.size());
+  const auto is_nan = [](double value) { return std::isnan(value); };
+  return {values.begin(), std::remove_if(values.begin(), values.end(), is_nan)};
 }
 
 ALSO_FOR_AVX2 std::size_t count_holding(Column lower, Column upper, Column values) {

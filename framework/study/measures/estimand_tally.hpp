@@ -26,7 +26,8 @@ class EstimandTally {
 
   void add(const store::Block& chunk, UsableFits& fits);
 
-  /// After a pass. If it gives true, each chunk's fits must go to `add_again`, and then it is asked again.
+  /// After a pass. If it gives true, each chunk's fits must go to `add_again`, and then it is asked
+  /// again.
   bool begin_another_pass();
   void add_again(UsableFits& fits);
 
@@ -35,7 +36,7 @@ class EstimandTally {
  private:
   void note_truths(std::span<const double> truths);
   std::span<double> errors_of(UsableFits& fits) const;
-void add_checks(UsableFits& fits);
+  void add_checks(UsableFits& fits);
   void add_intervals(UsableFits& fits);
 
   std::optional<double> fixed_truth() const;

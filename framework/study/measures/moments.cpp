@@ -1,6 +1,5 @@
 #include "study/measures/moments.hpp"
 
-
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -1,6 +1,5 @@
 #include "study/measures/performance_tally.hpp"
 
-
 #include "study/store/block_reader.hpp"
 
 namespace thetahat::measures {
@@ -43,8 +42,9 @@ void PerformanceTally::add(const store::Block& chunk) {
 // classifier on separated data.
 void PerformanceTally::add_scores(const store::Block& chunk) {
   for (std::size_t k = 0; k < scores_.size(); ++k) {
-    const Column values =
-        cell_.scores[k].role == store::ScoreEntry::Role::measure ? usable_.score(k) : chunk.score(k);
+    const Column values = cell_.scores[k].role == store::ScoreEntry::Role::measure
+                              ? usable_.score(k)
+                              : chunk.score(k);
     score_values_.assign(values.begin(), values.end());
     scores_[k].merge(Moments::of(present(score_values_)));
   }

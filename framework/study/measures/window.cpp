@@ -1,9 +1,9 @@
 #include "study/measures/window.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "base/numerics/avx2_clones.hpp"
 

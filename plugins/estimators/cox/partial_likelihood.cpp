@@ -66,7 +66,6 @@ inline PartialLikelihood::Sums PartialLikelihood::sums_of(const RiskSets::Set& s
 double PartialLikelihood::find_hazards(const RiskSets::Stratum& stratum) {
   const double greatest =
       *std::max_element(eta.begin() + stratum.first_subject, eta.begin() + stratum.end_subject);
-
   double value = 0;
   for (std::uint32_t i = stratum.first_subject; i < stratum.end_subject; ++i) {
     const RiskSets::Subject& subject = sets_.subjects[i];

@@ -11,6 +11,7 @@ void RiskSets::list_subjects(const Columns& columns) {
   keys_.clear();
   for (std::uint32_t row = 0; row < columns.rows; ++row) {
     if (columns.weight != nullptr && columns.weight[row] == 0) continue;
+    // One test, as a branch on which of 0 and 1 it is could not be predicted.
     if (columns.event[row] * (1 - columns.event[row]) != 0)
       throw std::runtime_error(
           "an 'event' must be 0 or 1; define one in 'model', such as died = status == 2");

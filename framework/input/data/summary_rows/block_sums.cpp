@@ -39,37 +39,27 @@ double resolution_of(std::span<const double> values) {
 
 /// Of the rows that a search has passed.
 struct RunningSums {
-  struct Totals {
-    double values = 0, sizes = 0;
-  };
-
   double least_sum;
-  Totals now;
-  /// As they were before row i, at i modulo its length.
-  std::array<Totals, std::bit_ceil(longest_inner_block + 1)> before{};
+  double values = 0, sizes = 0;
+  /// `sizes` as it was before row i, at i modulo its length.
+  std::array<double, std::bit_ceil(longest_inner_block + 1)> sizes_before{};
 
   void add(std::size_t row, double value) {
-    before[row % before.size()] = now;
-    now.values += value;
-    now.sizes += std::abs(value);
+    sizes_before[row % sizes_before.size()] = sizes;
+    values += value;
+    sizes += std::abs(value);
   }
 
-  /// Adds the rows from `row` on that are far from the sum of all before them, and are too small to
-  /// be that of the `fewest` before them or have another sign than those. Nearly all are so, which
-  /// makes the search quick. Returns the next row.
+  /// Adds the rows from `row` on that are too small to be the sum of all before them, or of the
+  /// `fewest` before them. Nearly all are, which makes the search quick. Returns the next row.
   template <int Step>
   [[gnu::noinline]] std::size_t pass_rows(const double* __restrict start, std::size_t row,
                                           std::size_t rows, std::size_t fewest) {
     for (; row < rows; ++row) {
       const double value = or_zero(start[Step * static_cast<std::ptrdiff_t>(row)]);
-      const double size = std::abs(value), reach = (1 + most_rounding_share) * size;
-      const Totals& earlier = before[(row - fewest) % before.size()];
-      const double nearest = now.sizes - earlier.sizes;
-      // Twice the sum of those with the other sign, or less.
-      const double opposed = nearest - std::copysign(1.0, value) * (now.values - earlier.values);
-      const double inner_excess = std::max(nearest - reach, opposed - most_rounding_share * size);
-      const double edge_excess = std::abs(value - now.values) - 2 * most_rounding_share * size;
-      if (std::max(std::min(inner_excess, edge_excess), least_sum - reach) < 0) break;
+      const double nearest = sizes - sizes_before[(row - fewest) % sizes_before.size()];
+      const double least = std::max(std::min(nearest, std::abs(values)), least_sum);
+      if (least < (1 + most_rounding_share) * std::abs(value)) break;
       add(row, value);
     }
     return row;
@@ -189,7 +179,7 @@ void SummedColumn::visit_blocks_on_one_side(const Visitor& visit, std::size_t& f
   std::size_t long_blocks = 0;
   for (std::size_t i = 0; (i = sums.pass_rows<Step>(start, i, rows, fewest)) < rows; ++i) {
     const double value = at(i);
-    if (i >= fewest_summed_rows && is_sum(value, sums.now.values, i) &&
+    if (i >= fewest_summed_rows && is_sum(value, sums.values, i) &&
         (i <= longest_inner_block || i + 1 == rows || ++long_blocks <= most_long_blocks)) {
       report(i, i);
     }
