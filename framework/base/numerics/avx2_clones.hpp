@@ -1,5 +1,6 @@
 // Marks a function that is compiled a second time, for processors with AVX2. The two give the same
-// bits, as the compiler may not fuse or reorder arithmetic.
+// bits, as the compiler may not fuse or reorder arithmetic. The function must be private to its
+// file: clang 14 gives it no symbol that another file could link to.
 #pragma once
 
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)

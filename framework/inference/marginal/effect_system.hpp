@@ -58,9 +58,10 @@ class EffectSystem {
   void row_entries(std::size_t k, std::size_t l, double* entries) const;
 
  private:
-  double& at(SystemLayout::Part part, std::size_t entry);
   using Component = SystemLayout::Component;
   using Group = SystemLayout::Group;
+
+  double& at(SystemLayout::Part part, std::size_t entry);
 
   void scale_columns(double* row, const Component& component, const std::uint32_t* places,
                      std::size_t count) const;

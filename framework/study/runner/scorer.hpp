@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "modelling/graph/batch/batch_evaluator.hpp"
 #include "study/plan/method_plan.hpp"
 #include "study/store/block.hpp"

@@ -8,9 +8,15 @@
 
 namespace thetahat::store {
 
-ALSO_FOR_AVX2 void fill(std::span<double> values, double value) {
+namespace {
+
+ALSO_FOR_AVX2 void fill_loop(std::span<double> values, double value) {
   for (double& place : values) place = value;
 }
+
+}  // namespace
+
+void fill(std::span<double> values, double value) { fill_loop(values, value); }
 
 bool is_constant(std::span<const double> values) {
   return !values.empty() &&
